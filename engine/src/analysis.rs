@@ -10,11 +10,12 @@ use crate::drivers::{Device, Executor, Progress, drive};
 use crate::error::require;
 use crate::formats::{Files, Fileset};
 use crate::methods::focus::Focus;
-use crate::methods::{Findings, one_pair, pair_scan, two_lomb};
-use crate::options::{Backend, DemoOptions, Request, ScanOptions, TraitOptions};
+use crate::methods::{Results, gene_names, ld, one_pair, pair_scan, two_lomb};
+use crate::options::{Backend, DemoOptions, InputOptions, Request};
+use crate::qc::{self, Preparation};
 use crate::report::Report;
 use crate::simulate::{Cause, Model};
-use crate::study::Study;
+use crate::study::{Study, mask_of};
 use crate::work::Job;
 
 /// A request and the study that it is about.
@@ -22,6 +23,7 @@ use crate::work::Job;
 pub struct Analysis {
     request: Request,
     study: Arc<Study>,
+    preparation: Arc<Preparation>,
     focus: Focus,
     truth: Option<Vec<Cause>>,
 }
@@ -30,39 +32,61 @@ impl Analysis {
     /// Puts a request to a study in memory.
     ///
     /// # Errors
-    /// [`Error::Usage`](crate::Error::Usage) for an option that is out of range or names a file.
+    /// If an option is out of range or names a file, or the study lacks a trait that is needed.
     pub fn new(request: Request, study: Study) -> Result<Self> {
         request.validate()?;
+        let needs_reading = request.files().next().is_some() || matches!(request, Request::Qc(_));
+        require(
+            !needs_reading && request.marginal_filter().is_none(),
+            "filters, and options that name a file, need Analysis::read",
+        )?;
         let focus = match &request {
-            Request::Scan(ScanOptions { focus, .. }) => {
-                require(
-                    focus.files().next().is_none(),
-                    "an option that names a file needs Analysis::read",
-                )?;
-                Focus::apart(focus)
-            }
+            Request::Scan(options) => Focus::apart(&options.focus),
             _ => Focus::default(),
         };
-        Ok(Self { request, study: Arc::new(study), focus, truth: None })
+        Self::of(request, (study, Preparation::default()), focus)
     }
 
-    /// Checks the request, and then reads the study and any other file that an option names.
+    /// Checks the request, reads the study and any other file that an option names, and applies
+    /// the filters. That runs on rayon's current pool.
     ///
     /// # Errors
-    /// If an option is out of range, or a file is absent or damaged.
+    /// If an option is out of range, a file is absent or damaged, or the filters leave nothing.
     pub fn read(
         request: Request,
-        fileset: &Fileset,
-        options: &TraitOptions,
-        files: &impl Files,
+        filesets: &[Fileset],
+        options: &InputOptions,
+        files: &dyn Files,
+        on_progress: impl Fn(Progress),
     ) -> Result<Self> {
-        request.validate()?;
-        let study = fileset.read(files, options)?;
+        request.validate().and(options.validate())?;
+        let device = Device::cpu(1).name;
+        let on_progress = |stage: &str, fraction| {
+            on_progress(Progress { stage: stage.to_owned(), fraction, device: device.clone() });
+        };
+        let prepared = qc::prepare(&request, filesets, options, files, &on_progress)?;
         let focus = match &request {
-            Request::Scan(options) => Focus::read(&options.focus, files, &study)?,
+            Request::Scan(options) => Focus::read(&options.focus, files, &prepared.0)?,
             _ => Focus::default(),
         };
-        Ok(Self { request, study: Arc::new(study), focus, truth: None })
+        Self::of(request, prepared, focus)
+    }
+
+    fn of(
+        request: Request,
+        (study, preparation): (Study, Preparation),
+        focus: Focus,
+    ) -> Result<Self> {
+        if request.needs_trait() {
+            study.check_trait()?;
+        }
+        Ok(Self {
+            request,
+            study: study.into(),
+            preparation: preparation.into(),
+            focus,
+            truth: None,
+        })
     }
 
     /// Simulates the study of a demonstration.
@@ -125,28 +149,39 @@ impl Analysis {
         executor: &impl Executor,
         on_progress: impl FnMut(Progress),
     ) -> Result<Report> {
-        let findings = drive(self.job(), executor, on_progress).await?;
-        Ok(self.report(findings, executor.device()))
+        let results = drive(self.job(), executor, on_progress).await?;
+        Ok(self.report(results, executor.device()))
     }
 
     /// The analysis as a state machine, for a driver of one's own.
-    pub fn job(&self) -> Job<Findings> {
-        let (study, genotypes) = (self.study.clone(), self.study.genotypes().clone());
-        match self.request.clone() {
-            Request::Scan(options) => Job::new(genotypes, |planner| {
-                pair_scan::run(study, options, self.focus.clone(), planner)
-            }),
-            Request::Pair(options) => {
-                Job::new(genotypes, |planner| one_pair::run(study, options, planner))
+    pub fn job(&self) -> Job<Results> {
+        let Self { request, study, preparation, focus, .. } = self.clone();
+        Job::new(study.genotypes().clone(), |planner| async move {
+            let whole = study.clone();
+            let mut findings = match request {
+                Request::Scan(options) => pair_scan::run(study, options, focus, planner).await?,
+                Request::Pair(options) => one_pair::run(study, options, planner).await?,
+                Request::TwoLomb(options)
+                | Request::Demo(DemoOptions { analysis: options, .. }) => {
+                    two_lomb::run(study, options, planner).await?
+                }
+                Request::Qc(_) => return Ok(Results::Study {}),
+                Request::Ld(options) => {
+                    let everyone = || mask_of(&vec![true; study.samples().len()]);
+                    let samples = preparation.founders.clone().unwrap_or_else(everyone);
+                    return ld::run(study, options, samples, planner).await.map(Results::Linkage);
+                }
+            };
+            if let Some(genes) = &preparation.genes {
+                gene_names::add(&mut findings, genes, &whole);
             }
-            Request::TwoLomb(options) | Request::Demo(DemoOptions { analysis: options, .. }) => {
-                Job::new(genotypes, |planner| two_lomb::run(study, options, planner))
-            }
-        }
+            Ok(Results::Pairs(findings.into()))
+        })
     }
 
     /// The report of what a [`job`](Self::job) found.
-    pub fn report(&self, findings: Findings, device: Device) -> Report {
-        Report::new(self.request.clone(), self.study.clone(), findings, self.truth.clone(), device)
+    pub fn report(&self, results: Results, device: Device) -> Report {
+        let Self { request, study, preparation, truth, .. } = self.clone();
+        Report::new(request, (study, preparation), results, truth, device)
     }
 }

@@ -1,20 +1,44 @@
 //! Readers and writers of the files that hold a study.
 
+mod bcf;
 mod bed;
-mod bim;
-mod fam;
+mod bgzf;
+mod by_sample;
+mod by_variant;
+mod calls;
+mod fileset;
+pub(crate) mod genes;
+pub(crate) mod ids;
+mod lines;
+mod merge;
+mod ped;
+mod pgen;
 mod pheno;
+mod reader;
 mod rows;
+mod samples;
 pub(crate) mod selections;
 mod sheet;
+mod stream;
+mod table;
 mod text;
 mod values;
+mod variants;
+mod vcf;
 
 use std::io::{self, Read, Seek, Write};
 
-use crate::options::TraitOptions;
-use crate::study::{Study, check_sample_count};
-use crate::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+pub use fileset::{Fileset, Format};
+pub use lines::MAX_LINE_BYTES;
+pub(crate) use pheno::Need;
+pub(crate) use reader::{Reader, Rules};
+pub(crate) use text::quoted;
+
+use crate::Result;
+use crate::options::InputOptions;
+use crate::study::Study;
 
 /// An open file.
 pub trait Input: Read + Seek {}
@@ -25,88 +49,79 @@ impl<T: Read + Seek> Input for T {}
 /// Any function from a name to an [`Input`] will do, such as `|name: &str| File::open(name)`.
 pub trait Files {
     /// Opens one file.
-    fn open(&self, name: &str) -> io::Result<impl Input>;
-}
-
-impl<I: Input, F: Fn(&str) -> io::Result<I>> Files for F {
-    fn open(&self, name: &str) -> io::Result<impl Input> {
-        self(name)
-    }
-}
-
-/// The names of a study's three PLINK files.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fileset {
-    /// The genotypes.
-    pub bed: String,
-    /// The variants.
-    pub bim: String,
-    /// The samples.
-    pub fam: String,
-}
-
-impl Fileset {
-    const EXTENSIONS: [&str; 3] = [".bed", ".bim", ".fam"];
-
-    /// The files of a prefix, or the companions of any one of them.
-    pub fn at(input: &str) -> Self {
-        let stripped = Self::EXTENSIONS.iter().find_map(|extension| input.strip_suffix(extension));
-        let prefix = stripped.unwrap_or(input);
-        let [bed, bim, fam] = Self::EXTENSIONS.map(|extension| format!("{prefix}{extension}"));
-        Self { bed, bim, fam }
-    }
-
-    /// Picks the three out of the files that a user chose.
     ///
     /// # Errors
-    /// Unless there is exactly one of each.
-    pub fn among(names: &[String]) -> Result<Self> {
-        let [bed, bim, fam] = Self::EXTENSIONS.map(|extension| {
-            let found: Vec<_> =
-                names.iter().filter(|name| name.to_lowercase().ends_with(extension)).collect();
-            match found[..] {
-                [name] => Ok(name.clone()),
-                _ => Err(Error::Usage(format!(
-                    "a study needs one .bed, one .bim and one .fam file, but {} {extension} files \
-                     were given",
-                    found.len()
-                ))),
-            }
-        });
-        Ok(Self { bed: bed?, bim: bim?, fam: fam? })
-    }
+    /// If there is no such file.
+    fn open(&self, name: &str) -> io::Result<Box<dyn Input>>;
+}
 
-    /// Reads the study, with its trait from the .fam file or from the file that `options` names.
-    ///
-    /// # Errors
-    /// If a file is absent, damaged or does not fit the others; the message names it.
-    pub fn read(&self, files: &impl Files, options: &TraitOptions) -> Result<Study> {
-        options.validate()?;
-        let bed = files.open(&self.bed).map_err(Error::read(&self.bed))?;
-        let fam_text = text::read(files, &self.fam)?;
-        let (samples, fam_trait) = fam::parse(&self.fam, &fam_text)?;
-        check_sample_count(samples.len())?;
-        let phenotype = pheno::read(files, options, &samples, (&self.fam, &fam_trait))?;
-        let variants = bim::parse(&self.bim, &text::read(files, &self.bim)?)?;
-        let genotypes = bed::read(self, bed, variants.len(), samples.len())?;
-        Study::new(variants, samples, genotypes, phenotype)
+impl<I: Input + 'static, F: Fn(&str) -> io::Result<I>> Files for F {
+    fn open(&self, name: &str) -> io::Result<Box<dyn Input>> {
+        Ok(Box::new(self(name)?))
     }
+}
 
-    /// Writes a study into the files that `create` makes from these names.
-    ///
-    /// # Errors
-    /// Those of `create` and of its writers.
-    pub fn write<W: Write>(
-        &self,
-        study: &Study,
-        create: impl Fn(&str) -> io::Result<W>,
-    ) -> io::Result<()> {
-        let writers = [bed::write, bim::write, fam::write];
-        for (name, write) in [&self.bed, &self.bim, &self.fam].into_iter().zip(writers) {
-            let mut out = io::BufWriter::new(create(name)?);
-            write(study, &mut out)?;
-            out.flush()?;
+/// What was read, before any filter.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct InputFacts {
+    /// The files that held the genotypes.
+    pub files: Vec<String>,
+    /// Their samples.
+    pub samples: u32,
+    /// Their variants.
+    pub variants: u32,
+    /// What had to be interpreted, a sentence each.
+    pub notes: Vec<String>,
+}
+
+/// Reads a study as it stands, with its trait if it has one. No filter is applied.
+///
+/// # Errors
+/// If a file is absent, damaged or does not fit the others; the message names it.
+pub fn read(filesets: &[Fileset], options: &InputOptions, files: &dyn Files) -> Result<Study> {
+    options.validate()?;
+    let rules = Rules { options, wanted: &|_| true };
+    let reader = Reader { files, rules, on_progress: &|_, _| () };
+    Ok(reader.study(filesets, Need::Optional)?.0)
+}
+
+/// A file that a study can be written to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StudyFile {
+    /// PLINK's genotypes.
+    Bed,
+    /// PLINK's variants.
+    Bim,
+    /// PLINK's samples, with the trait.
+    Fam,
+}
+
+impl StudyFile {
+    /// The three files that PLINK reads together.
+    pub const PLINK: [Self; 3] = [Self::Bed, Self::Bim, Self::Fam];
+
+    /// What follows the prefix and a dot in the file's name.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Bed => "bed",
+            Self::Bim => "bim",
+            Self::Fam => "fam",
         }
-        Ok(())
+    }
+
+    /// Writes this file of a study.
+    ///
+    /// # Errors
+    /// Those of `out`.
+    pub fn write(self, study: &Study, out: impl Write) -> io::Result<()> {
+        let mut out = io::BufWriter::with_capacity(1 << 16, out);
+        match self {
+            Self::Bed => bed::write(study, &mut out)?,
+            Self::Bim => variants::write_bim(study, &mut out)?,
+            Self::Fam => samples::write_fam(study, &mut out)?,
+        }
+        out.flush()
     }
 }

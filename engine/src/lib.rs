@@ -1,7 +1,7 @@
 //! Finds epistasis, genes acting together, in genotype data.
 //!
-//! Data flows one way: [`formats`] read a [`Study`](study::Study), an [`Analysis`] puts a
-//! [`Request`] to it, and a [`Report`](report::Report) comes out. The crate touches no file
+//! Data flows one way: [`formats`] read a [`Study`](study::Study), [`qc`] filters it, an
+//! [`Analysis`] puts a [`Request`] to it, and a [`Report`](report::Report) comes out. The crate touches no file
 //! system and no terminal, so it runs in a browser as it does natively.
 //!
 //! ```
@@ -14,20 +14,23 @@
 //!
 //! let analysis = Analysis::new(Request::TwoLomb(TwoLombOptions::default()), study)?;
 //! let report = analysis.run(&RunOptions::default(), |_progress| ())?;
-//! assert_eq!(report.findings.groups[0].snps, causes[0].snps);
+//! assert_eq!(report.findings().unwrap().groups[0].snps, causes[0].snps);
 //! # Ok::<(), interloci::Error>(())
 //! ```
 //!
-//! To analyse PLINK files, use [`Analysis::read`]:
+//! To analyse files of any supported format, use [`Analysis::read`]:
 //!
 //! ```no_run
 //! use interloci::formats::Fileset;
-//! use interloci::options::{ScanOptions, TraitOptions};
+//! use interloci::options::{InputOptions, ScanOptions};
 //! use interloci::{Analysis, Request};
 //!
 //! let open = |name: &str| std::fs::File::open(name);
 //! let request = Request::Scan(ScanOptions::default());
-//! let analysis = Analysis::read(request, &Fileset::at("study"), &TraitOptions::default(), &open)?;
+//! let mut options = InputOptions::default();
+//! options.filters.maf = Some(0.05);
+//! let filesets = Fileset::find(&["study.bed"], &open)?;
+//! let analysis = Analysis::read(request, &filesets, &options, &open, |_progress| ())?;
 //! # Ok::<(), interloci::Error>(())
 //! ```
 
@@ -37,6 +40,7 @@ mod error;
 pub mod formats;
 pub mod methods;
 pub mod options;
+pub mod qc;
 mod random;
 pub mod report;
 mod scan;

@@ -1,10 +1,12 @@
-//! The analyses, each a plan of stages that ends in [`Findings`].
+//! The analyses, each a plan of stages that ends in [`Results`].
 
 mod clumps;
 mod correction;
 mod diagnostics;
 mod findings;
 pub(crate) mod focus;
+pub(crate) mod gene_names;
+pub(crate) mod ld;
 mod listed_pair;
 mod listing;
 mod nearness;
@@ -18,8 +20,22 @@ pub(crate) mod two_lomb;
 
 pub use diagnostics::Inflation;
 pub use findings::{
-    ClassCount, Ensemble, Findings, Group, Overlap, Removed, ScanFacts, SingleTest, StudyFacts,
+    ClassCount, Ensemble, Findings, GeneInGroup, Group, Overlap, Removed, ScanFacts, SingleTest,
+    StudyFacts,
 };
 pub use focus::Unmatched;
+pub use ld::Linkage;
 pub use listed_pair::{Pair, RiskPattern, Verdict};
 pub use one_pair::PatternTest;
+
+/// What a request gives. In a report's JSON its fields stand beside the others.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(untagged)]
+pub enum Results {
+    /// Of an analysis of pairs.
+    Pairs(Box<Findings>),
+    /// Of `ld`.
+    Linkage(Linkage),
+    /// Of `qc`, whose result is the study itself.
+    Study {},
+}

@@ -3,6 +3,7 @@
 //! The command line's flags and the TypeScript types derive from these types, with their
 //! comments as help, so an option is written here and nowhere else.
 
+mod filters;
 mod input;
 mod running;
 mod testing;
@@ -10,7 +11,9 @@ mod testing;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use input::{FocusOptions, TraitOptions};
+pub use filters::{FilterOptions, LdOptions, QcOptions};
+pub(crate) use filters::{Region, Window};
+pub use input::{FocusOptions, FormatOptions, InputOptions, TraitOptions};
 pub use running::{Backend, RunOptions};
 pub use testing::{Correction, PairOptions, PairTest, Rules, Transform};
 
@@ -32,6 +35,10 @@ pub enum Request {
     Pair(OnePairOptions),
     /// Simulate a study with hidden causes, and look for them with 2LOmb.
     Demo(DemoOptions),
+    /// Apply the filters, and give what remains as PLINK files.
+    Qc(QcOptions),
+    /// Measure linkage disequilibrium between nearby variants.
+    Ld(LdOptions),
 }
 
 impl Request {
@@ -42,7 +49,29 @@ impl Request {
             Self::Scan(options) => options.pairs.clone(),
             Self::Demo(options) => options.analysis.pairs.clone(),
             Self::Pair(options) => options.pair_options(),
+            Self::Qc(_) | Self::Ld(_) => PairOptions::default(),
         }
+    }
+
+    /// Whether the request is about a trait.
+    pub(crate) fn needs_trait(&self) -> bool {
+        !matches!(self, Self::Qc(_) | Self::Ld(_)) || self.marginal_filter().is_some()
+    }
+
+    /// The p-value at which a SNP is removed beforehand. Analyses of pairs set SNPs aside instead.
+    pub(crate) fn marginal_filter(&self) -> Option<f64> {
+        match self {
+            Self::Qc(QcOptions { marginal_p, .. }) | Self::Ld(LdOptions { marginal_p, .. }) => {
+                *marginal_p
+            }
+            _ => None,
+        }
+    }
+
+    /// The files that its options name.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        let focus = if let Self::Scan(options) = self { Some(&options.focus) } else { None };
+        focus.into_iter().flat_map(FocusOptions::files)
     }
 
     /// Checks every option's range.
@@ -50,7 +79,11 @@ impl Request {
     /// # Errors
     /// [`Error::Usage`](crate::Error::Usage), naming the option.
     pub fn validate(&self) -> Result<()> {
+        let is_probability = self.marginal_filter().is_none_or(|p| (0.0..=1.0).contains(&p));
+        require(is_probability, "--marginal-p must be from 0 to 1")?;
         match self {
+            Self::Qc(_) => Ok(()),
+            Self::Ld(options) => options.validate(),
             Self::TwoLomb(options) => options.validate(),
             Self::Scan(options) => options.validate(),
             Self::Pair(options) => options.pair_options().validate(),
@@ -196,14 +229,22 @@ fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     from: D,
 ) -> Result<Vec<T>, D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a string, or a list of strings")]
+    #[serde(untagged, expecting = "expected a string, a number, or a list of them")]
     enum Given {
-        One(String),
-        Many(Vec<String>),
+        Text(String),
+        Number(f64),
+        Many(Vec<Given>),
     }
-    let items = match Given::deserialize(from)? {
-        Given::One(text) => text.split(',').map(str::to_owned).collect(),
-        Given::Many(items) => items,
+    fn word(given: Given) -> String {
+        match given {
+            Given::Text(text) => text,
+            Given::Number(number) => number.to_string(),
+            Given::Many(items) => items.into_iter().map(word).collect::<Vec<_>>().join(","),
+        }
+    }
+    let items: Vec<_> = match Given::deserialize(from)? {
+        Given::Many(items) => items.into_iter().map(word).collect(),
+        one => word(one).split(',').map(str::to_owned).collect(),
     };
     items.iter().map(|item| T::deserialize(item.trim().into_deserializer())).collect()
 }

@@ -12,6 +12,7 @@ pub enum Purpose {
     TieBreak = 4,
     SearchPermutation = 5,
     PairSample = 6,
+    Eigenvectors = 7,
 }
 
 /// The `index`-th stream for a purpose; `index` is below 2⁵⁶.

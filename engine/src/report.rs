@@ -2,6 +2,8 @@
 
 mod pair_summary;
 mod search_summary;
+mod study_summary;
+mod study_tables;
 mod summary;
 mod tables;
 mod tsv;
@@ -12,11 +14,14 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub(crate) use words::{counted, some_of};
 pub use words::{printable, thousands};
 
 use crate::drivers::Device;
-use crate::methods::Findings;
-use crate::options::Request;
+use crate::formats::StudyFile;
+use crate::methods::{Findings, Results};
+use crate::options::{FilterOptions, Request};
+use crate::qc::Preparation;
 use crate::simulate::Cause;
 use crate::study::Study;
 
@@ -32,7 +37,7 @@ pub struct Report {
     pub format_version: u32,
     /// The version of interloci.
     pub program_version: String,
-    /// The method, and every option that bears on the results.
+    /// The method, and its own options.
     pub options: Request,
     /// The seed of all random numbers.
     pub seed: u64,
@@ -42,9 +47,14 @@ pub struct Report {
     pub summary: String,
     /// The causes that a demo hid in its study.
     pub truth: Option<Vec<Cause>>,
-    /// The results.
+    /// What was read, and what each filter removed.
+    #[cfg_attr(feature = "typescript", tsify(type = "Preparation"))]
     #[serde(flatten)]
-    pub findings: Findings,
+    pub preparation: Arc<Preparation>,
+    /// The results.
+    #[cfg_attr(feature = "typescript", tsify(type = "unknown"))]
+    #[serde(flatten)]
+    pub results: Results,
     #[serde(skip)]
     study: Arc<Study>,
 }
@@ -60,18 +70,38 @@ pub enum ReportFile {
     Patterns,
     /// The causal SNPs of a simulated study.
     Truth,
+    /// The linkage of nearby variants.
+    Linkage,
+    /// The study itself.
+    Study(StudyFile),
+    /// The samples and variants that the filters removed.
+    Removed,
+    /// Each sample's principal components.
+    Components,
+    /// The relationship matrix.
+    Relationships,
     /// The whole report.
     Json,
 }
 
 impl ReportFile {
     /// The files that a request's report has.
-    pub fn of(request: &Request) -> &'static [Self] {
-        match request {
-            Request::Pair(_) => &[Self::Pairs, Self::Patterns, Self::Json],
-            Request::Demo(_) => &[Self::Pairs, Self::Singles, Self::Truth, Self::Json],
-            Request::TwoLomb(_) | Request::Scan(_) => &[Self::Pairs, Self::Singles, Self::Json],
-        }
+    pub fn of(request: &Request, filters: &FilterOptions) -> Vec<Self> {
+        let mut files = match request {
+            Request::Pair(_) => vec![Self::Pairs, Self::Patterns],
+            Request::Demo(_) => vec![Self::Pairs, Self::Singles, Self::Truth],
+            Request::TwoLomb(_) | Request::Scan(_) => vec![Self::Pairs, Self::Singles],
+            Request::Ld(_) => vec![Self::Linkage],
+            Request::Qc(options) => {
+                let study = StudyFile::PLINK.map(Self::Study).into_iter();
+                study.chain(options.make_rel.then_some(Self::Relationships)).collect()
+            }
+        };
+        files.extend((filters.pcs > Some(0)).then_some(Self::Components));
+        let removes = *filters != FilterOptions { pcs: filters.pcs, ..FilterOptions::default() };
+        files.extend((removes || request.marginal_filter().is_some()).then_some(Self::Removed));
+        files.push(Self::Json);
+        files
     }
 
     /// What follows the prefix and a dot in the file's name.
@@ -81,6 +111,11 @@ impl ReportFile {
             Self::Singles => "single.tsv",
             Self::Patterns => "patterns.tsv",
             Self::Truth => "truth.tsv",
+            Self::Linkage => "ld.tsv",
+            Self::Study(file) => file.suffix(),
+            Self::Removed => "removed.tsv",
+            Self::Components => "pcs.tsv",
+            Self::Relationships => "rel",
             Self::Json => "json",
         }
     }
@@ -89,41 +124,90 @@ impl ReportFile {
 impl Report {
     pub(crate) fn new(
         options: Request,
-        study: Arc<Study>,
-        findings: Findings,
+        (study, preparation): (Arc<Study>, Arc<Preparation>),
+        results: Results,
         truth: Option<Vec<Cause>>,
         device: Device,
     ) -> Self {
+        let read = study_summary::preparation(&preparation, !options.needs_trait());
+        let mut paragraphs = match (&results, &options) {
+            (Results::Pairs(findings), _) => {
+                summary::write(&options, findings, truth.as_deref(), read)
+            }
+            (Results::Linkage(linkage), Request::Ld(options)) => {
+                vec![study_summary::linkage(linkage, options.ld_window_r2), read]
+            }
+            _ => vec![study_summary::what_remains(&study), read],
+        };
+        paragraphs.retain(|lines| !lines.is_empty());
+        let paragraphs: Vec<_> = paragraphs.iter().map(|lines| lines.join("\n")).collect();
         Self {
             format_version: FORMAT_VERSION,
             program_version: env!("CARGO_PKG_VERSION").to_owned(),
             seed: options.pair_options().seed,
-            summary: summary::write(&options, &findings, truth.as_deref()),
+            summary: printable(&paragraphs.join("\n\n")),
             options,
             device,
             truth,
-            findings,
+            preparation,
+            results,
             study,
         }
     }
 
-    /// Writes one of the report's files.
+    /// The results, if this was an analysis of pairs.
+    pub fn findings(&self) -> Option<&Findings> {
+        if let Results::Pairs(findings) = &self.results { Some(findings) } else { None }
+    }
+
+    /// The study as the filters left it.
+    pub fn study(&self) -> &Study {
+        &self.study
+    }
+
+    /// The files that it has.
+    pub fn files(&self) -> Vec<ReportFile> {
+        ReportFile::of(&self.options, &self.preparation.input_options.filters)
+    }
+
+    /// Writes one of the report's [`files`](Self::files).
     ///
     /// # Errors
-    /// Those of `out`.
+    /// Those of `out`, or if the report has no such file.
     pub fn write(&self, file: ReportFile, out: impl Write) -> io::Result<()> {
-        let mut out = BufWriter::with_capacity(1 << 16, out);
-        match file {
-            ReportFile::Pairs => tables::pairs(&self.findings, &self.options, &mut out)?,
-            ReportFile::Patterns => tables::patterns(&self.findings.patterns, &mut out)?,
-            ReportFile::Singles => tables::singles(&self.findings.singles, &self.study, &mut out)?,
-            ReportFile::Truth => {
-                tables::truth(self.truth.as_deref().unwrap_or_default(), &mut out)?
+        let (mut out, study) = (BufWriter::with_capacity(1 << 16, out), &*self.study);
+        let (out, Preparation { components, relationships, genes, .. }) =
+            (&mut out, &*self.preparation);
+        let absent = || io::Error::other(format!("this report has no {}", file.suffix()));
+        match (file, &self.results) {
+            (ReportFile::Pairs, Results::Pairs(findings)) => {
+                tables::pairs(findings, &self.options, genes.is_some(), out)?
             }
-            ReportFile::Json => {
-                serde_json::to_writer(&mut out, self)?;
+            (ReportFile::Patterns, Results::Pairs(findings)) => {
+                tables::patterns(&findings.patterns, out)?
+            }
+            (ReportFile::Singles, Results::Pairs(findings)) => {
+                tables::singles(&findings.singles, study, genes.as_ref(), out)?
+            }
+            (ReportFile::Linkage, Results::Linkage(linkage)) => {
+                study_tables::linkage(&linkage.pairs, study, out)?
+            }
+            (ReportFile::Truth, _) => {
+                tables::truth(self.truth.as_deref().ok_or_else(absent)?, out)?
+            }
+            (ReportFile::Study(file), _) => file.write(study, &mut *out)?,
+            (ReportFile::Removed, _) => study_tables::removed(&self.preparation, out)?,
+            (ReportFile::Components, _) => {
+                study_tables::components(components.as_ref().ok_or_else(absent)?, study, out)?
+            }
+            (ReportFile::Relationships, _) => {
+                study_tables::relationships(relationships.as_ref().ok_or_else(absent)?, out)?
+            }
+            (ReportFile::Json, _) => {
+                serde_json::to_writer(&mut *out, self)?;
                 writeln!(out)?;
             }
+            _ => return Err(absent()),
         }
         out.flush()
     }

@@ -114,13 +114,11 @@ impl Simulation {
         genotypes::lose_calls(&mut calls, self.missing, &mut rng);
 
         let [chromosome, minor, major] = ["1", "A", "C"].map(Arc::<str>::from);
-        let variant = |at| Variant {
-            id: name(at),
-            chromosome: chromosome.clone(),
-            position: 1000 * (at as i64 + 1),
-            alleles: [minor.clone(), major.clone()],
+        let variant = |at| {
+            let alleles = [minor.clone(), major.clone()];
+            Variant::new(name(at), chromosome.clone(), 1000 * (at as i64 + 1), alleles)
         };
-        let sample = |at| Sample { family: format!("s{at}"), id: format!("s{at}") };
+        let sample = |at| Sample::new(format!("s{at}"), format!("s{at}"));
         let (variants, samples) =
             ((0..snps).map(variant).collect(), (1..=samples).map(sample).collect());
         let phenotype = Phenotype::new(Trait::Binary(statuses), "simulated");

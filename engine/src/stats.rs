@@ -1,6 +1,7 @@
 //! Statistics in `f64` through `libm`, so that every platform gives the same bits.
 
 mod association;
+mod hardy_weinberg;
 mod interaction;
 mod linear;
 mod linkage;
@@ -13,9 +14,10 @@ mod tail;
 pub(crate) mod terms;
 
 pub use association::{Statistic, Test, association};
+pub use hardy_weinberg::departs_from_hardy_weinberg;
 pub use interaction::interaction;
 pub(crate) use linear::Sums;
-pub use linkage::{d_prime, linkage_r2, r2};
+pub use linkage::{Disequilibrium, linkage_r2, r2};
 pub(crate) use logistic::{Logistic, Observation, Predictor};
 pub(crate) use normal::{normal_quantile, rank_normalise};
 pub use patterns::{Pattern, Split};

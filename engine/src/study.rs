@@ -4,23 +4,28 @@ mod chromosome;
 mod cohort;
 mod genotypes;
 mod phenotype;
+mod reshape;
 
 use std::sync::Arc;
 
-pub(crate) use chromosome::{Chromosomes, Place, chromosome_key};
+pub(crate) use chromosome::{ChromosomeKind, Chromosomes, Place, chromosome_key, in_genome_order};
 pub(crate) use cohort::set_bits;
 pub use cohort::{Cohort, Status};
 pub(crate) use genotypes::having;
 pub use genotypes::{Calls, Excerpt, GenotypeSource, Genotypes, MISSING};
 pub use phenotype::{Covariate, Phenotype, Trait};
+pub(crate) use reshape::{mask_of, transpose_square};
 
 use crate::{Error, Result};
 
 /// The most samples in a study. The kernels screen in `f32`, which holds counts exactly up to here.
 pub const MAX_SAMPLES: usize = (1 << 24) - 1;
 
+/// The most variants in a study.
+pub const MAX_VARIANTS: usize = 1_000_000_000;
+
 /// A site with two alleles.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Variant {
     /// Its name, which need not be unique.
     pub id: String,
@@ -30,18 +35,47 @@ pub struct Variant {
     pub position: i64,
     /// The allele whose copies a call counts, then the other.
     pub alleles: [Arc<str>; 2],
+    /// Its place on the genetic map; 0 if unknown. No analysis uses it.
+    pub centimorgans: f64,
+}
+
+impl Variant {
+    /// A variant with no place on the genetic map.
+    pub fn new(id: String, chromosome: Arc<str>, position: i64, alleles: [Arc<str>; 2]) -> Self {
+        Self { id, chromosome, position, alleles, centimorgans: 0.0 }
+    }
+}
+
+/// The sex that a sample's record states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sex {
+    /// 1 in PLINK's files.
+    Male,
+    /// 2 in PLINK's files.
+    Female,
 }
 
 /// An individual.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sample {
-    /// The family's name (FID).
+    /// The family's name (FID); `0` if the input has none.
     pub family: String,
     /// The individual's name (IID).
     pub id: String,
+    /// The names of the father and the mother, unless this is a founder. `0` is unknown.
+    pub parents: Option<Box<[String; 2]>>,
+    /// The sex, if it is known.
+    pub sex: Option<Sex>,
 }
 
-/// Genotypes with a trait.
+impl Sample {
+    /// A founder of unknown sex.
+    pub fn new(family: impl Into<String>, id: impl Into<String>) -> Self {
+        Self { family: family.into(), id: id.into(), parents: None, sex: None }
+    }
+}
+
+/// Genotypes, with a trait if there is one.
 #[derive(Clone, Debug)]
 pub struct Study {
     pub(crate) variants: Vec<Variant>,
@@ -49,13 +83,14 @@ pub struct Study {
     pub(crate) genotypes: Arc<Genotypes>,
     pub(crate) cohort: Arc<Cohort>,
     pub(crate) phenotype: Phenotype,
+    pub(crate) chromosomes: Chromosomes,
 }
 
 impl Study {
     /// Puts a study together.
     ///
     /// # Errors
-    /// If the parts differ in size, or the trait does not vary.
+    /// If the parts differ in size.
     pub fn new(
         variants: Vec<Variant>,
         samples: Vec<Sample>,
@@ -70,8 +105,14 @@ impl Study {
             let cause = "the variants, samples, genotypes and trait differ in size";
             return Err(Error::Study(cause.into()));
         }
-        let status = |sample| phenotype.status(sample).filter(|_| phenotype.has_covariates(sample));
-        let cohort = Cohort::new(&(0..samples.len()).map(status).collect::<Vec<_>>());
+        let (genotypes, cohort) = (Arc::new(genotypes), Arc::new(phenotype.cohort()));
+        let chromosomes = Chromosomes::of(&variants, &genotypes);
+        Ok(Self { variants, samples, genotypes, cohort, phenotype, chromosomes })
+    }
+
+    /// Fails unless there is a trait to analyse.
+    pub(crate) fn check_trait(&self) -> Result<()> {
+        let Self { cohort, phenotype, .. } = self;
         let [controls, cases] = cohort.sizes();
         let lack = match &phenotype.values {
             Trait::Binary(_) => (cases == 0 || controls == 0).then(|| {
@@ -94,8 +135,24 @@ impl Study {
                 phenotype.origin
             )));
         }
-        let (genotypes, cohort) = (Arc::new(genotypes), Arc::new(cohort));
-        Ok(Self { variants, samples, genotypes, cohort, phenotype })
+        Ok(())
+    }
+
+    /// The same genotypes with another trait.
+    ///
+    /// # Errors
+    /// If the trait is of another number of samples.
+    pub fn with_phenotype(mut self, phenotype: Phenotype) -> Result<Self> {
+        if !phenotype.has_length(self.samples.len()) {
+            return Err(Error::Study("the samples and the trait differ in size".into()));
+        }
+        (self.cohort, self.phenotype) = (Arc::new(phenotype.cohort()), phenotype);
+        Ok(self)
+    }
+
+    pub(crate) fn add_covariates(&mut self, more: impl IntoIterator<Item = (String, Covariate)>) {
+        self.phenotype.covariates.extend(more);
+        self.cohort = Arc::new(self.phenotype.cohort());
     }
 
     /// The variants, in the order of the input.

@@ -1,52 +1,47 @@
 //! Running an analysis: files in, files out.
 
 use std::fs::File;
-use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use interloci::drivers::Threads;
 use interloci::formats::Fileset;
-use interloci::options::{FocusOptions, TraitOptions};
 use interloci::report::ReportFile;
 use interloci::{Analysis, Request};
 
-use crate::arguments::Running;
+use crate::arguments::{Input, Running};
 use crate::output::Outputs;
 use crate::progress::Bar;
 use crate::say;
 
-/// `input` is a path and how to read its trait. Only a demo has none.
-pub fn run(
-    request: Request,
-    input: Option<(&str, &TraitOptions)>,
-    running: &Running,
-) -> Result<()> {
+/// Only a demo has no `input`.
+pub fn run(request: Request, input: Option<Input>, running: &Running) -> Result<()> {
     let start = Instant::now();
-    request.validate()?;
-    running.options.validate()?;
-    let source = input.map(|(path, options)| anyhow::Ok((fileset(path)?, options))).transpose()?;
-    let focus = if let Request::Scan(options) = &request { Some(&options.focus) } else { None };
-    let inputs = source.iter().flat_map(|(Fileset { bed, bim, fam }, options)| {
-        [bed, bim, fam].into_iter().chain(options.files())
-    });
-    let inputs = inputs.chain(focus.into_iter().flat_map(FocusOptions::files));
-    let prefix = running.out.as_deref().unwrap_or(if input.is_some() {
-        "interloci"
-    } else {
-        "interloci-demo"
-    });
-    let outputs = Outputs::check(prefix, ReportFile::of(&request), inputs)?;
+    let open = |name: &str| File::open(name);
+    let (names, mut options) =
+        input.map(|input| (Some(input.names()), input.options)).unwrap_or_default();
+    options.memory = options.memory.or_else(crate::memory::megabytes);
+    request.validate().and(options.validate()).and(running.options.validate())?;
+    let filesets = names.map(|names| Fileset::find(&names, &open)).transpose()?.unwrap_or_default();
+    let inputs = filesets
+        .iter()
+        .flat_map(|fileset| &fileset.files)
+        .chain(options.files())
+        .chain(request.files());
+    let usual = if filesets.is_empty() { "interloci-demo" } else { "interloci" };
+    let prefix = running.out.as_deref().unwrap_or(usual);
+    let outputs = Outputs::check(prefix, &ReportFile::of(&request, &options.filters), inputs)?;
 
     let bar = Bar::new(running.quiet);
-    bar.announce(if input.is_some() { "Reading the study" } else { "Simulating a study" });
     let threads = Threads::new(running.options.threads)?;
-    let analysis = threads.install(|| match (request, &source) {
-        (request, Some((fileset, options))) => {
-            Analysis::read(request, fileset, options, &|name: &str| File::open(name))
+    let analysis = threads.install(|| match request {
+        Request::Demo(options) => {
+            bar.announce("Simulating a study");
+            Analysis::demo(options)
         }
-        (Request::Demo(options), None) => Analysis::demo(options),
-        (_, None) => unreachable!("only a demo has no input"),
+        request => {
+            Analysis::read(request, &filesets, &options, &open, |progress| bar.show(&progress))
+        }
     })?;
     let seconds = || start.elapsed().as_secs_f64();
     let run = analysis
@@ -76,14 +71,4 @@ pub fn run(
     // Freeing a million names one by one takes time that the system can spare us.
     std::mem::forget((analysis, report, threads));
     Ok(())
-}
-
-fn fileset(input: &str) -> Result<Fileset> {
-    let fileset = Fileset::at(input);
-    let is_one_of_them =
-        [&fileset.bed, &fileset.bim, &fileset.fam].iter().any(|name| *name == input);
-    if !is_one_of_them && Path::new(input).is_file() && !Path::new(&fileset.bed).exists() {
-        bail!("{input} is not a PLINK .bed file. `plink2 --make-bed` converts most formats to one");
-    }
-    Ok(fileset)
 }

@@ -2,7 +2,8 @@
 
 use clap::{Args, Parser, Subcommand};
 use interloci::options::{
-    DemoOptions, OnePairOptions, RunOptions, ScanOptions, TraitOptions, TwoLombOptions,
+    DemoOptions, InputOptions, LdOptions, OnePairOptions, QcOptions, RunOptions, ScanOptions,
+    TwoLombOptions,
 };
 
 use crate::benchmark::BenchmarkOptions;
@@ -37,9 +38,9 @@ pub enum Command {
     )]
     TwoLomb {
         #[command(flatten)]
-        input: Input,
-        #[command(flatten)]
         options: TwoLombOptions,
+        #[command(flatten)]
+        input: Input,
         #[command(flatten, next_help_heading = "Running")]
         run: Running,
     },
@@ -49,9 +50,9 @@ pub enum Command {
     )]
     Scan {
         #[command(flatten)]
-        input: Input,
-        #[command(flatten)]
         options: ScanOptions,
+        #[command(flatten)]
+        input: Input,
         #[command(flatten, next_help_heading = "Running")]
         run: Running,
     },
@@ -61,13 +62,34 @@ pub enum Command {
         after_help = "Example: interloci pair study.bed rs6300182 rs13477800"
     )]
     Pair {
-        /// The PLINK .bed file or its prefix, then the IDs of the two SNPs
-        #[arg(value_names = ["INPUT", "SNP1", "SNP2"], num_args = 1..=3, required = true, action = clap::ArgAction::Append)]
-        words: Vec<String>,
-        #[command(flatten)]
-        source: Source,
         #[command(flatten)]
         options: OnePairOptions,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten, next_help_heading = "Running")]
+        run: Running,
+    },
+    /// Apply the filters, and write what remains as PREFIX.bed, .bim and .fam
+    #[command(
+        after_help = "Example: interloci qc chr*.vcf.gz --geno 0.05 --maf 0.01 --pcs 10 --out clean"
+    )]
+    Qc {
+        #[command(flatten)]
+        options: QcOptions,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten, next_help_heading = "Running")]
+        run: Running,
+    },
+    /// List r² and D′ of nearby variants, from estimated haplotype frequencies
+    #[command(
+        after_help = "Example: interloci ld study.bed --region 6:32000000-33000000 --ld-window 100"
+    )]
+    Ld {
+        #[command(flatten)]
+        options: LdOptions,
+        #[command(flatten)]
+        input: Input,
         #[command(flatten, next_help_heading = "Running")]
         run: Running,
     },
@@ -80,26 +102,43 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Input {
-    /// A PLINK .bed file, or the prefix that it shares with its .bim and .fam
-    #[arg(required_unless_present = "bfile", conflicts_with = "bfile")]
-    input: Option<String>,
+    /// Genotypes: PLINK files or their prefix, VCF, BCF or a table. Several files of the same
+    /// samples make one study
+    #[arg(value_name = "INPUT")]
+    pub words: Vec<String>,
+    #[command(flatten, next_help_heading = "Input")]
+    spellings: Spellings,
     #[command(flatten)]
-    source: Source,
+    pub options: InputOptions,
 }
 
+/// PLINK's ways to give INPUT.
 #[derive(Args)]
-pub struct Source {
-    /// Another way to give INPUT
+struct Spellings {
+    /// INPUT as the prefix of a .bed
     #[arg(long, value_name = "PREFIX")]
-    pub bfile: Option<String>,
-    #[command(flatten)]
-    pub trait_options: TraitOptions,
+    bfile: Vec<String>,
+    /// INPUT as the prefix of a .pgen
+    #[arg(long, value_name = "PREFIX")]
+    pfile: Vec<String>,
+    /// INPUT as a VCF or BCF file
+    #[arg(long, value_name = "FILE", alias = "bcf")]
+    vcf: Vec<String>,
+    #[arg(long, hide = true)]
+    file: Vec<String>,
+    #[arg(long, hide = true)]
+    tfile: Vec<String>,
 }
 
 impl Input {
-    pub fn parts(&self) -> (&str, &TraitOptions) {
-        let path = self.input.as_ref().or(self.source.bfile.as_ref());
-        (path.expect("clap requires one of them"), &self.source.trait_options)
+    pub fn names(&self) -> Vec<String> {
+        let Spellings { bfile, pfile, vcf, file, tfile } = &self.spellings;
+        let spelt =
+            [(bfile, ".bed"), (pfile, ".pgen"), (file, ".ped"), (tfile, ".tped"), (vcf, "")];
+        let spelt = spelt.into_iter().flat_map(|(names, end)| {
+            names.iter().map(move |name| format!("{}{end}", name.strip_suffix(end).unwrap_or(name)))
+        });
+        self.words.iter().cloned().chain(spelt).collect()
     }
 }
 

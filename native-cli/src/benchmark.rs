@@ -1,6 +1,7 @@
 //! `interloci benchmark`: this program and PLINK, in turn, on the same simulated files.
 
 mod gpu;
+mod inputs;
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -11,10 +12,10 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 use clap::Args;
 use interloci::drivers::{Executor, Threads};
-use interloci::formats::Fileset;
+use interloci::formats::StudyFile;
 use interloci::options::{PairTest, RunOptions};
 use interloci::simulate::Simulation;
-use interloci::study::{Phenotype, Study, Trait};
+use interloci::study::{Phenotype, Trait};
 
 use crate::say;
 
@@ -43,6 +44,15 @@ pub struct BenchmarkOptions {
     /// The PLINK 1.9 program
     #[arg(long, value_name = "PROGRAM", default_value = "plink1.9")]
     plink: String,
+    /// Time the reading of each format and the filters instead, beside PLINK 1.9 and PLINK 2
+    #[arg(long)]
+    inputs: bool,
+    /// Of those, time only these jobs, parted by commas
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "inputs")]
+    job: Vec<String>,
+    /// The PLINK 2 program
+    #[arg(long, value_name = "PROGRAM", default_value = "plink2")]
+    plink2: String,
     /// Time only the GPU
     #[arg(long)]
     gpu_only: bool,
@@ -54,6 +64,9 @@ pub struct BenchmarkOptions {
 pub fn run(options: &BenchmarkOptions) -> Result<()> {
     RunOptions { threads: options.threads, ..RunOptions::default() }.validate()?;
     let cpu = Threads::new(options.threads)?;
+    if options.inputs {
+        return inputs::time(options, cpu.device().threads);
+    }
     if !options.gpu_only {
         time_programs(options, &cpu)?;
     }
@@ -135,14 +148,11 @@ fn prepare(case: &str, quantitative: bool, folder: &Path) -> Result<PathBuf> {
         // Distinct values in an order that no SNP follows.
         let values = (0..simulation.samples).map(|sample| Some(3.0 + f64::from(sample).sin()));
         let phenotype = Phenotype::new(Trait::Quantitative(values.collect()), "simulated");
-        study = Study::new(
-            study.variants().to_vec(),
-            study.samples().to_vec(),
-            (**study.genotypes()).clone(),
-            phenotype,
-        )?;
+        study = study.with_phenotype(phenotype)?;
     }
-    Fileset::at("study").write(&study, |name| File::create(folder.join(name)))?;
+    for file in StudyFile::PLINK {
+        file.write(&study, File::create(folder.join("study").with_extension(file.suffix()))?)?;
+    }
     Ok(folder.join("study"))
 }
 

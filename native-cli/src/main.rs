@@ -4,6 +4,7 @@ mod analyze;
 mod arguments;
 mod benchmark;
 mod devices;
+mod memory;
 mod output;
 mod progress;
 
@@ -21,25 +22,26 @@ fn main() -> ExitCode {
     quiet_mesa();
     let done = match Arguments::parse().command {
         Command::TwoLomb { input, options, run } => {
-            analyze::run(Request::TwoLomb(options), Some(input.parts()), &run)
+            analyze::run(Request::TwoLomb(options), Some(input), &run)
         }
         Command::Scan { input, options, run } => {
-            analyze::run(Request::Scan(options), Some(input.parts()), &run)
+            analyze::run(Request::Scan(options), Some(input), &run)
+        }
+        Command::Qc { input, options, run } => {
+            analyze::run(Request::Qc(options), Some(input), &run)
+        }
+        Command::Ld { input, options, run } => {
+            analyze::run(Request::Ld(options), Some(input), &run)
         }
         Command::Demo { options, run } => analyze::run(Request::Demo(options), None, &run),
-        Command::Pair { words, source, options, run } => {
-            match &[source.bfile.as_slice(), &words].concat()[..] {
-                [input, snp1, snp2] => {
-                    let request = Request::Pair(OnePairOptions {
-                        snp1: snp1.clone(),
-                        snp2: snp2.clone(),
-                        ..options
-                    });
-                    analyze::run(request, Some((input, &source.trait_options)), &run)
-                }
-                _ => Err(interloci::Error::Usage("pair needs INPUT, SNP1 and SNP2".into()).into()),
-            }
-        }
+        Command::Pair { mut input, options, run } => match (input.words.pop(), input.words.pop()) {
+            (Some(snp2), Some(snp1)) if !input.names().is_empty() => analyze::run(
+                Request::Pair(OnePairOptions { snp1, snp2, ..options }),
+                Some(input),
+                &run,
+            ),
+            _ => Err(interloci::Error::Usage("pair needs INPUT, SNP1 and SNP2".into()).into()),
+        },
         Command::Devices => devices::list(),
         Command::Benchmark(options) => benchmark::run(&options),
     };

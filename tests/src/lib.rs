@@ -1,11 +1,12 @@
 //! What the tests share: an independent recount, small studies, and ways to run the product.
 
+pub mod exports;
 pub mod naive;
 pub mod programs;
 pub mod studies;
 
 use interloci::drivers::{Adapter, Executor, Gpu, GpuLimits, Inline};
-use interloci::methods::Findings;
+use interloci::methods::{Findings, Results};
 use interloci::options::{PairOptions, PairTest, ScanOptions, TwoLombOptions};
 use interloci::study::{Study, Trait};
 use interloci::{Analysis, Request};
@@ -60,7 +61,9 @@ pub fn up_to(p: f64) -> PairOptions {
 
 pub fn run_on(executor: &impl Executor, study: &Study, request: Request) -> Findings {
     let analysis = Analysis::new(request, study.clone()).unwrap();
-    pollster::block_on(analysis.run_on(executor, drop)).unwrap().findings
+    let report = pollster::block_on(analysis.run_on(executor, drop)).unwrap();
+    let Results::Pairs(findings) = report.results else { panic!("no analysis of pairs") };
+    *findings
 }
 
 pub fn scan(study: &Study, options: PairOptions) -> Findings {

@@ -22,6 +22,11 @@ pub fn public_data(name: &str) -> Option<String> {
     folder.exists().then(|| folder.join(name).to_str().unwrap().to_owned())
 }
 
+/// A sample of a file format, from the same place.
+pub fn format_sample(name: &str) -> Option<String> {
+    public_data(&format!("../formats/{name}"))
+}
+
 /// The binary of the same profile as the tests.
 pub fn interloci() -> PathBuf {
     let name = format!("../interloci{}", std::env::consts::EXE_SUFFIX);
@@ -93,6 +98,24 @@ impl Folder {
         let Output { status, stdout, stderr } = self.command(program, arguments).output().unwrap();
         assert!(status.success(), "{arguments}: {}", String::from_utf8_lossy(&stderr));
         String::from_utf8(stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn plink(&self, arguments: &str) {
+        self.run("plink1.9", &format!("{arguments} --allow-no-sex --memory 1000"));
+    }
+
+    #[track_caller]
+    pub fn plink2(&self, arguments: &str) {
+        self.run("plink2", &format!("{arguments} --memory 1000"));
+    }
+
+    /// One column of a file without a header.
+    pub fn column(&self, name: &str, at: usize) -> Vec<String> {
+        self.read(name)
+            .lines()
+            .map(|line| line.split_whitespace().nth(at).unwrap().to_owned())
+            .collect()
     }
 
     #[track_caller]

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use interloci::formats::Fileset;
+use interloci::formats::{self, Fileset, StudyFile};
 use interloci::simulate::{Cause, Model, Simulation};
 use interloci::study::{
     GenotypeSource, Genotypes, MISSING, Phenotype, Sample, Status, Study, Trait, Variant,
@@ -117,19 +117,19 @@ impl Plain {
     }
 
     pub fn with(&self, phenotype: Phenotype) -> Study {
-        let variant = |(at, (chromosome, position)): (usize, &(String, i64))| Variant {
-            id: Self::name(at),
-            chromosome: chromosome.as_str().into(),
-            position: *position,
-            alleles: ["A".into(), "C".into()],
+        let variant = |(at, (chromosome, position)): (usize, &(String, i64))| {
+            Variant::new(
+                Self::name(at),
+                chromosome.as_str().into(),
+                *position,
+                ["A".into(), "C".into()],
+            )
         };
         let samples = 0..self.classes.len();
 
         Study::new(
             self.places.iter().enumerate().map(variant).collect(),
-            samples
-                .map(|at| Sample { family: format!("f{}", at / 2), id: format!("i{at}") })
-                .collect(),
+            samples.map(|at| Sample::new(format!("f{}", at / 2), format!("i{at}"))).collect(),
             Genotypes::from_fn(self.calls.len(), self.classes.len(), |at, sample| {
                 self.calls[at][sample]
             }),
@@ -153,7 +153,21 @@ pub fn normal(rng: &mut ChaCha8Rng) -> f64 {
         * (std::f64::consts::TAU * rng.random::<f64>()).cos()
 }
 
+/// A study from a file of any format.
+#[track_caller]
+pub fn read(path: impl AsRef<Path>) -> Study {
+    let open = |name: &str| File::open(name);
+    let filesets = Fileset::find(&[path.as_ref().to_str().unwrap()], &open).unwrap();
+    formats::read(&filesets, &Default::default(), &open).unwrap()
+}
+
 /// Writes `study.bed`, `study.bim` and `study.fam`.
 pub fn write(study: &Study, folder: &Path) {
-    Fileset::at("study").write(study, |name| File::create(folder.join(name))).unwrap();
+    for file in StudyFile::PLINK {
+        file.write(
+            study,
+            File::create(folder.join("study").with_extension(file.suffix())).unwrap(),
+        )
+        .unwrap();
+    }
 }

@@ -1,7 +1,7 @@
 //! Whoever drives a job, and however, the findings are the same.
 
 use interloci::drivers::{Executor, GpuLimits, Inline, Threads, WithGpu};
-use interloci::methods::Findings;
+use interloci::methods::{Findings, Results};
 use interloci::options::{Backend, TwoLombOptions};
 use interloci::simulate::Model;
 use interloci::study::{Excerpt, Study};
@@ -32,7 +32,7 @@ fn expected() -> Findings {
 }
 
 /// Runs a unit as another process would: from its bytes, and with no calls but those it names.
-fn run_elsewhere(job: &Job<Findings>, unit: &Unit) -> Vec<u8> {
+fn run_elsewhere(job: &Job<Results>, unit: &Unit) -> Vec<u8> {
     let calls = Excerpt::pack(&**job.genotypes(), unit.variants());
     let unit: Unit = postcard::from_bytes(&postcard::to_allocvec(unit).unwrap()).unwrap();
     postcard::to_allocvec(&unit.run(&Excerpt::new(unit.variants(), calls))).unwrap()
@@ -62,7 +62,7 @@ fn units_can_run_elsewhere_in_any_order_and_their_outcomes_can_be_replayed() {
             log.push((index, outcome));
         }
     };
-    assert!(findings == expected());
+    assert!(findings == Results::Pairs(expected().into()));
 
     // A new job takes up where the log ends, even within a stage.
     for kept in [3, log.len() / 2, log.len()] {
@@ -130,7 +130,7 @@ fn a_gpu_that_is_lost_midway_costs_only_time() {
     };
     let report =
         pollster::block_on(analysis().run_on(&WithGpu { gpu, cpu: &Inline }, lose)).unwrap();
-    assert!(report.findings == expected());
+    assert!(report.findings() == Some(&expected()));
     assert_eq!(report.device.backend, Backend::Cpu);
     assert!(report.device.gpu_fault.is_some());
 }

@@ -81,7 +81,7 @@ fn an_absent_or_empty_file_is_named() {
     }
     let folder = Folder::default();
     folder.write("calls.vcf", "##fileformat=VCFv4.2\n");
-    folder.assert_fails("2lomb calls.vcf", 1, &["calls.vcf is not a PLINK .bed", "--make-bed"]);
+    folder.assert_fails("2lomb calls.vcf", 1, &["calls.vcf", "#CHROM"]);
 }
 
 #[test]

@@ -1,10 +1,7 @@
 //! Each test's family-wise error under default options. Study `k` has seed `k`.
 
-use std::fs::File;
-
-use interloci::formats::Fileset;
 use interloci::methods::{Findings, Verdict};
-use interloci::options::{PairOptions, PairTest, TraitOptions};
+use interloci::options::{PairOptions, PairTest};
 use interloci::study::{Covariate, Phenotype, Study};
 use interloci_tests::programs::public_data;
 use interloci_tests::studies::{Plain, normal};
@@ -200,11 +197,7 @@ fn ancestry_as_a_covariate_seldom_gives_a_finding() {
 #[ignore = "long"]
 fn real_linkage_with_a_shuffled_trait_seldom_gives_a_finding() {
     let Some(prefix) = public_data("chr10_exercise/chr10") else { return };
-    let whole = Plain::of(
-        &Fileset::at(&prefix)
-            .read(&|name: &str| File::open(name), &TraitOptions::default())
-            .unwrap(),
-    );
+    let whole = Plain::of(&interloci_tests::studies::read(&prefix));
     let slice = |rng: &mut Rng| {
         let (first, mut classes) =
             (rng.random_range(0..whole.calls.len() - 200), whole.classes.clone());

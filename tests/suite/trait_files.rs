@@ -3,8 +3,9 @@
 use std::io::{self, Cursor};
 
 use interloci::formats::Fileset;
-use interloci::options::TraitOptions;
+use interloci::options::{InputOptions, TraitOptions};
 use interloci::study::{Covariate, Phenotype, Status, Study, Trait};
+use interloci::{Analysis, Request, formats};
 
 const FAM: &str = "f1 a 0 0 0 -9\nf1 b 0 0 0 -9\nf2 c 0 0 0 -9\nf3 d 0 0 0 -9\n";
 
@@ -17,7 +18,12 @@ fn study(fam: &str, pheno: &[u8], options: &TraitOptions) -> Result<Study, Strin
             _ => pheno.to_vec(),
         }))
     };
-    Fileset::at("s").read(&open, options).map_err(|error| error.to_string())
+    let options = InputOptions { traits: options.clone(), ..InputOptions::default() };
+    let read = || {
+        let study = formats::read(&Fileset::find(&["s"], &open)?, &options, &open)?;
+        Analysis::new(Request::Scan(Default::default()), study.clone()).and(Ok(study))
+    };
+    read().map_err(|error| error.to_string())
 }
 
 /// Each sample's status as a letter: `0`, `1`, or `?` if it is missing.
@@ -94,7 +100,11 @@ fn what_is_ambiguous_or_wrong_is_named() {
         ),
         ("FID IID x\nf1 a 1\nf1 b 1,245\n", None, "line 3: the comma in \"1,245\""),
         ("FID IID x\nf1 a 1\nf1 b case\n", None, "mixes numbers with words"),
-        ("FID IID x\nf7 a 1\nf7 b 2\n", None, "no line names a sample"),
+        (
+            "FID IID x\nf7 a 1\nf7 b 2\n",
+            None,
+            "starts \"f7 a\", and the study has the FID and IID \"f1 a\"",
+        ),
         ("IID,x,note\na,1,\nb,2,\"late\nd,2,\n", Some("x"), "line 3: a quotation mark"),
         ("IID x\na case\nb sick\n", None, "line 3: the trait value \"sick\""),
         ("IID x\na 1.5\nb 1.5\n", None, "a trait that varies"),
@@ -103,7 +113,7 @@ fn what_is_ambiguous_or_wrong_is_named() {
             None,
             "line 4: the trait looks like case/control, but for the value \"99\"",
         ),
-        ("", None, "no line names a sample"),
+        ("", None, "empty"),
     ];
     for (file, name, cause) in faults {
         let message = read(file, name).unwrap_err();

@@ -1,10 +1,13 @@
-import type { Progress, Report, Request, RunOptions, TraitOptions } from "../generated/engine.js";
+import type { Findings, InputOptions, Linkage, Progress, Report, Request, RunOptions } from "../generated/engine.js";
 import type { FromCoordinator, ToCoordinator } from "./messages.js";
 
 export type {
   Cause,
   Device,
+  FilterStep,
+  Findings,
   Group,
+  Linkage,
   Pair,
   PairTest,
   Progress,
@@ -13,17 +16,21 @@ export type {
 } from "../generated/engine.js";
 
 /** A method, its files, and the command line's flags in camelCase. */
-export type AnalysisOptions = WithFiles<Request & RunOptions & TraitOptions> & {
-  /** The study's .bed, .bim and .fam. A demo needs none. */
+export type AnalysisOptions = WithFiles<Request & RunOptions & InputOptions> & {
+  /** The study's genotype files, in any supported format, with their companions. A demo needs none. */
   files?: Iterable<File>;
 };
 
+type FileOption = "pheno" | "covar" | "set1" | "set2" | "pairs" | "extract" | "exclude" | "keep" | "remove" | "genes";
+
 /** What names a file on the command line is a `File` here. */
 type WithFiles<Options> = {
-  [Name in keyof Options]: Name extends "pheno" | "covar" | "set1" | "set2" | "pairs"
+  [Name in keyof Options]: Name extends FileOption
     ? File | undefined
     : Options[Name];
 };
+
+type ResultsOf<Method> = Method extends "ld" ? Linkage : Method extends "qc" ? unknown : Findings;
 
 export interface Control {
   /** Called as each stage of the analysis starts and advances. */
@@ -33,7 +40,7 @@ export interface Control {
 }
 
 /** The content of `PREFIX.json`, and every file that the command line would write. */
-export type Result = Report & {
+export type Result<Method = AnalysisOptions["method"]> = Report & ResultsOf<Method> & {
   /** By suffix: `"pairs.tsv"`, `"single.tsv"`, `"json"`. */
   files: Record<string, Blob>;
 };
@@ -42,14 +49,14 @@ export type Result = Report & {
  * Runs an analysis off the main thread: on WebGPU where that pays, or else on Web Workers.
  * The files are read in the browser, and nothing is sent anywhere.
  */
-export async function analyze(options: AnalysisOptions, control: Control = {}): Promise<Result> {
+export async function analyze<Method extends AnalysisOptions["method"]>(options: AnalysisOptions & { method: Method }, control: Control = {}): Promise<Result<Method>> {
   const { onProgress, signal } = control;
   signal?.throwIfAborted();
   const job = describe(options);
   const worker = new Worker(new URL("./coordinator.js", import.meta.url), { type: "module" });
   const ended = new AbortController();
   try {
-    return await new Promise<Result>((resolve, reject) => {
+    return await new Promise<Result<Method>>((resolve, reject) => {
       const abort = () => {
         reject(signal?.reason as Error);
       };
@@ -59,7 +66,7 @@ export async function analyze(options: AnalysisOptions, control: Control = {}): 
       };
       worker.onmessage = ({ data }: MessageEvent<FromCoordinator>) => {
         if ("progress" in data) onProgress?.(data.progress);
-        else if ("result" in data) resolve(data.result);
+        else if ("result" in data) resolve(data.result as Result<Method>);
         else reject(new Error(data.error));
       };
       worker.postMessage(job);

@@ -7,9 +7,6 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, BlobPropertyBag, File, FileReaderSync};
 
-/// A study must fit one allocation, which in WebAssembly is under 2 GiB.
-const MOST_BYTES: f64 = 1.5e9;
-
 /// Reads a file in slices, so that it is never in memory twice. Works only in a worker.
 pub struct BlobReader {
     file: File,
@@ -23,13 +20,8 @@ impl BlobReader {
     ) -> io::Result<BufReader<Self>> {
         let file = files
             .find(|file| file.name() == name)
-            .ok_or_else(|| io::Error::other("give it as a File"))?;
-        if file.size() > MOST_BYTES {
-            return Err(io::Error::other(
-                "a browser can hold no more than 1.5 GB; use the command line",
-            ));
-        }
-        Ok(BufReader::with_capacity(4 << 20, Self { file: file.clone(), position: 0 }))
+            .ok_or_else(|| io::Error::other("it is not among the files that were given"))?;
+        Ok(BufReader::with_capacity(1 << 20, Self { file: file.clone(), position: 0 }))
     }
 }
 
@@ -69,10 +61,10 @@ pub struct BlobWriter(Array);
 impl BlobWriter {
     pub fn finish(self, file: ReportFile) -> Result<Blob, JsValue> {
         let properties = BlobPropertyBag::new();
-        properties.set_type(if file == ReportFile::Json {
-            "application/json"
-        } else {
-            "text/tab-separated-values"
+        properties.set_type(match file.suffix() {
+            "json" => "application/json",
+            suffix if suffix.ends_with("tsv") => "text/tab-separated-values",
+            _ => "application/octet-stream",
         });
         Blob::new_with_u8_array_sequence_and_options(&self.0, &properties)
     }

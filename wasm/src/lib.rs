@@ -8,7 +8,6 @@ mod workers;
 
 use interloci::drivers::Progress;
 use interloci::formats::Fileset;
-use interloci::report::ReportFile;
 use interloci::{Analysis, Request};
 use js_sys::{Function, Object, Reflect};
 use serde::Serialize;
@@ -18,6 +17,9 @@ use web_sys::File;
 use files::{BlobReader, BlobWriter};
 use request::Options;
 use workers::{Pool, Workers};
+
+/// A study must fit one allocation, which in WebAssembly is under 2 GiB.
+const MOST_MEGABYTES: u64 = 1500;
 
 /// Runs an analysis, and gives its report with a `Blob` for each of its files.
 ///
@@ -30,23 +32,23 @@ pub async fn run_analysis(
     pool: Pool,
     #[wasm_bindgen(unchecked_param_type = "(progress: Progress) => void")] on_progress: Function,
 ) -> Result<JsValue, JsValue> {
-    let Options { request, trait_options, run } = Options::parse(options)?;
-    let report_files = ReportFile::of(&request);
+    let Options { request, mut input, run } = Options::parse(options)?;
+    input.memory = Some(input.memory.unwrap_or(u64::MAX).min(MOST_MEGABYTES));
+    let on_progress = |progress: Progress| {
+        // Progress is a courtesy: the analysis goes on if it cannot be shown.
+        let _ = to_js(&progress).and_then(|progress| on_progress.call1(&JsValue::NULL, &progress));
+    };
     let open = |name: &str| BlobReader::open(study.iter().chain(&named), name);
     let load = || match request {
         Request::Demo(options) => Analysis::demo(options),
         request => {
             let names: Vec<_> = study.iter().map(File::name).collect();
-            Analysis::read(request, &Fileset::among(&names)?, &trait_options, &open)
+            Analysis::read(request, &Fileset::find(&names, &open)?, &input, &open, on_progress)
         }
     };
     let analysis = run.validate().and_then(|()| load()).map_err(JsError::from)?;
 
     let seconds = || js_sys::Date::now() / 1000.0;
-    let on_progress = |progress: Progress| {
-        // Progress is a courtesy: the analysis goes on if it cannot be shown.
-        let _ = to_js(&progress).and_then(|progress| on_progress.call1(&JsValue::NULL, &progress));
-    };
     let workers = Workers::new(pool, run.threads);
     let report = analysis
         .run_with(&workers, run.backend, seconds, on_progress)
@@ -54,7 +56,7 @@ pub async fn run_analysis(
         .map_err(JsError::from)?;
 
     let blobs = Object::new();
-    for &file in report_files {
+    for file in report.files() {
         let mut writer = BlobWriter::default();
         report.write(file, &mut writer).map_err(JsError::from)?;
         Reflect::set(&blobs, &file.suffix().into(), &writer.finish(file)?.into())?;

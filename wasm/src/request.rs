@@ -1,7 +1,7 @@
 //! The options of `analyze()`, as the engine's types.
 
 use interloci::Request;
-use interloci::options::{RunOptions, TraitOptions};
+use interloci::options::{InputOptions, RunOptions};
 use js_sys::{Object, Reflect};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
@@ -13,7 +13,7 @@ pub struct Options {
     #[serde(flatten)]
     pub request: Request,
     #[serde(flatten)]
-    pub trait_options: TraitOptions,
+    pub input: InputOptions,
     #[serde(flatten)]
     pub run: RunOptions,
 }

@@ -41,7 +41,9 @@ pub async fn choose(
 
 /// In pair·samples of a plain case/control scan.
 fn work(Analysis { request, study, focus, .. }: &Analysis) -> f64 {
-    if focus.pairs.is_some() || matches!(request, Request::Pair(_)) {
+    if focus.pairs.is_some()
+        || matches!(request, Request::Pair(_) | Request::Qc(_) | Request::Ld(_))
+    {
         return 0.0;
     }
     let [rows, columns] = focus
@@ -74,9 +76,9 @@ async fn wins_race(
     let warmed_up = scan(64)?.run_on(&with_gpu, drop).await.is_ok();
     let race = scan(snps)?;
     let start = seconds();
-    let expected = race.run_on(cpu, drop).await?.findings;
+    let expected = race.run_on(cpu, drop).await?.results;
     let middle = seconds();
-    let agrees = race.run_on(&with_gpu, drop).await.is_ok_and(|report| report.findings == expected);
+    let agrees = race.run_on(&with_gpu, drop).await.is_ok_and(|report| report.results == expected);
     Ok(warmed_up
         && agrees
         && gpu.fault().is_none()

@@ -8,63 +8,80 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::Fileset;
-use crate::study::{GenotypeSource, Genotypes, Study};
+use super::reader::{Loaded, Oddities, Reader, Sites};
+use super::{samples, variants};
+use crate::study::{Genotypes, Study};
 use crate::{Error, Result};
 
-const HEADER: [u8; 3] = [0x6c, 0x1b, 1];
+pub const HEADER: [u8; 3] = [0x6c, 0x1b, 1];
 const SLAB_BYTES: usize = 1 << 19;
-const VALUE_OF_CODE: [u8; 4] = [3, 2, 0, 1];
 
-pub fn read(
-    names: &Fileset,
-    mut file: impl Read + Seek,
-    variants: usize,
-    samples: usize,
-) -> Result<Genotypes> {
-    let failed = Error::read(&names.bed);
-    let length = file.seek(SeekFrom::End(0)).map_err(&failed)?;
-    file.rewind().map_err(&failed)?;
-    let mut header = Vec::new();
-    file.by_ref().take(3).read_to_end(&mut header).map_err(&failed)?;
+pub fn read(reader: &Reader, names @ [bed, bim, fam]: [&str; 3]) -> Result<Loaded> {
+    let (samples, own) = samples::read(reader, fam)?;
+    let mut variants = variants::read(reader, bim, false)?;
+    let (mut file, mut header) = (reader.open(bed)?, Vec::new());
+    file.by_ref().take(3).read_to_end(&mut header).map_err(Error::read(bed))?;
     check_header(&header)
-        .and_then(|()| check_length(names, length, variants as u64, samples as u64))
-        .map_err(|cause| Error::format(&names.bed, cause))?;
+        .and_then(|()| {
+            check_length(names, file.length, variants.len() as u64, samples.len() as u64)
+        })
+        .map_err(|cause| Error::format(bed, cause))?;
 
-    let mut genotypes = Genotypes::zeroed(variants, samples);
+    let mut oddities = Oddities::default();
+    let wanted = oddities.retain_wanted(reader.rules, &mut variants);
+    reader.rules.check_size(bed, [variants.len(), samples.len()], 1)?;
+    let mut genotypes = Genotypes::zeroed(variants.len(), samples.len());
+    read_calls(names, file, &wanted, &mut genotypes)?;
+    Ok(Loaded { samples, own, sites: Sites { variants, genotypes, oddities }, notes: Vec::new() })
+}
+
+fn read_calls(
+    [bed, _, fam]: [&str; 3],
+    mut file: impl Read + Seek,
+    wanted: &[usize],
+    genotypes: &mut Genotypes,
+) -> Result<()> {
+    let samples = genotypes.samples();
     let (record_length, stride) = (samples.div_ceil(4), Genotypes::words_per_variant(samples));
     let per_slab = (SLAB_BYTES / record_length).max(1);
-    let (mut slab, mut next_slab, mut first_padding) = (Vec::new(), Vec::new(), None);
-    let mut read_slab = |slab: &mut Vec<u8>, records: usize| {
-        slab.resize(records * record_length, 0);
-        file.read_exact(slab).map_err(&failed)?;
+    let mut first_padding = None;
+    let mut read_slab = |slab: &mut Vec<u8>, members: &[usize]| {
+        slab.resize((members[members.len() - 1] + 1 - members[0]) * record_length, 0);
+        let start = SeekFrom::Start(3 + members[0] as u64 * record_length as u64);
+        file.seek(start).and_then(|_| file.read_exact(slab)).map_err(Error::read(bed))?;
         // Writers pad a record's last byte with a constant. Calls there belong to samples
         // that the .fam file has lost, which the file's length cannot show.
         for record in slab.chunks(record_length) {
             let padding = u32::from(record[record_length - 1]) >> (2 * ((samples - 1) % 4 + 1));
             if *first_padding.get_or_insert(padding) != padding {
-                let cause =
-                    format!("it has calls for more than the {samples} samples in {}", names.fam);
-                return Err(Error::format(&names.bed, cause));
+                let cause = format!("it has calls for more than the {samples} samples in {fam}");
+                return Err(Error::format(bed, cause));
             }
         }
         Ok(())
     };
+    // A seek costs about as much as reading a few pages.
+    let share_a_slab = |a: &usize, b: &usize| {
+        a / per_slab == b / per_slab && (b - a - 1) * record_length < 1 << 14
+    };
+    let (mut slabs, mut words) = (wanted.chunk_by(share_a_slab).peekable(), genotypes.words_mut());
+    let (mut slab, mut next_slab) = (Vec::new(), Vec::new());
+    slabs.peek().map_or(Ok(()), |members| read_slab(&mut slab, members))?;
     // One slab is unpacked while the next is read.
-    read_slab(&mut slab, per_slab.min(variants))?;
-    for (at, words) in genotypes.words_mut().chunks_mut(per_slab * stride).enumerate() {
+    while let Some(members) = slabs.next() {
+        let planes = words.split_off_mut(..members.len() * stride).unwrap_or_default();
+        let unpack_one = |(member, planes): (&usize, &mut [u64])| {
+            let record = &slab[(member - members[0]) * record_length..][..record_length];
+            dispatch!(Level::new(), _ => unpack(record, planes, |low, high| [low ^ high, !high]));
+        };
         rayon::in_place_scope(|scope| {
-            scope.spawn(|_| {
-                let records = slab.par_chunks(record_length).zip(words.par_chunks_mut(stride));
-                records.with_min_len(per_slab / 8).for_each(
-                    |(record, words)| dispatch!(Level::new(), _ => unpack(record, words)),
-                );
-            });
-            read_slab(&mut next_slab, per_slab.min(variants.saturating_sub((at + 1) * per_slab)))
+            let records = members.par_iter().zip(planes.par_chunks_mut(stride));
+            scope.spawn(|_| records.with_min_len(per_slab / 8).for_each(unpack_one));
+            slabs.peek().map_or(Ok(()), |members| read_slab(&mut next_slab, members))
         })?;
         std::mem::swap(&mut slab, &mut next_slab);
     }
-    Ok(genotypes)
+    Ok(())
 }
 
 fn check_header(header: &[u8]) -> Result<(), String> {
@@ -74,16 +91,23 @@ fn check_header(header: &[u8]) -> Result<(), String> {
         [0x6c, 0x1b, 0] => Err("this is PLINK's old sample-major layout; convert it with \
                                 `plink --bfile PREFIX --make-bed --out NEW`"
             .into()),
+        [0x1f, 0x8b, _] | [0x28, 0xb5, 0x2f] => {
+            Err("a .bed file cannot be read compressed; unpack it".into())
+        }
         _ => Err("this is not a PLINK .bed file: it does not start with the bytes 6c 1b 01".into()),
     }
 }
 
-fn check_length(names: &Fileset, length: u64, variants: u64, samples: u64) -> Result<(), String> {
+fn check_length(
+    [_, bim, fam]: [&str; 3],
+    length: u64,
+    variants: u64,
+    samples: u64,
+) -> Result<(), String> {
     let (body, record) = (length - HEADER.len() as u64, samples.div_ceil(4));
     if body == variants * record {
         return Ok(());
     }
-    let Fileset { bim, fam, .. } = names;
     let diagnosis = if body > 0 && body.is_multiple_of(variants) {
         let room = body / variants * 4;
         format!("It would fit {} to {room} samples, so {fam} may not belong to it", room - 3)
@@ -101,27 +125,26 @@ fn check_length(names: &Fileset, length: u64, variants: u64, samples: u64) -> Re
     ))
 }
 
-/// Turns a record into a variant's two planes.
+/// Turns values of two bits into a variant's planes. `recode` makes their bits into the codes'.
 #[inline(always)]
-fn unpack(record: &[u8], planes: &mut [u64]) {
+pub fn unpack(record: &[u8], planes: &mut [u64], recode: impl Fn(u64, u64) -> [u64; 2]) {
+    let unpack_word = |values: [u8; 16]| {
+        let [first, second] = bytemuck::cast::<_, [u64; 2]>(values).map(u64::from_le);
+        recode(
+            even_bits(first) | even_bits(second) << 32,
+            even_bits(first >> 1) | even_bits(second >> 1) << 32,
+        )
+    };
     let (low, high) = planes.split_at_mut(planes.len() / 2);
     let (whole, rest) = record.as_chunks();
     for ((&values, low), high) in whole.iter().zip(&mut *low).zip(&mut *high) {
-        (*low, *high) = unpack_word(values);
+        [*low, *high] = unpack_word(values);
     }
     if !rest.is_empty() {
         let mut values = [0; 16];
         values[..rest.len()].copy_from_slice(rest);
-        (low[whole.len()], high[whole.len()]) = unpack_word(values);
+        [low[whole.len()], high[whole.len()]] = unpack_word(values);
     }
-}
-
-#[inline(always)]
-fn unpack_word(values: [u8; 16]) -> (u64, u64) {
-    let [first, second] = bytemuck::cast::<_, [u64; 2]>(values).map(u64::from_le);
-    let value_low = even_bits(first) | even_bits(second) << 32;
-    let value_high = even_bits(first >> 1) | even_bits(second >> 1) << 32;
-    (value_low ^ value_high, !value_high)
 }
 
 /// Bits 0, 2, 4, … gathered into the low half.
@@ -135,17 +158,43 @@ fn even_bits(word: u64) -> u64 {
     (word | word >> 16) & 0xffff_ffff
 }
 
-pub fn write(study: &Study, out: &mut dyn Write) -> io::Result<()> {
+/// The inverse of [`even_bits`].
+#[inline(always)]
+fn spread(half: u64) -> u64 {
+    let word = half & 0xffff_ffff;
+    let word = (word | word << 16) & 0x0000_ffff_0000_ffff;
+    let word = (word | word << 8) & 0x00ff_00ff_00ff_00ff;
+    let word = (word | word << 4) & 0x0f0f_0f0f_0f0f_0f0f;
+    let word = (word | word << 2) & 0x3333_3333_3333_3333;
+    (word | word << 1) & 0x5555_5555_5555_5555
+}
+
+pub fn write(study: &Study, out: &mut impl Write) -> io::Result<()> {
     out.write_all(&HEADER)?;
     let samples = study.samples().len();
-    let mut record = vec![0; samples.div_ceil(4)];
-    for variant in 0..study.variants().len() {
-        let calls = study.genotypes().calls(variant as u32);
-        record.fill(0);
-        for sample in 0..samples {
-            record[sample / 4] |= VALUE_OF_CODE[usize::from(calls.get(sample))] << (sample % 4 * 2);
+    let (record_length, stride) = (samples.div_ceil(4), Genotypes::words_per_variant(samples));
+    let pack = |planes: &[u64], slab: &mut Vec<u8>| {
+        let mut values = vec![[0; 2]; stride / 2];
+        slab.clear();
+        for planes in planes.chunks(stride) {
+            let (low, high) = planes.split_at(stride / 2);
+            dispatch!(Level::new(), _ => for ((values, &low), &high) in values.iter_mut().zip(low).zip(high) {
+                let (low, high) = (!(low ^ high), !high);
+                *values = [0, 32].map(|shift| (spread(low >> shift) | spread(high >> shift) << 1).to_le());
+            });
+            slab.extend_from_slice(&bytemuck::cast_slice(&values)[..record_length]);
+            if let Some(last) = slab.last_mut() {
+                *last &= u8::MAX >> (2 * (4 * record_length - samples));
+            }
         }
-        out.write_all(&record)?;
+    };
+    let (mut slab, mut next_slab) = (Vec::new(), Vec::new());
+    for planes in study.genotypes().words().chunks((SLAB_BYTES / 8 / stride).max(1) * stride) {
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| pack(planes, &mut next_slab));
+            out.write_all(&slab)
+        })?;
+        std::mem::swap(&mut slab, &mut next_slab);
     }
-    Ok(())
+    out.write_all(&slab)
 }

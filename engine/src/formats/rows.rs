@@ -1,7 +1,9 @@
 //! A table of text, whichever character parts its cells.
 
 use super::text;
+use crate::Error;
 
+#[derive(Clone)]
 pub struct Row {
     pub line: usize,
     pub cells: Vec<String>,
@@ -28,6 +30,11 @@ pub fn readings(text: &str) -> impl Iterator<Item = Vec<Row>> {
 pub fn unclosed_quote(text: &str, rows: &[Row]) -> Option<usize> {
     let swallows = |row: &&Row| row.cells.iter().any(|cell| cell.contains('\n'));
     rows.last().filter(swallows).filter(|_| text.matches('"').count() % 2 == 1).map(|row| row.line)
+}
+
+/// What is wrong with a cell of a row.
+pub fn fault(file: &str, row: &Row, cell: &str, cause: &str) -> Error {
+    Error::at_line(file, row.line, format!("{} {cause}", text::quoted(cell)))
 }
 
 fn split(text: &str, separator: u8) -> Vec<Row> {

@@ -21,14 +21,14 @@ impl Named {
 }
 
 /// Variant IDs, one to a line or several.
-pub fn variants(files: &impl Files, file: &str) -> Result<Vec<String>> {
+pub fn variants(files: &dyn Files, file: &str) -> Result<Vec<String>> {
     let text = text::read(files, file)?;
     let rows = rows::readings(&text).next().unwrap_or_default();
     Ok(rows.into_iter().flat_map(|row| row.cells).filter(|id| !id.is_empty()).collect())
 }
 
 /// Two IDs to a line, or a table with the columns `snp1` and `snp2`, such as a report's.
-pub fn pairs(files: &impl Files, file: &str, study: &Study) -> Result<Vec<[Named; 2]>> {
+pub fn pairs(files: &dyn Files, file: &str, study: &Study) -> Result<Vec<[Named; 2]>> {
     let text = text::read(files, file)?;
     let rows = rows::readings(&text).next().unwrap_or_default();
     let place =

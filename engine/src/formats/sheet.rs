@@ -1,59 +1,49 @@
 //! A file of traits or covariates: one or two columns that name a sample, then the values.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
-
+use super::ids::{self, Key, SampleIndex};
 use super::rows::{self, Row};
 use super::text;
 use super::values::{self, Value};
 use crate::study::Sample;
 use crate::{Error, Result};
 
-/// A file's rows, matched to a study's samples by ID.
-pub struct Sheet<'a> {
-    pub file: &'a str,
+/// A file's rows, matched to a study's samples.
+pub struct Sheet {
+    pub file: String,
     layout: Layout,
     /// Each with its sample's place in the study.
     rows: Vec<(usize, Row)>,
     samples: usize,
 }
 
-impl<'a> Sheet<'a> {
+impl Sheet {
     /// Without a header, the columns are named `unnamed` and a number, as in PLINK 2.
-    pub fn parse(file: &'a str, text: &str, unnamed: &str, samples: &[Sample]) -> Result<Self> {
-        let with_layout =
-            |rows: Vec<Row>| Layout::of(&rows, unnamed, samples).map(|found| (found, rows));
-        let best = rows::readings(text)
-            .filter_map(with_layout)
-            .min_by_key(|((_, matches), _)| Reverse(*matches));
-        let ((layout, _), rows) = best.ok_or_else(|| {
-            let example = text::quoted(&samples[0].id);
-            let cause = format!(
-                "no line names a sample of the study, such as {example}. A line starts with FID \
-                 and IID, or with IID alone, and the values follow"
-            );
-            Error::format(file, cause)
-        })?;
-        if let Some(line) = rows::unclosed_quote(text, &rows) {
-            return Err(Error::at_line(file, line, "a quotation mark is never closed"));
-        }
-        let (places, mut matched) = (layout.places(samples), Vec::new());
+    pub fn parse(file: &str, text: &str, unnamed: &str, samples: &[Sample]) -> Result<Self> {
+        let index = SampleIndex::new(samples);
+        let (layout, rows) = Layout::best(file, text, unnamed, (samples, &index), 1)?;
+        let mut matched = Vec::new();
         for row in rows.into_iter().skip(layout.first_row) {
-            let (family, id) = layout.key(&row);
-            let fault = match places.get(&(family, id)).copied() {
+            let key @ (family, id) = layout.key(&row);
+            let cause = match index.find(key) {
                 Some(Some(place)) => {
                     matched.push((place, row));
                     continue;
                 }
-                Some(None) => "names more than one sample of the study; IDs must be unique",
-                None if family.contains('\u{fffd}') || id.contains('\u{fffd}') => {
+                Some(None) => ids::SHARED,
+                None if family.into_iter().chain([id]).any(|name| name.contains('\u{fffd}')) => {
                     "is not UTF-8; save the file as UTF-8"
                 }
                 None => continue,
             };
-            return Err(Error::at_line(file, row.line, format!("{} {fault}", text::quoted(id))));
+            return Err(rows::fault(file, &row, id, cause));
         }
-        Ok(Self { file, layout, rows: matched, samples: samples.len() })
+        Ok(Self { file: file.to_owned(), layout, rows: matched, samples: samples.len() })
+    }
+
+    /// Columns that came with the samples: a row for each, in their order.
+    pub fn in_order(file: String, names: Vec<String>, rows: Vec<Row>) -> Self {
+        let layout = Layout { family_column: None, id_column: names.len(), first_row: 0, names };
+        Self { file, layout, samples: rows.len(), rows: rows.into_iter().enumerate().collect() }
     }
 
     /// The place and the name of each column of values.
@@ -78,7 +68,7 @@ impl<'a> Sheet<'a> {
             }
             _ => format!("several columns are named {}", text::quoted(wanted)),
         };
-        Err(Error::format(self.file, cause))
+        Err(Error::format(&self.file, cause))
     }
 
     /// The names of the columns, for a message.
@@ -93,7 +83,7 @@ impl<'a> Sheet<'a> {
     pub fn values(&self, column: usize) -> Result<(Vec<Value<'_>>, usize)> {
         let mut matched: Vec<Option<Value>> = vec![None; self.samples];
         for (place, row) in &self.rows {
-            let failure = |cause: String| Error::at_line(self.file, row.line, cause);
+            let failure = |cause: String| Error::at_line(&self.file, row.line, cause);
             let value =
                 Value { line: row.line, text: self.layout.cell(row, column).map_err(failure)? };
             if let Some(earlier) = matched[*place].replace(value)
@@ -115,22 +105,50 @@ impl<'a> Sheet<'a> {
 }
 
 /// Where a file keeps its IDs and its values.
-struct Layout {
+pub struct Layout {
     family_column: Option<usize>,
     id_column: usize,
-    first_row: usize,
+    pub first_row: usize,
     /// Every column's name.
     names: Vec<String>,
 }
 
 impl Layout {
-    /// The layout, and the number of rows that name a sample under it.
-    fn of(rows: &[Row], unnamed: &str, samples: &[Sample]) -> Option<(Self, usize)> {
-        let layout = Self::from_header(rows).or_else(|| Self::from_ids(rows, unnamed, samples))?;
-        let places = layout.places(samples);
-        let data = rows[layout.first_row..].iter();
-        let matches = data.filter(|row| places.contains_key(&layout.key(row))).count();
-        (matches > 0).then_some((layout, matches))
+    /// Of the ways to read a text, the one that names most samples in rows with `least_values`.
+    pub fn best(
+        file: &str,
+        text: &str,
+        unnamed: &str,
+        (samples, index): (&[Sample], &SampleIndex),
+        least_values: usize,
+    ) -> Result<(Self, Vec<Row>)> {
+        let (mut best, mut most_matches, mut first_reading) = (None, 0, None);
+        for rows in rows::readings(text) {
+            let layout = Self::from_header(&rows)
+                .or_else(|| Self::from_ids(&rows, unnamed, index, least_values));
+            let data = |layout: &Self| {
+                rows[layout.first_row..]
+                    .iter()
+                    .filter(|row| index.find(layout.key(row)).is_some())
+                    .count()
+            };
+            match layout.map(|layout| (data(&layout), layout)) {
+                Some((matches, layout)) if matches > most_matches => {
+                    let is_all = layout.first_row + matches == rows.len();
+                    (best, most_matches) = (Some((layout, rows)), matches);
+                    if is_all {
+                        break;
+                    }
+                }
+                _ => first_reading = first_reading.or(Some(rows)),
+            }
+        }
+        let (layout, rows) =
+            best.ok_or_else(|| ids::no_match(file, &first_reading.unwrap_or_default(), samples))?;
+        if let Some(line) = rows::unclosed_quote(text, &rows) {
+            return Err(Error::at_line(file, line, "a quotation mark is never closed"));
+        }
+        Ok((layout, rows))
     }
 
     /// A header with an IID column settles the layout, whatever stands above it.
@@ -151,12 +169,16 @@ impl Layout {
 
     /// Otherwise the IDs are in the leading columns, and FID is there if it serves to match
     /// most of the rows that match at all.
-    fn from_ids(rows: &[Row], unnamed: &str, samples: &[Sample]) -> Option<Self> {
+    fn from_ids(
+        rows: &[Row],
+        unnamed: &str,
+        index: &SampleIndex,
+        least_values: usize,
+    ) -> Option<Self> {
         let candidate = |family_column, id_column| {
             let mut layout = Self { family_column, id_column, first_row: 0, names: Vec::new() };
-            let places = layout.places(samples);
             let matches = |row: &Row| {
-                row.cells.len() > id_column + 1 && places.contains_key(&layout.key(row))
+                row.cells.len() > id_column + least_values && index.find(layout.key(row)).is_some()
             };
             let (first_row, count) =
                 (rows.iter().position(matches)?, rows.iter().filter(|row| matches(row)).count());
@@ -181,22 +203,9 @@ impl Layout {
         Some(layout)
     }
 
-    /// Each sample's place in the study by its key; `None` where samples share a key.
-    fn places<'a>(&self, samples: &'a [Sample]) -> HashMap<(&'a str, &'a str), Option<usize>> {
-        let mut places = HashMap::new();
-        for (place, sample) in samples.iter().enumerate() {
-            let family = if self.family_column.is_some() { &*sample.family } else { "" };
-            places
-                .entry((family, &*sample.id))
-                .and_modify(|place| *place = None)
-                .or_insert(Some(place));
-        }
-        places
-    }
-
-    fn key<'a>(&self, row: &'a Row) -> (&'a str, &'a str) {
+    pub fn key<'a>(&self, row: &'a Row) -> Key<'a> {
         let cell = |column: usize| row.cells.get(column).map_or("", String::as_str);
-        (self.family_column.map_or("", cell), cell(self.id_column))
+        (self.family_column.map(cell), cell(self.id_column))
     }
 
     fn cell<'a>(&self, row: &'a Row, column: usize) -> Result<&'a str, String> {

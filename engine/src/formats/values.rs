@@ -20,9 +20,9 @@ enum Reading<'a> {
     Word(&'a str),
 }
 
-const MISSING_WORDS: [&str; 8] = ["", "na", "nan", "n/a", "#n/a", "null", ".", "-"];
-const CONTROL_WORDS: [&str; 4] = ["control", "unaffected", "false", "no"];
-const CASE_WORDS: [&str; 4] = ["case", "affected", "true", "yes"];
+pub const MISSING_WORDS: [&str; 8] = ["", "na", "nan", "n/a", "#n/a", "null", ".", "-"];
+const CONTROL_WORDS: [&str; 6] = ["control", "controls", "ctrl", "unaffected", "false", "no"];
+const CASE_WORDS: [&str; 5] = ["case", "cases", "affected", "true", "yes"];
 
 fn is_among(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.eq_ignore_ascii_case(word))
@@ -86,7 +86,7 @@ impl<'a> Column<'a> {
     }
 }
 
-/// The trait, and its coding in words.
+/// The trait, and its coding in words; `None` if no sample has a value.
 ///
 /// Numbers besides 0, 1 and 2 make it quantitative, though a single whole one may be a code for
 /// missing. Otherwise a column with a 2 is read as PLINK reads it, where 0 is missing, and one
@@ -95,13 +95,13 @@ pub fn as_trait(
     file: &str,
     values: &[Value],
     is_quantitative: bool,
-) -> Result<(Trait, &'static str)> {
+) -> Result<Option<(Trait, &'static str)>> {
     let column = Column::read(file, values)?;
     let numbers = match (column.number, column.word) {
-        (None, None) => return Err(no_trait(file)),
+        (None, None) => return Ok(None),
         (Some(_), None) => column.numbers(),
         (None, Some(_)) => {
-            return Ok((Trait::Binary(statuses_in_words(file, values)?), "in words"));
+            return Ok(Some((Trait::Binary(statuses_in_words(file, values)?), "in words")));
         }
         (Some(_), Some(word)) => {
             let cause =
@@ -128,10 +128,10 @@ pub fn as_trait(
         return Err(Error::at_line(file, value.line, cause));
     }
     if is_quantitative || other.is_some() {
-        return Ok((Trait::Quantitative(numbers), "quantitative"));
+        return Ok(Some((Trait::Quantitative(numbers), "quantitative")));
     }
     let (control, coding) = match [0.0, 1.0, 2.0].map(|code| numbers.contains(&Some(code))) {
-        [_, false, false] => return Err(no_trait(file)),
+        [_, false, false] => return Ok(None),
         [false, ..] => (1.0, "1 = control, 2 = case"),
         [true, _, true] => (1.0, "1 = control, 2 = case, 0 = missing"),
         [true, _, false] => (0.0, "0 = control, 1 = case"),
@@ -141,11 +141,7 @@ pub fn as_trait(
         1.0 => Some(Status::Case),
         _ => None,
     };
-    Ok((Trait::Binary(numbers.into_iter().map(status).collect()), coding))
-}
-
-fn no_trait(file: &str) -> Error {
-    Error::format(file, "no sample has a value of the trait. Give a trait with --pheno")
+    Ok(Some((Trait::Binary(numbers.into_iter().map(status).collect()), coding)))
 }
 
 fn statuses_in_words(file: &str, values: &[Value]) -> Result<Vec<Option<Status>>> {

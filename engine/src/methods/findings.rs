@@ -49,7 +49,7 @@ pub struct Findings {
 pub struct StudyFacts {
     /// Where the trait came from, and how it was read.
     pub trait_origin: String,
-    /// The samples in the input.
+    /// The samples that passed the filters.
     pub samples: u32,
     /// Those that were analysed.
     pub analysed: u32,
@@ -57,10 +57,12 @@ pub struct StudyFacts {
     pub cases: Option<u32>,
     /// The names of the covariates.
     pub covariates: Vec<String>,
-    /// The variants in the input.
+    /// The variants that passed the filters.
     pub variants: u32,
     /// What was left out.
     pub removed: Removed,
+    /// Whether variants were skipped because a chromosome from 23 to 26 was taken as a human's.
+    pub numbers_taken_as_sex_chromosomes: bool,
     /// What a focused scan named in vain.
     pub unmatched: Unmatched,
     /// Whether positions helped to decide which SNPs are near. They do not if adjacent SNPs are
@@ -179,6 +181,24 @@ pub struct Group {
     pub epistatic: bool,
     /// Its best pair.
     pub lead: Pair,
+    /// With a gene file, its SNPs gene by gene.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub genes: Vec<GeneInGroup>,
+    /// The places of its SNPs among the study's variants.
+    #[serde(skip)]
+    pub variants: Vec<u32>,
+}
+
+/// The part of a group that is in or near one gene.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct GeneInGroup {
+    /// The gene's name.
+    pub gene: String,
+    /// The group's SNPs there.
+    pub snps: Vec<String>,
+    /// The genes that the group's listed pairs join it to.
+    pub partners: Vec<String>,
 }
 
 /// A SNP's own test of association, in all samples.

@@ -37,7 +37,7 @@ pub struct Unmatched {
 }
 
 impl Focus {
-    pub fn read(options: &FocusOptions, files: &impl Files, study: &Study) -> Result<Self> {
+    pub fn read(options: &FocusOptions, files: &dyn Files, study: &Study) -> Result<Self> {
         let mut focus = Self::apart(options);
         let mut finder = None;
         for (set, file) in [&options.set1, &options.set2].into_iter().enumerate() {
@@ -75,8 +75,12 @@ impl Focus {
         }
         Err(Error::Study(
             match (focus.unmatched.absent.first(), focus.unmatched.ambiguous.first()) {
-                (Some(id), _) => format!("the study has no variant named {id}"),
-                (_, Some(id)) => format!("the study has several variants named {id}"),
+                (Some(id), _) => {
+                    format!("the study has no variant named {id}, or a filter removed it")
+                }
+                (_, Some(id)) => {
+                    format!("the study has several variants named {id}; write {id}@POSITION")
+                }
                 _ => "a pair needs two different variants".into(),
             },
         ))
@@ -154,7 +158,13 @@ impl<'a> Finder<'a> {
 
     /// The variant, and the place of the allele to count if the list names one.
     fn find(&self, snp: &Named, unmatched: &mut Unmatched) -> Option<(u32, Option<usize>)> {
-        let candidates = self.0.get(&*snp.id).map_or(&[][..], Vec::as_slice);
+        // `ID@POSITION` tells apart variants that share an ID.
+        let (id, position) = match snp.id.rsplit_once('@') {
+            Some((id, position)) if !self.0.contains_key(&*snp.id) => (id, position.parse().ok()),
+            _ => (&*snp.id, None),
+        };
+        let mut candidates = self.0.get(id).cloned().unwrap_or_default();
+        candidates.retain(|(_, variant)| id == snp.id || position == Some(variant.position));
         let fitting: Vec<_> = candidates
             .iter()
             .filter_map(|&(place, variant)| Some((place, align(snp, variant)?)))

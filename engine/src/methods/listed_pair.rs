@@ -69,6 +69,9 @@ pub struct Pair {
     pub other2: Arc<str>,
     /// Its minor allele frequency.
     pub maf2: f64,
+    /// With a gene file, the genes that each of the SNPs is in or near, parted by commas.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub genes: Option<Box<[String; 2]>>,
     /// The test that `p` belongs to.
     pub test: PairTest,
     /// The samples that have both calls.

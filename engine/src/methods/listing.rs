@@ -131,6 +131,7 @@ fn pair(survey: &Survey, entry: &Entry, detail: &Detail) -> Pair {
         allele2: second.alleles[counted2].clone(),
         other2: second.alleles[1 - counted2].clone(),
         maf2,
+        genes: None,
         test: tested.test,
         n: detail.table.sizes().iter().sum(),
         stat: hit.statistic,

@@ -14,7 +14,7 @@ use crate::scan::links::LinkScan;
 use crate::scan::response::{Model, Response};
 use crate::scan::tile::{Snp, Tiling};
 use crate::stats::Statistic;
-use crate::study::{Chromosomes, Covariate, Phenotype, Study, Trait};
+use crate::study::{Covariate, Phenotype, Study, Trait};
 use crate::work::Planner;
 use crate::{Error, Result};
 
@@ -54,7 +54,6 @@ impl Survey {
         )?;
         let response = Arc::new(Response::of(&study, transform, options.seed)?);
         let singles = census(&planner, &study, &response, rule).await?;
-        let chromosomes = Chromosomes::of(&study.variants);
         let with_trait = (0..study.samples.len())
             .filter(|&at| study.phenotype.status(at).is_some())
             .count() as u32;
@@ -67,7 +66,7 @@ impl Survey {
         for ((index, variant), single) in (0..).zip(&study.variants).zip(singles.iter()) {
             if variant.position < 0 {
                 removed.negative_position += 1;
-            } else if !chromosomes.is_autosome(&variant.chromosome) {
+            } else if !study.chromosomes.is_analysed(&variant.chromosome) {
                 removed.non_autosomal += 1;
             } else if !single.varies() {
                 removed.monomorphic += 1;
@@ -145,6 +144,10 @@ impl Survey {
             unmatched: self.focus.unmatched.clone(),
             variants: self.study.variants.len() as u32,
             removed: self.removed.clone(),
+            numbers_taken_as_sex_chromosomes: self
+                .study
+                .chromosomes
+                .skips_by_guess(&self.study.variants),
             positions_used: self.positions.are_used(),
         }
     }

@@ -2,9 +2,92 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::one_or_many;
-use crate::Result;
+use super::{FilterOptions, one_or_many};
 use crate::error::require;
+use crate::report::thousands;
+use crate::{Error, Result};
+
+/// Everything that makes a study of the input files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(default)]
+pub struct InputOptions {
+    /// How to read the genotypes.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub format: FormatOptions,
+    /// Refuse a study that needs more megabytes than this. By default, what the machine has
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MB"))]
+    pub memory: Option<u64>,
+    /// The trait and the covariates.
+    #[cfg_attr(feature = "clap", command(flatten, next_help_heading = "Trait"))]
+    #[serde(flatten)]
+    pub traits: TraitOptions,
+    /// Quality control.
+    #[cfg_attr(
+        feature = "clap",
+        command(flatten, next_help_heading = "Filters, in the order that they apply")
+    )]
+    #[serde(flatten)]
+    pub filters: FilterOptions,
+}
+
+impl InputOptions {
+    /// The files that it names.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.traits.files().chain(self.filters.files())
+    }
+
+    /// Checks every option's range.
+    ///
+    /// # Errors
+    /// [`Error::Usage`], naming the option.
+    pub fn validate(&self) -> Result<()> {
+        let FormatOptions { snp_columns, chr_set, .. } = &self.format;
+        require(matches!(snp_columns.len(), 0 | 2), "--snp-columns needs two names")?;
+        require(*chr_set != Some(0), "--chr-set must be at least 1")?;
+        self.filters.validate()
+    }
+
+    /// Fails if `what` takes more `bytes` than there are.
+    pub(crate) fn check_memory(
+        &self,
+        bytes: u64,
+        what: impl Fn() -> String,
+        remedy: &str,
+    ) -> Result<()> {
+        let most = self.memory.unwrap_or(u64::MAX).min(isize::MAX as u64 / 1_000_000);
+        let elsewhere = if cfg!(target_family = "wasm") { ", or use the command line" } else { "" };
+        match bytes.div_ceil(1_000_000) {
+            needed if needed <= most => Ok(()),
+            needed => Err(Error::Study(format!(
+                "{} need {} MB of memory, and there are {} MB. {remedy}{elsewhere}",
+                what(),
+                thousands(needed),
+                thousands(most)
+            ))),
+        }
+    }
+}
+
+/// What a genotype file may leave in doubt.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(default, rename_all = "camelCase")]
+pub struct FormatOptions {
+    /// The species' number of autosomes. The next four numbers then mean X, Y, XY and MT
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub chr_set: Option<u32>,
+    /// What stands for no call in a table, or for no allele in a .ped or .tped
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CODE", allow_hyphen_values = true))]
+    pub missing_genotype: Option<String>,
+    /// The first and the last column of a table that hold genotypes
+    #[cfg_attr(feature = "clap", arg(long, num_args = 2, value_names = ["FIRST", "LAST"]))]
+    #[cfg_attr(feature = "typescript", tsify(type = "[string, string]"))]
+    pub snp_columns: Vec<String>,
+}
 
 /// Which trait to analyse, and what to adjust it for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,10 +95,10 @@ use crate::error::require;
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct TraitOptions {
-    /// Read the trait from this file instead of the .fam file
+    /// Read the trait from this file instead of the input
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub pheno: Option<String>,
-    /// The column of the trait file to analyse
+    /// The column that holds the trait, in that file or in the input
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub pheno_name: Option<String>,
     /// Read the trait as a measurement, even if its values look like codes for cases and controls
@@ -24,7 +107,7 @@ pub struct TraitOptions {
     /// Adjust for the covariates in this file
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub covar: Option<String>,
-    /// The columns of the covariate file to use, parted by commas. By default, all
+    /// The covariates' columns, in that file (by default all) or in the input, parted by commas
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ','))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | string[]"))]
     #[serde(deserialize_with = "one_or_many")]
@@ -40,15 +123,6 @@ impl TraitOptions {
     /// The files that it names.
     pub fn files(&self) -> impl Iterator<Item = &String> {
         self.pheno.iter().chain(&self.covar)
-    }
-
-    pub(crate) fn validate(&self) -> Result<()> {
-        let names_covariates = !(self.covar_name.is_empty() && self.covar_categorical.is_empty());
-        require(
-            self.covar.is_some() || !names_covariates,
-            "--covar-name and --covar-categorical need --covar",
-        )?;
-        require(self.pheno.is_some() || self.pheno_name.is_none(), "--pheno-name needs --pheno")
     }
 }
 

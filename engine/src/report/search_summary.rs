@@ -25,7 +25,7 @@ fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
     let transform = match request {
         Request::Scan(options) => options.transform,
         Request::Pair(options) => options.transform,
-        Request::TwoLomb(_) | Request::Demo(_) => Transform::None,
+        _ => Transform::None,
     };
     let ranked = if facts.cases.is_none() && transform == Transform::Rank {
         "; rank-normalised"
@@ -54,6 +54,9 @@ fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
         .collect();
     if !left_out.is_empty() {
         lines.push(format!("Left out: {}.", some_of(&left_out)));
+    }
+    if facts.numbers_taken_as_sex_chromosomes {
+        lines.push("  Chromosomes from 23 on were taken for X, Y, XY and MT; --chr-set gives another number of autosomes.".into());
     }
     let unmatched = &facts.unmatched;
     for (names, why) in [

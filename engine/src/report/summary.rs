@@ -1,27 +1,33 @@
 //! A report in plain words: the finding first, then how it was reached.
 
-use super::words::{agree, class_label, counted, meaning, p_value, printable, some_of, thousands};
+use super::words::{agree, class_label, counted, meaning, p_value, some_of, thousands};
 use super::{pair_summary, search_summary};
-use crate::methods::{ClassCount, Findings, Group, Pair, ScanFacts, Verdict};
+use crate::methods::{ClassCount, Findings, GeneInGroup, Group, Pair, ScanFacts, Verdict};
 use crate::options::{PairTest, Request};
 use crate::simulate::Cause;
 
 /// The most groups or clumps that a summary describes.
 const SHOWN: usize = 5;
 
-pub fn write(request: &Request, findings: &Findings, truth: Option<&[Cause]>) -> String {
+/// In paragraphs of lines. `read` is the one on the input.
+pub fn write(
+    request: &Request,
+    findings: &Findings,
+    truth: Option<&[Cause]>,
+    read: Vec<String>,
+) -> Vec<Vec<String>> {
     let mut paragraphs = match request {
         Request::Pair(_) => pair_summary::write(findings),
         Request::Scan(_) => scans(findings),
-        Request::TwoLomb(_) | Request::Demo(_) if findings.found => vec![groups(findings)],
-        Request::TwoLomb(_) | Request::Demo(_) => {
+        _ if findings.found => vec![groups(findings)],
+        _ => {
             vec![nothing_found(findings, &findings.scans[0], &study_p(findings))]
         }
     };
     paragraphs.extend(findings.inflated.then(|| warning(findings)));
     paragraphs.extend(truth.map(|causes| against_truth(causes, &findings.groups)));
-    paragraphs.push(search_summary::write(request, findings));
-    printable(&paragraphs.iter().map(|lines| lines.join("\n")).collect::<Vec<_>>().join("\n\n"))
+    paragraphs.extend([read, search_summary::write(request, findings)]);
+    paragraphs
 }
 
 fn study_p(findings: &Findings) -> String {
@@ -113,7 +119,7 @@ fn warning(findings: &Findings) -> Vec<String> {
             some_of(&lambdas)
         ),
         "That suggests mixed ancestry or related samples, which make false findings.".into(),
-        "Adjust for ancestry with --covar, and remove close relatives.".into(),
+        "Adjust for ancestry with --pcs 10, and remove close relatives with --rel-cutoff.".into(),
     ]
 }
 
@@ -134,6 +140,15 @@ fn groups(findings: &Findings) -> Vec<String> {
         };
         lines.push(format!("  Group {} ({kind}{round}): {}", group.group, some_of(&group.snps)));
         lines.push(format!("    {pair}: {}", evidence(&group.lead)));
+        lines.extend(group.genes.iter().take(SHOWN).map(|GeneInGroup { gene, snps, partners }| {
+            let with = if partners.is_empty() {
+                String::new()
+            } else {
+                format!(", paired with {}", some_of(partners))
+            };
+            format!("    Gene {gene}: {}{with}", some_of(snps))
+        }));
+        lines.extend(more(group.genes.len(), "gene").map(|line| format!("  {line}")));
     }
     lines.extend(more(findings.groups.len(), "group"));
     lines
@@ -178,8 +193,12 @@ fn more(count: usize, noun: &str) -> Option<String> {
         .then(|| format!("  And {}.", counted((count - SHOWN) as u64, &format!("more {noun}"))))
 }
 
-fn name(pair: &Pair) -> String {
-    format!("{} × {}", pair.snp1, pair.snp2)
+pub(super) fn name(pair: &Pair) -> String {
+    let [first, second] = [0, 1].map(|snp| match &pair.genes {
+        Some(genes) if !genes[snp].is_empty() => format!(" ({})", genes[snp]),
+        _ => String::new(),
+    });
+    format!("{}{first} × {}{second}", pair.snp1, pair.snp2)
 }
 
 fn evidence(pair: &Pair) -> String {

@@ -6,10 +6,16 @@ use super::tsv::Value::{Absent, Chance, Count, Measure, Real, Text};
 use super::tsv::{self, Column, Value};
 use crate::methods::{Findings, Pair, PatternTest, RiskPattern, SingleTest};
 use crate::options::{PairTest, Request};
+use crate::qc::genes::Genes;
 use crate::simulate::Cause;
 use crate::study::{Study, Variant};
 
-pub fn pairs(findings: &Findings, request: &Request, out: &mut impl Write) -> io::Result<()> {
+pub fn pairs(
+    findings: &Findings,
+    request: &Request,
+    has_genes: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let leading: &[Column<&Pair>] = &[
         ("snp1", |pair| Text(&pair.snp1)),
         ("chr1", |pair| Text(&pair.chr1)),
@@ -52,12 +58,16 @@ pub fn pairs(findings: &Findings, request: &Request, out: &mut impl Write) -> io
         false => &[],
     };
     let of_method: &[Column<&Pair>] = match request {
-        Request::Scan(_) | Request::Pair(_) => &[],
         Request::TwoLomb(_) | Request::Demo(_) => &[
             ("group", |pair| pair.group.map_or(Absent, |group| Count(group.into()))),
             ("round", |pair| Count(pair.round.into())),
         ],
+        _ => &[],
     };
+    let genes: &[Column<&Pair>] = &[
+        ("gene1", |pair| pair.genes.as_ref().map_or(Absent, |genes| named(&genes[0]))),
+        ("gene2", |pair| pair.genes.as_ref().map_or(Absent, |genes| named(&genes[1]))),
+    ];
     let evidence: &[Column<&Pair>] = &[
         ("r2", |pair| Real(pair.r2)),
         ("dprime", |pair| Real(pair.dprime)),
@@ -69,10 +79,23 @@ pub fn pairs(findings: &Findings, request: &Request, out: &mut impl Write) -> io
         ("interaction_p", |pair| Chance(pair.interaction_p)),
     ];
     tsv::write(
-        &[leading, of_trait, of_method, pattern, effect, evidence].concat(),
+        &[
+            leading,
+            of_trait,
+            of_method,
+            pattern,
+            effect,
+            evidence,
+            if has_genes { genes } else { &[] },
+        ]
+        .concat(),
         &findings.pairs,
         out,
     )
+}
+
+fn named(name: &str) -> Value<'_> {
+    if name.is_empty() { Absent } else { Text(name) }
 }
 
 pub fn patterns(patterns: &[PatternTest], out: &mut impl Write) -> io::Result<()> {
@@ -121,26 +144,36 @@ fn risk_columns<R: HasRisk>() -> [Column<R>; 8] {
     ]
 }
 
-pub fn singles(singles: &[SingleTest], study: &Study, out: &mut impl Write) -> io::Result<()> {
-    let columns: &[Column<(&Variant, &SingleTest)>] = &[
-        ("snp", |(variant, _)| Text(&variant.id)),
-        ("chr", |(variant, _)| Text(&variant.chromosome)),
-        ("pos", |(variant, _)| Count(variant.position)),
-        ("allele", |(variant, single)| Text(&variant.alleles[single.counted])),
-        ("other", |(variant, single)| Text(&variant.alleles[1 - single.counted])),
-        ("maf", |(_, single)| Real(single.maf)),
-        ("n", |(_, single)| Count(single.n.into())),
-        ("stat", |(_, single)| Real(single.score.statistic)),
-        ("df", |(_, single)| Count(single.score.df.into())),
-        ("p", |(_, single)| Chance(single.p())),
-        ("log10p", |(_, single)| Real(single.log10p())),
-        ("set_aside", |(_, single)| Count(single.set_aside_in.is_some().into())),
-        ("set_aside_round", |(_, single)| {
+pub fn singles(
+    singles: &[SingleTest],
+    study: &Study,
+    genes: Option<&Genes>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let columns: &[Column<(&Variant, &SingleTest, String)>] = &[
+        ("snp", |(variant, ..)| Text(&variant.id)),
+        ("chr", |(variant, ..)| Text(&variant.chromosome)),
+        ("pos", |(variant, ..)| Count(variant.position)),
+        ("allele", |(variant, single, _)| Text(&variant.alleles[single.counted])),
+        ("other", |(variant, single, _)| Text(&variant.alleles[1 - single.counted])),
+        ("maf", |(_, single, _)| Real(single.maf)),
+        ("n", |(_, single, _)| Count(single.n.into())),
+        ("stat", |(_, single, _)| Real(single.score.statistic)),
+        ("df", |(_, single, _)| Count(single.score.df.into())),
+        ("p", |(_, single, _)| Chance(single.p())),
+        ("log10p", |(_, single, _)| Real(single.log10p())),
+        ("set_aside", |(_, single, _)| Count(single.set_aside_in.is_some().into())),
+        ("set_aside_round", |(_, single, _)| {
             single.set_aside_in.map_or(Absent, |round| Count(round.into()))
         }),
+        ("gene", |(.., genes)| named(genes)),
     ];
-    let rows = singles.iter().map(|single| (&study.variants()[single.variant as usize], single));
-    tsv::write(columns, rows, out)
+    let rows = singles.iter().map(|single| {
+        let variant = &study.variants()[single.variant as usize];
+        let names = genes.map(|genes| genes.at(&variant.chromosome, variant.position).join(","));
+        (variant, single, names.unwrap_or_default())
+    });
+    tsv::write(&columns[..columns.len() - usize::from(genes.is_none())], rows, out)
 }
 
 pub fn truth(causes: &[Cause], out: &mut impl Write) -> io::Result<()> {

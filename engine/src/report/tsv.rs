@@ -25,29 +25,34 @@ pub fn write<R>(
 ) -> io::Result<()> {
     let names: Vec<_> = columns.iter().map(|(name, _)| *name).collect();
     writeln!(out, "{}", names.join("\t"))?;
+    rows.into_iter().try_for_each(|row| write_row(columns.iter().map(|(_, cell)| cell(&row)), out))
+}
+
+pub fn write_row<'a>(
+    cells: impl IntoIterator<Item = Value<'a>>,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let mut digits = itoa::Buffer::new();
-    for row in rows {
-        for (at, (_, cell)) in columns.iter().enumerate() {
-            match cell(&row) {
-                Value::Text(text) => write_text(text, out)?,
-                Value::Count(count) => out.write_all(digits.format(count).as_bytes())?,
-                Value::Measure(measure) | Value::Real(measure @ 1e9..) => {
-                    write!(out, "{measure:.6e}")?
+    for (at, cell) in cells.into_iter().enumerate() {
+        if at > 0 {
+            out.write_all(b"\t")?;
+        }
+        match cell {
+            Value::Text(text) => write_text(text, out)?,
+            Value::Count(count) => out.write_all(digits.format(count).as_bytes())?,
+            Value::Measure(measure) | Value::Real(measure @ 1e9..) => write!(out, "{measure:.6e}")?,
+            Value::Real(real) | Value::Chance(real @ 0.1..) => {
+                if real <= -5e-7 {
+                    out.write_all(b"-")?;
                 }
-                Value::Real(real) => {
-                    write_millionths(libm::round(real * 1e6) as u64, &mut digits, out)?
-                }
-                Value::Chance(0.0) => out.write_all(b"0")?,
-                Value::Chance(p @ 0.1..) => {
-                    write_millionths(libm::round(p * 1e6) as u64, &mut digits, out)?
-                }
-                Value::Chance(p) => write!(out, "{p:.5e}")?,
-                Value::Absent => out.write_all(b"NA")?,
+                write_millionths((real.abs() * 1e6 + 0.5) as u64, &mut digits, out)?
             }
-            out.write_all(if at + 1 == columns.len() { b"\n" } else { b"\t" })?;
+            Value::Chance(0.0) => out.write_all(b"0")?,
+            Value::Chance(p) => write!(out, "{p:.5e}")?,
+            Value::Absent => out.write_all(b"NA")?,
         }
     }
-    Ok(())
+    out.write_all(b"\n")
 }
 
 /// Integers print several times faster than `{:.6}`, which would take longer than a small scan.

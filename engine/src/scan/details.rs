@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::pair::{Depth, PairData};
 use super::response::Response;
 use crate::options::PairTest;
-use crate::stats::{Score, Statistic, Table, d_prime, linkage_r2, r2};
+use crate::stats::{Disequilibrium, Score, Statistic, Table, linkage_r2, r2};
 use crate::study::{Cohort, GenotypeSource, distinct};
 
 /// A variant, and whether its counted allele is the one that its calls do not count.
@@ -63,7 +63,7 @@ impl Details {
                 },
                 r2: r2(&whole.pooled()),
                 linkage_r2: linkage_r2(&whole),
-                d_prime: d_prime(&whole.pooled()),
+                d_prime: Disequilibrium::of(&whole.pooled()).unwrap_or_default().d_prime,
             }
         };
         self.pairs.iter().map(describe).collect()

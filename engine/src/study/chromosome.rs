@@ -1,8 +1,10 @@
 //! What chromosome names mean.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::Variant;
+use super::{GenotypeSource, Genotypes, Variant, mask_of};
 
 /// Where a variant is: a number for its chromosome, and its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,34 +20,137 @@ impl Place {
     }
 }
 
-/// PLINK's numbers for human X, Y, the pseudo-autosomal region and the mitochondrion.
-const HUMAN_NON_AUTOSOMES: std::ops::RangeInclusive<u32> = 23..=26;
-const NON_AUTOSOME_NAMES: [&str; 9] = ["X", "Y", "XY", "M", "MT", "Z", "W", "PAR1", "PAR2"];
+const HUMAN_AUTOSOMES: u32 = 22;
+/// It takes this many diploid-looking variants on 24 or 26 to say that they are not Y and MT.
+const CONVINCING_VARIANTS: usize = 20;
 
-/// Tells autosomes from the rest, for the species that a study's names suggest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ChromosomeKind {
+    /// Also an unknown chromosome, which is kept.
+    Autosome,
+    X,
+    Y,
+    PseudoAutosomal,
+    Mitochondrion,
+    /// Z or W.
+    OtherSex,
+}
+
+/// Tells autosomes from the rest, for the species that a study suggests.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Chromosomes {
-    numbered_as_human: bool,
+    /// The four numbers after this are PLINK's for X, Y, XY and MT. Without it, none is.
+    pub autosomes: Option<u32>,
+    /// Whether chromosomes were asked for by name, so that none is skipped.
+    pub all_wanted: bool,
 }
 
 impl Chromosomes {
-    pub fn of(variants: &[Variant]) -> Self {
-        // A study that spells out X, or counts past 26, does not mean X by 23.
-        let numbered_as_human = variants.iter().all(|variant| {
-            let name = chromosome_key(&variant.chromosome);
-            let past_human = name.parse().is_ok_and(|n: u32| n > *HUMAN_NON_AUTOSOMES.end());
-            !(past_human || name.eq_ignore_ascii_case("X") || name.eq_ignore_ascii_case("Z"))
-        });
-        Self { numbered_as_human }
+    pub const HUMAN: Self = Self { autosomes: Some(HUMAN_AUTOSOMES), all_wanted: false };
+
+    pub fn of(variants: &[Variant], genotypes: &Genotypes) -> Self {
+        let runs = || variants.chunk_by(|a, b| a.chromosome == b.chromosome);
+        let is_human = !runs().any(|run| Self::rules_out_human(&run[0].chromosome))
+            && !Self::haploids_look_diploid(variants, genotypes);
+        Self { autosomes: is_human.then_some(HUMAN_AUTOSOMES), all_wanted: false }
     }
 
-    /// True also of an unknown chromosome, which is kept.
-    pub fn is_autosome(&self, name: &str) -> bool {
+    /// A study that spells out X, or counts past 26, does not mean X by 23.
+    pub fn rules_out_human(name: &str) -> bool {
         let name = chromosome_key(name);
-        match name.parse() {
-            Ok(number) => !(self.numbered_as_human && HUMAN_NON_AUTOSOMES.contains(&number)),
-            Err(_) => !NON_AUTOSOME_NAMES.iter().any(|other| name.eq_ignore_ascii_case(other)),
+        name.parse().is_ok_and(|number: u32| number > HUMAN_AUTOSOMES + 4)
+            || name.eq_ignore_ascii_case("X")
+            || name.eq_ignore_ascii_case("Z")
+    }
+
+    /// Whether 24 or 26 has heterozygotes, as in a sheep and not on a Y or a mitochondrion.
+    fn haploids_look_diploid(variants: &[Variant], genotypes: &Genotypes) -> bool {
+        let everyone = mask_of(&vec![true; genotypes.samples()]);
+        let (mut diploid, mut haploid) = (0, 0);
+        for (at, variant) in (0..).zip(variants) {
+            if matches!(chromosome_key(&variant.chromosome), "24" | "26") {
+                let [none, one, two, _] = genotypes.calls(at).count_codes(&everyone);
+                diploid += usize::from(one > none.min(two));
+                haploid += usize::from(one < none.min(two));
+            }
+        }
+        diploid >= CONVINCING_VARIANTS.max(4 * haploid)
+    }
+
+    pub fn kind(self, name: &str) -> ChromosomeKind {
+        use ChromosomeKind::*;
+        let name = chromosome_key(name);
+        if let Ok(number) = name.parse::<u32>() {
+            return match self.autosomes.and_then(|last| number.checked_sub(last)) {
+                Some(1) => X,
+                Some(2) => Y,
+                Some(3) => PseudoAutosomal,
+                Some(4) => Mitochondrion,
+                _ => Autosome,
+            };
+        }
+        let names = [
+            ("X", X),
+            ("Y", Y),
+            ("XY", PseudoAutosomal),
+            ("PAR1", PseudoAutosomal),
+            ("PAR2", PseudoAutosomal),
+            ("M", Mitochondrion),
+            ("MT", Mitochondrion),
+            ("Z", OtherSex),
+            ("W", OtherSex),
+        ];
+        let known = names.iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
+        known.map_or(Autosome, |&(_, kind)| kind)
+    }
+
+    pub fn is_autosome(self, name: &str) -> bool {
+        self.kind(name) == ChromosomeKind::Autosome
+    }
+
+    pub fn is_analysed(self, name: &str) -> bool {
+        self.all_wanted || self.is_autosome(name)
+    }
+
+    pub fn skips_by_guess(self, variants: &[Variant]) -> bool {
+        let mut names =
+            variants.chunk_by(|a, b| a.chromosome == b.chromosome).map(|run| &*run[0].chromosome);
+        self.autosomes == Some(HUMAN_AUTOSOMES)
+            && names
+                .any(|name| chromosome_key(name).parse::<u32>().is_ok() && !self.is_analysed(name))
+    }
+
+    /// One spelling for all the names of a chromosome: `chrX`, `x` and a human's `23` give `X`.
+    pub fn canonical(self, name: &str) -> &str {
+        match self.kind(name) {
+            ChromosomeKind::X => "X",
+            ChromosomeKind::Y => "Y",
+            ChromosomeKind::PseudoAutosomal => "XY",
+            ChromosomeKind::Mitochondrion => "MT",
+            ChromosomeKind::Autosome | ChromosomeKind::OtherSex => {
+                let key = chromosome_key(name);
+                // Plant genomes have chr01.
+                key.strip_prefix('0').filter(|rest| rest.parse::<u32>().is_ok()).unwrap_or(key)
+            }
         }
     }
+}
+
+/// Each chromosome's variants by position. The input's order settles what that leaves open.
+pub(crate) fn in_genome_order(variants: &[Variant]) -> Vec<Vec<u32>> {
+    let (mut numbers, mut chromosomes) = (BTreeMap::new(), Vec::<Vec<u32>>::new());
+    let mut places = 0..;
+    for run in variants.chunk_by(|a, b| a.chromosome == b.chromosome) {
+        let number = *numbers.entry(chromosome_key(&run[0].chromosome)).or_insert_with(|| {
+            chromosomes.push(Vec::new());
+            chromosomes.len() - 1
+        });
+        chromosomes[number].extend(places.by_ref().take(run.len()));
+    }
+    for members in &mut chromosomes {
+        members.sort_by_key(|&at| variants[at as usize].position);
+    }
+    chromosomes
 }
 
 /// The name without its `chr`, so that `chr1` and `1` are one chromosome.
@@ -60,15 +165,24 @@ pub(crate) fn chromosome_key(name: &str) -> &str {
 mod tests {
     use super::*;
 
-    fn autosomes(names: &[&str]) -> Vec<bool> {
-        let variant = |&name: &&str| Variant {
-            id: String::new(),
-            chromosome: name.into(),
-            position: 0,
-            alleles: ["A".into(), "C".into()],
-        };
-        let chromosomes = Chromosomes::of(&names.iter().map(variant).collect::<Vec<_>>());
+    fn autosomes_with(names: &[&str], call: impl Fn(usize) -> u8) -> Vec<bool> {
+        let variant =
+            |&name: &&str| Variant::new(String::new(), name.into(), 0, ["A".into(), "C".into()]);
+        let genotypes = Genotypes::from_fn(names.len(), 40, |_, sample| call(sample));
+        let variants: Vec<_> = names.iter().map(variant).collect();
+        let chromosomes = Chromosomes::of(&variants, &genotypes);
         names.iter().map(|name| chromosomes.is_autosome(name)).collect()
+    }
+
+    fn autosomes(names: &[&str]) -> Vec<bool> {
+        autosomes_with(names, |_| 0)
+    }
+
+    #[test]
+    fn heterozygotes_on_26_mean_a_sheep() {
+        let names = [&["23"][..], &["26"; 20]].concat();
+        assert!(autosomes_with(&names, |sample| [0, 1, 1, 2][sample % 4])[0]);
+        assert!(!autosomes_with(&names, |sample| [0, 2][sample % 2])[0]);
     }
 
     #[test]

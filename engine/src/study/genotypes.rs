@@ -93,9 +93,9 @@ pub trait GenotypeSource {
 /// The calls of many variants.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Genotypes {
-    samples: usize,
+    pub(super) samples: usize,
     /// For each variant, the low plane and then the high plane.
-    words: Vec<u64>,
+    pub(super) words: Vec<u64>,
 }
 
 impl Genotypes {
@@ -118,6 +118,11 @@ impl Genotypes {
         Self { samples, words: vec![0; variants * Self::words_per_variant(samples)] }
     }
 
+    /// For adding whole variants, by their planes.
+    pub(crate) fn storage(&mut self) -> &mut Vec<u64> {
+        &mut self.words
+    }
+
     pub(crate) fn words_per_variant(samples: usize) -> usize {
         2 * samples.div_ceil(64).max(1)
     }
@@ -133,6 +138,10 @@ impl Genotypes {
     }
 
     /// Every variant's planes, one variant after another.
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
     pub(crate) fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words
     }

@@ -1,6 +1,6 @@
 //! A trait, and the covariates that it is adjusted for.
 
-use super::Status;
+use super::{Cohort, Status};
 
 /// Each sample's trait; `None` where it is missing.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,16 +37,29 @@ impl Phenotype {
         Self { values, origin: origin.into(), covariates: Vec::new() }
     }
 
+    /// No trait, as for quality control alone.
+    pub fn absent(samples: usize) -> Self {
+        Self::new(Trait::Binary(vec![None; samples]), "none")
+    }
+
+    fn samples(&self) -> usize {
+        match &self.values {
+            Trait::Binary(statuses) => statuses.len(),
+            Trait::Quantitative(values) => values.len(),
+        }
+    }
+
+    pub(super) fn cohort(&self) -> Cohort {
+        let status = |sample| self.status(sample).filter(|_| self.has_covariates(sample));
+        Cohort::new(&(0..self.samples()).map(status).collect::<Vec<_>>())
+    }
+
     pub(super) fn has_length(&self, samples: usize) -> bool {
         let length = |covariate: &Covariate| match covariate {
             Covariate::Numeric(values) => values.len(),
             Covariate::Categorical(levels) => levels.len(),
         };
-        let of_trait = match &self.values {
-            Trait::Binary(statuses) => statuses.len(),
-            Trait::Quantitative(values) => values.len(),
-        };
-        of_trait == samples && self.covariates.iter().all(|(_, one)| length(one) == samples)
+        self.samples() == samples && self.covariates.iter().all(|(_, one)| length(one) == samples)
     }
 
     /// A sample's class if it has the trait. With a quantitative trait all are controls.
@@ -59,7 +72,7 @@ impl Phenotype {
         }
     }
 
-    pub(super) fn has_covariates(&self, sample: usize) -> bool {
+    fn has_covariates(&self, sample: usize) -> bool {
         self.covariates.iter().all(|(_, covariate)| match covariate {
             Covariate::Numeric(values) => values[sample].is_some_and(f64::is_finite),
             Covariate::Categorical(levels) => levels[sample].is_some(),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::qc::linkage::{LdPair, LdScan};
 use crate::scan::census::{Census, Single};
 use crate::scan::details::{Detail, Details};
 use crate::scan::links::LinkScan;
@@ -95,4 +96,5 @@ tasks! {
     LinkScan -> Vec<[u32; 2]>, joined by extend;
     Permutations -> Vec<Term>, joined by extend;
     Details -> Vec<Detail>, joined by extend;
+    LdScan -> Vec<LdPair>, joined by extend;
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use interloci::drivers::{Adapter, Executor, GpuLimits, Threads, WithGpu};
-use interloci::methods::Findings;
+use interloci::methods::Results;
 use interloci::options::{PairTest, ScanOptions};
 use interloci::report::thousands;
 use interloci::simulate::Simulation;
@@ -51,7 +51,7 @@ pub fn time(cpu: &Threads, any_adapter: bool) -> Result<()> {
 }
 
 /// The findings, and the seconds that the stage of pairs took.
-fn scan(simulation: &Simulation, executor: &impl Executor) -> Result<(Findings, f64)> {
+fn scan(simulation: &Simulation, executor: &impl Executor) -> Result<(Results, f64)> {
     let request =
         Request::Scan(ScanOptions { test: vec![PairTest::Association], ..ScanOptions::default() });
     let analysis = Analysis::new(request, simulation.generate(1)?.0)?;
@@ -62,7 +62,7 @@ fn scan(simulation: &Simulation, executor: &impl Executor) -> Result<(Findings, 
         }
         longest = longest.max(start.elapsed().as_secs_f64());
     }))?;
-    Ok((report.findings, longest))
+    Ok((report.results, longest))
 }
 
 fn pair_samples(simulation: &Simulation) -> f64 {

@@ -128,6 +128,8 @@ fn number_groups(
                 pairs: 0,
                 epistatic: false,
                 lead,
+                genes: Vec::new(),
+                variants: Vec::new(),
             });
         }
         let group = &mut groups[place];
@@ -136,7 +138,9 @@ fn number_groups(
         group.epistatic |= pair.verdict == Verdict::Interaction;
     }
     for variant in forest.variants() {
-        groups[places[&forest.root(variant)]].snps.push(survey.name(variant));
+        let group = &mut groups[places[&forest.root(variant)]];
+        group.snps.push(survey.name(variant));
+        group.variants.push(variant);
     }
     groups
 }

@@ -1,0 +1,293 @@
+//! What every format's reader is given, and what it gives.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::Arc;
+
+use super::calls::{self, SiteCalls};
+use super::lines::{self, Lines};
+use super::pheno::{self, Need, OwnTraits};
+use super::{Files, Fileset, Format, Input, InputFacts};
+use super::{bcf, bed, by_variant, merge, ped, pgen, stream, table, vcf};
+use crate::options::InputOptions;
+use crate::report::counted;
+use crate::study::{Genotypes, MAX_SAMPLES, MAX_VARIANTS, Sample, Study, Variant};
+use crate::{Error, Result};
+
+/// A variant's name, place and alleles take about this much memory.
+const BYTES_PER_VARIANT: u64 = 128;
+
+pub(crate) struct Reader<'a> {
+    pub files: &'a dyn Files,
+    pub rules: Rules<'a>,
+    pub on_progress: &'a dyn Fn(&str, f64),
+}
+
+/// The part of a [`Reader`] that all threads share.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules<'a> {
+    pub options: &'a InputOptions,
+    /// Asked once of each variant, before its calls take any memory.
+    pub wanted: &'a (dyn Fn(&Variant) -> bool + Sync),
+}
+
+impl Rules<'_> {
+    /// Fails if a study of this size, in `copies`, is past a limit.
+    pub(super) fn check_size(
+        self,
+        file: &str,
+        [variants, samples]: [usize; 2],
+        copies: u64,
+    ) -> Result<()> {
+        for (count, noun, limit) in
+            [(samples, "sample", MAX_SAMPLES), (variants, "variant", MAX_VARIANTS)]
+        {
+            if count > limit {
+                let (count, limit) = (counted(count as u64, noun), counted(limit as u64, noun));
+                return Err(Error::format(file, format!("{count} exceed the limit of {limit}")));
+            }
+        }
+        let per_variant = 8 * copies * Genotypes::words_per_variant(samples) as u64;
+        let what = || {
+            format!(
+                "{file}: {} of {}",
+                counted(variants as u64, "variant"),
+                counted(samples as u64, "sample")
+            )
+        };
+        let remedy = "Read fewer variants at a time, with --chr or --extract";
+        self.options.check_memory(variants as u64 * (per_variant + BYTES_PER_VARIANT), what, remedy)
+    }
+}
+
+impl Reader<'_> {
+    /// The study, and what there is to say of its files.
+    pub fn study(&self, filesets: &[Fileset], need: Need) -> Result<(Study, InputFacts)> {
+        let read = |Fileset { format, files }: &Fileset| {
+            let name = |at: usize| files.get(at).map_or("", String::as_str);
+            match format {
+                Format::Bed => bed::read(self, [0, 1, 2].map(name)),
+                Format::Pgen => pgen::read(self, [0, 1, 2].map(name)),
+                Format::Ped => ped::read(self, [0, 1].map(name)),
+                Format::Tped => by_variant::read_tped(self, [0, 1].map(name)),
+                Format::Traw => by_variant::read_traw(self, name(0)),
+                Format::Vcf => vcf::read(self, name(0)),
+                Format::Bcf => bcf::read(self, name(0)),
+                Format::Raw | Format::Table => table::read(self, name(0), *format == Format::Raw),
+            }
+        };
+        let Loaded { samples, own, sites, mut notes } = merge::all(self.rules, filesets, read)?;
+        let files: Vec<_> = filesets.iter().map(|fileset| fileset.files[0].clone()).collect();
+        let options = &self.rules.options.traits;
+        let phenotype = pheno::read(self.files, options, &samples, (&files[0], own), need)?;
+        let Sites { variants, genotypes, oddities } = sites;
+        notes.extend(oddities.in_words());
+        let all = variants.len() as u64 + oddities.unwanted;
+        if all == 0 {
+            let cause = match oddities.without_calls {
+                0 => "the file has no variants",
+                _ => "the file holds no genotypes: no record has GT, DS or GP",
+            };
+            return Err(Error::format(&files[0], cause));
+        }
+        let facts =
+            InputFacts { files, samples: samples.len() as u32, variants: all as u32, notes };
+        Ok((Study::new(variants, samples, genotypes, phenotype)?, facts))
+    }
+
+    /// Opens a file of genotypes, and tells how far it has been read.
+    pub(super) fn open<'a>(&'a self, name: &str) -> Result<Tracked<'a>> {
+        let mut file = self.files.open(name).map_err(Error::read(name))?;
+        // A pipe has no length, and shows no progress.
+        let length = file.seek(SeekFrom::End(0)).and_then(|end| file.rewind().and(Ok(end)));
+        let (stage, on_progress) = (format!("Reading {name}"), self.on_progress);
+        on_progress(&stage, 0.0);
+        Ok(Tracked {
+            file,
+            length: length.unwrap_or(u64::MAX),
+            position: 0,
+            told: 0,
+            stage,
+            on_progress,
+        })
+    }
+
+    pub(super) fn lines<'a>(&'a self, name: &'a str) -> Result<Lines<'a>> {
+        Lines::new(name, self.open(name)?)
+    }
+}
+
+pub struct Tracked<'a> {
+    file: Box<dyn Input>,
+    pub length: u64,
+    position: u64,
+    told: u64,
+    stage: String,
+    on_progress: &'a dyn Fn(&str, f64),
+}
+
+impl Read for Tracked<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(out)?;
+        self.position += count as u64;
+        if self.position > self.told + (self.length / 200).max(1 << 20) {
+            self.told = self.position;
+            (self.on_progress)(&self.stage, (self.position as f64 / self.length as f64).min(1.0));
+        }
+        Ok(count)
+    }
+}
+
+impl Seek for Tracked<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.position = self.file.seek(to)?;
+        Ok(self.position)
+    }
+}
+
+/// What one fileset holds.
+pub struct Loaded {
+    pub samples: Vec<Sample>,
+    /// The traits and covariates that come with the samples.
+    pub own: Option<OwnTraits>,
+    pub sites: Sites,
+    pub notes: Vec<String>,
+}
+
+/// Variants with their calls.
+pub struct Sites {
+    pub variants: Vec<Variant>,
+    pub genotypes: Genotypes,
+    pub oddities: Oddities,
+}
+
+impl Sites {
+    pub fn new(samples: usize) -> Self {
+        let genotypes = Genotypes::zeroed(0, samples);
+        Self { variants: Vec::new(), genotypes, oddities: Oddities::default() }
+    }
+
+    /// Adds a variant, whose alleles become the two of `calls` that are kept, by their `names`.
+    pub fn push(
+        &mut self,
+        mut variant: Variant,
+        calls: &mut SiteCalls,
+        names: impl FnMut(usize) -> Arc<str>,
+    ) {
+        let (kept, had_third) = calls.settle();
+        variant.alleles = kept.map(names);
+        self.variants.push(variant);
+        calls::pack(&calls.codes, self.genotypes.storage());
+        self.oddities.multiallelic += u64::from(had_third);
+        self.oddities.uncertain += calls.uncertain;
+    }
+
+    /// Parses lines that hold a variant each. `parse` adds to a run's sites, or says what is wrong.
+    pub fn from_lines<S: Default>(
+        rules: Rules,
+        (file, lines): (&str, Lines),
+        samples: usize,
+        parse: impl Fn(&[u8], &mut S, &mut Self) -> Result<(), String> + Sync,
+    ) -> Result<Self> {
+        rules.check_size(file, [0, samples], 0)?;
+        let mut all = Self::new(samples);
+        lines.for_each_batch(|batch| {
+            let runs = stream::in_parallel(batch, |run| {
+                let (mut scratch, mut sites) = (S::default(), Self::new(samples));
+                for line in run {
+                    parse(line.bytes, &mut scratch, &mut sites)
+                        .map_err(|cause| Error::at_line(file, line.number, cause))?;
+                }
+                Ok(sites)
+            });
+            runs?.into_iter().try_for_each(|run| all.append(rules, file, run))
+        })?;
+        Ok(all)
+    }
+
+    pub fn append(&mut self, rules: Rules, file: &str, mut more: Self) -> Result<()> {
+        let size = [self.variants.len() + more.variants.len(), self.genotypes.samples()];
+        rules.check_size(file, size, 1)?;
+        self.variants.append(&mut more.variants);
+        self.genotypes.storage().append(more.genotypes.storage());
+        self.oddities.add(more.oddities);
+        Ok(())
+    }
+}
+
+/// What a file held besides named variants with two alleles and plain calls.
+#[derive(Clone, Copy, Default)]
+pub struct Oddities {
+    pub unwanted: u64,
+    pub unnamed: u64,
+    pub multiallelic: u64,
+    pub without_calls: u64,
+    pub uncertain: u64,
+}
+
+impl Oddities {
+    /// Whether the variant is wanted. It gets a name if it has none.
+    pub fn admit(&mut self, rules: Rules, variant: &mut Variant) -> bool {
+        let is_unnamed = matches!(&*variant.id, "" | ".");
+        if is_unnamed {
+            let Variant { chromosome, position, alleles: [counted, other], .. } = &variant;
+            variant.id = format!("{chromosome}:{position}:{other}:{counted}");
+        }
+        let is_wanted = (rules.wanted)(&variant);
+        self.unwanted += u64::from(!is_wanted);
+        self.unnamed += u64::from(is_wanted && is_unnamed);
+        is_wanted
+    }
+
+    /// Keeps the wanted variants, and gives the places that they had.
+    pub fn retain_wanted(&mut self, rules: Rules, variants: &mut Vec<Variant>) -> Vec<usize> {
+        let (mut places, mut next) = (Vec::new(), 0..);
+        variants.retain_mut(|variant| {
+            let (place, is_wanted) = (next.next(), self.admit(rules, variant));
+            places.extend(place.filter(|_| is_wanted));
+            is_wanted
+        });
+        places
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.unwanted += more.unwanted;
+        self.unnamed += more.unnamed;
+        self.multiallelic += more.multiallelic;
+        self.without_calls += more.without_calls;
+        self.uncertain += more.uncertain;
+    }
+
+    fn in_words(self) -> impl Iterator<Item = String> {
+        [
+            (self.unnamed, "variant", "had no ID: named by chromosome, position and alleles"),
+            (
+                self.multiallelic,
+                "variant",
+                "had a third allele: calls beyond the two commonest are missing",
+            ),
+            (self.without_calls, "record", "had no genotypes: skipped"),
+            (self.uncertain, "dosage", "lay over 0.1 from any call: missing"),
+        ]
+        .into_iter()
+        .filter(|(count, ..)| *count > 0)
+        .map(|(count, noun, fate)| format!("{} {fate}.", counted(count, noun)))
+    }
+}
+
+/// Chromosomes and alleles repeat, so variants share the latest name of each hash.
+pub struct Names([Option<Arc<str>>; 256]);
+
+impl Default for Names {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| None))
+    }
+}
+
+impl Names {
+    pub fn get(&mut self, name: &[u8]) -> Arc<str> {
+        let hash = name.iter().fold(0_u8, |hash, byte| hash.rotate_left(3) ^ byte);
+        let slot = &mut self.0[usize::from(hash)];
+        slot.take_if(|known| known.as_bytes() != name);
+        slot.get_or_insert_with(|| lines::text(name).into()).clone()
+    }
+}

@@ -1,0 +1,127 @@
+//! PLINK's lists of variants: .bim, .map and .pvar.
+
+use std::io::{self, Write};
+
+use super::lines::{self, Line};
+use super::reader::{Names, Reader};
+use super::{stream, text};
+use crate::study::{Study, Variant};
+use crate::{Error, Result};
+
+/// Which columns hold a variant's chromosome, ID, centimorgans, position, ALT and REF.
+type Columns = [Option<usize>; 6];
+
+const BIM: Columns = [Some(0), Some(1), Some(2), Some(3), Some(4), Some(5)];
+const MAP: Columns = [Some(0), Some(1), Some(2), Some(3), None, None];
+const BIM_WITHOUT_CENTIMORGANS: Columns = [Some(0), Some(1), None, Some(2), Some(3), Some(4)];
+const MAP_WITHOUT_CENTIMORGANS: Columns = [Some(0), Some(1), None, Some(2), None, None];
+
+/// Every variant of a file. The first allele is the whole of ALT, which may list several.
+pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Vec<Variant>> {
+    let mut lines = reader.lines(file)?;
+    let mut named = None;
+    while let Some((number, line)) = lines.next_if(|line| line.starts_with(b"#"))? {
+        if line.starts_with(b"#CHROM") && !is_map {
+            named = Some(by_header(&line).ok_or_else(|| {
+                Error::at_line(file, number, "the header must name POS, ID, REF and ALT")
+            })?);
+        }
+    }
+    let first = lines.peek()?.ok_or_else(|| Error::format(file, "the file lists no variants"))?;
+    let (columns, shape) = match (named, is_map, lines::words(first.bytes).count()) {
+        (Some(columns), ..) => (columns, "the header names more columns"),
+        (_, true, 3) => {
+            (MAP_WITHOUT_CENTIMORGANS, "this .map has 3 columns (chromosome, ID and position)")
+        }
+        (_, true, _) => (MAP, "a .map line has 4 columns (chromosome, ID, cM and position)"),
+        (_, _, 5) => (
+            BIM_WITHOUT_CENTIMORGANS,
+            "this .bim has 5 columns (chromosome, ID, position and two alleles)",
+        ),
+        _ => (BIM, "a .bim line has 6 columns (chromosome, ID, cM, position and two alleles)"),
+    };
+    let width = columns.iter().flatten().max().map_or(0, |last| last + 1);
+    let parse = |run: &[Line]| {
+        let (mut names, mut fields) = (Names::default(), vec![&[][..]; width]);
+        let mut variants = Vec::with_capacity(run.len());
+        for &Line { number, bytes } in run.iter().filter(|line| !line.bytes.starts_with(b"#")) {
+            let fits = match named {
+                Some(_) => lines::leading(bytes, bytes.contains(&b'\t'), &mut fields).is_some(),
+                None => lines::exactly(bytes, &mut fields),
+            };
+            let variant = match fits {
+                true => {
+                    variant(columns.map(|at| at.map_or(&b"."[..], |at| fields[at])), &mut names)
+                }
+                false => Err(format!("{shape}, but this line has {}", lines::words(bytes).count())),
+            };
+            variants.push(variant.map_err(|cause| Error::at_line(file, number, cause))?);
+        }
+        Ok(variants)
+    };
+    let (rules, mut variants) = (reader.rules, Vec::new());
+    lines.for_each_batch(|batch| {
+        rules.check_size(file, [variants.len() + batch.len(), 0], 0)?;
+        stream::in_parallel(batch, parse)?.iter_mut().for_each(|run| variants.append(run));
+        Ok(())
+    })?;
+    Ok(variants)
+}
+
+fn by_header(line: &[u8]) -> Option<Columns> {
+    let find = |name: &str| lines::words(line).position(|word| word == name.as_bytes());
+    Some([
+        Some(0),
+        Some(find("ID")?),
+        find("CM"),
+        Some(find("POS")?),
+        Some(find("ALT")?),
+        Some(find("REF")?),
+    ])
+}
+
+/// From the fields of a .bim line.
+pub fn variant(fields: [&[u8]; 6], names: &mut Names) -> Result<Variant, String> {
+    let [chromosome, id, centimorgans, position, counted, other] = fields;
+    let number = |field: &[u8]| match field {
+        b"0" => Some(0.0),
+        _ => str::from_utf8(field).ok()?.parse::<f64>().ok().filter(|number| number.abs() < 1e15),
+    };
+    // R writes 100000 as 1e+05.
+    let whole = number(position).filter(|&position| position as i64 as f64 == position);
+    let position = whole.ok_or_else(|| {
+        format!("the position {} is not a whole number", text::quoted(&lines::text(position)))
+    })?;
+    Ok(Variant {
+        id: lines::text(id).into_owned(),
+        chromosome: names.get(chromosome),
+        position: position as i64,
+        alleles: [names.get(counted), names.get(other)],
+        centimorgans: number(centimorgans).unwrap_or(0.0),
+    })
+}
+
+pub fn write_bim(study: &Study, out: &mut impl Write) -> io::Result<()> {
+    let (mut digits, mut line) = (itoa::Buffer::new(), Vec::new());
+    for Variant { id, chromosome, position, alleles, centimorgans } in study.variants() {
+        let distance = (*centimorgans != 0.0).then(|| centimorgans.to_string());
+        let [counted, other] =
+            alleles.each_ref().map(|allele| if **allele == *"." { "0" } else { allele });
+        line.clear();
+        for field in [
+            chromosome,
+            &**id,
+            distance.as_deref().unwrap_or("0"),
+            digits.format(*position),
+            counted,
+            other,
+        ] {
+            line.extend_from_slice(field.as_bytes());
+            line.push(b'\t');
+        }
+        line.pop();
+        line.push(b'\n');
+        out.write_all(&line)?;
+    }
+    Ok(())
+}

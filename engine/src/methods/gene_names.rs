@@ -1,0 +1,41 @@
+//! Naming the genes of what was found.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Findings, GeneInGroup, Pair};
+use crate::qc::genes::Genes;
+use crate::study::Study;
+
+pub fn add(findings: &mut Findings, genes: &Genes, study: &Study) {
+    let of_pair = |pair: &Pair| [genes.at(&pair.chr1, pair.pos1), genes.at(&pair.chr2, pair.pos2)];
+    let mut partners = BTreeMap::<_, BTreeSet<_>>::new();
+    for pair in
+        findings.pairs.iter_mut().chain(findings.groups.iter_mut().map(|group| &mut group.lead))
+    {
+        let both = of_pair(pair);
+        for (own, others) in [(&both[0], &both[1]), (&both[1], &both[0])] {
+            for &gene in own.iter().filter(|_| pair.group.is_some()) {
+                partners
+                    .entry((pair.group, gene))
+                    .or_default()
+                    .extend(others.iter().map(|&other| other.to_owned()));
+            }
+        }
+        pair.genes = Some(Box::new(both.map(|names| names.join(","))));
+    }
+    for group in &mut findings.groups {
+        let mut snps = BTreeMap::<_, Vec<_>>::new();
+        for variant in group.variants.iter().map(|&at| &study.variants[at as usize]) {
+            for gene in genes.at(&variant.chromosome, variant.position) {
+                snps.entry(gene).or_default().push(variant.id.clone());
+            }
+        }
+        let entry = |(gene, snps): (&str, _)| {
+            let partners =
+                partners.get(&(Some(group.group), gene)).into_iter().flatten().cloned().collect();
+            GeneInGroup { gene: gene.to_owned(), snps, partners }
+        };
+        group.genes = snps.into_iter().map(entry).collect();
+        group.genes.sort_by_key(|gene| std::cmp::Reverse(gene.snps.len()));
+    }
+}

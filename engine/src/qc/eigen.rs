@@ -1,0 +1,145 @@
+//! The leading eigenvectors of a large symmetric matrix, by block Lanczos with thick restarts.
+//!
+//! The large products are written out, since a library's would fuse operations on some platforms
+//! and not on others.
+
+use fearless_simd::{Level, dispatch};
+use nalgebra::DMatrix;
+use rand::RngExt;
+use rayon::prelude::*;
+
+use super::standardised::LANES;
+use crate::random::{self, Purpose};
+
+pub type Vector = Vec<f64>;
+
+/// When to stop.
+pub struct Goal {
+    pub count: usize,
+    /// Of each residual, as a share of its eigenvalue.
+    pub tolerance: f64,
+    pub most_passes: usize,
+}
+
+/// The largest eigenvalues of the matrix that `multiply` applies, with their vectors.
+pub fn leading(
+    size: usize,
+    Goal { count, tolerance, most_passes }: Goal,
+    mut multiply: impl FnMut(&[Vector]) -> Vec<Vector>,
+) -> Vec<(f64, Vector)> {
+    let block = (count + 4).next_multiple_of(LANES);
+    let mut rng = random::stream(0, Purpose::Eigenvectors, 0);
+    let mut fresh: Vec<Vector> =
+        (0..block).map(|_| (0..size).map(|_| rng.random::<f64>() - 0.5).collect()).collect();
+    // An orthonormal basis, the matrix times each of it, and the matrix within its span.
+    let (mut basis, mut images, mut small) = (Vec::new(), Vec::new(), DMatrix::zeros(0, 0));
+    let mut best = Vec::new();
+    for _ in 0..most_passes {
+        let known = basis.len();
+        extend_orthonormal(&mut basis, fresh);
+        if basis.len() == known {
+            break;
+        }
+        images.extend(multiply(&basis[known..]));
+        small = small.resize(basis.len(), basis.len(), 0.0);
+        for (column, products) in (known..).zip(all_dots(&basis, &images[known..])) {
+            for (row, product) in products.into_iter().enumerate().take(column + 1) {
+                (small[(row, column)], small[(column, row)]) = (product, product);
+            }
+        }
+        let solved = small.clone().symmetric_eigen();
+        let mut order: Vec<_> = (0..basis.len()).collect();
+        order.sort_by(|&a, &b| solved.eigenvalues[b].total_cmp(&solved.eigenvalues[a]));
+        let restarts = basis.len() >= 5 * block;
+        order.truncate(if restarts { 3 * block } else { block });
+        let values: Vec<_> = order.iter().map(|&at| solved.eigenvalues[at]).collect();
+        let weights: Vec<Vector> = order
+            .iter()
+            .map(|&at| solved.eigenvectors.column(at).iter().copied().collect())
+            .collect();
+        let (vectors, their_images) = (combine(&basis, &weights), combine(&images, &weights));
+
+        let residual = |at: usize| {
+            let mut residual = their_images[at].clone();
+            add_multiple(&mut residual, -values[at], &vectors[at]);
+            residual
+        };
+        fresh = (0..block.min(values.len())).map(residual).collect();
+        best = values.iter().copied().zip(vectors.iter().cloned()).take(count).collect();
+        // The products are in single precision, which the largest eigenvalue sets the scale of.
+        let is_close = |at: usize| {
+            libm::sqrt(dot(&fresh[at], &fresh[at])) <= tolerance * values[at] + 3e-7 * values[0]
+        };
+        if (0..best.len()).all(is_close) {
+            break;
+        }
+        if restarts {
+            (basis, images, small) =
+                (vectors, their_images, DMatrix::from_diagonal(&values.into()));
+        }
+    }
+    best
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b.as_chunks::<32>());
+    let sums = dispatch!(Level::new(), _ => {
+        let mut sums = [0.0; 32];
+        for (a, b) in a.iter().zip(b) {
+            (0..32).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+        }
+        sums
+    });
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
+fn add_multiple(sum: &mut [f64], factor: f64, vector: &[f64]) {
+    dispatch!(Level::new(), _ => sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value));
+}
+
+/// Each of `vectors` against all of `basis`.
+fn all_dots(basis: &[Vector], vectors: &[Vector]) -> Vec<Vector> {
+    vectors
+        .par_iter()
+        .map(|vector| basis.iter().map(|other| dot(other, vector)).collect())
+        .collect()
+}
+
+/// A sum of `basis` for each set of weights.
+fn combine(basis: &[Vector], weights: &[Vector]) -> Vec<Vector> {
+    let sum = |weights: &Vector| {
+        let mut sum = vec![0.0; basis[0].len()];
+        weights
+            .iter()
+            .zip(basis)
+            .for_each(|(&weight, vector)| add_multiple(&mut sum, weight, vector));
+        sum
+    };
+    weights.par_iter().map(sum).collect()
+}
+
+/// Adds what is new in each of `fresh`. Projections are taken out twice, as rounding requires.
+fn extend_orthonormal(basis: &mut Vec<Vector>, mut fresh: Vec<Vector>) {
+    // Gives what length is left, and makes it 1.
+    let clear = |vector: &mut Vector, basis: &[Vector]| {
+        basis.iter().for_each(|other| {
+            let projection = dot(other, vector);
+            add_multiple(vector, -projection, other);
+        });
+        let length = libm::sqrt(dot(vector, vector));
+        vector.iter_mut().for_each(|value| *value /= length);
+        length
+    };
+    fresh.retain_mut(|vector| clear(vector, &[]) > 0.0);
+    let known = basis.len();
+    for _ in 0..2 {
+        let lengths: Vec<_> = fresh.par_iter_mut().map(|vector| clear(vector, basis)).collect();
+        for (mut vector, length) in fresh.into_iter().zip(lengths) {
+            if length * clear(&mut vector, &basis[known..]) > 1e-8 {
+                basis.push(vector);
+            }
+        }
+        fresh = basis.split_off(known);
+    }
+    basis.append(&mut fresh);
+}

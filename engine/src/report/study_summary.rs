@@ -1,0 +1,55 @@
+//! What was read and what the filters made of it, in plain words.
+
+use super::words::{counted, some_of};
+use crate::methods::Linkage;
+use crate::qc::{FilterStep, Preparation};
+use crate::study::{Study, Trait};
+
+/// Nothing if the input was plain and no filter applied, unless `always`.
+pub fn preparation(Preparation { input, filters, .. }: &Preparation, always: bool) -> Vec<String> {
+    let is_worth_telling = |input: &&crate::formats::InputFacts| {
+        always || !(filters.is_empty() && input.notes.is_empty())
+    };
+    let Some(input) = input.as_ref().filter(is_worth_telling) else { return Vec::new() };
+    let (samples, variants) =
+        (counted(input.samples, "sample"), counted(input.variants, "variant"));
+    let mut lines = vec![format!("Read {samples} and {variants} from {}.", some_of(&input.files))];
+    lines.extend(filters.iter().map(|FilterStep { filter, samples, variants, note }| {
+        let removed = samples
+            .map(|count| counted(count, "sample"))
+            .or(variants.map(|count| counted(count, "variant")));
+        let note = note.as_ref().map_or(String::new(), |note| format!(" ({note})"));
+        format!("  {filter} removed {}{note}.", removed.unwrap_or_default())
+    }));
+    lines.extend(input.notes.iter().map(|note| format!("  {note}")));
+    lines
+}
+
+pub fn what_remains(study: &Study) -> Vec<String> {
+    let (samples, variants) = (study.samples.len(), study.variants.len() as u64);
+    let classes = match &study.phenotype.values {
+        Trait::Binary(statuses) if statuses.iter().any(Option::is_some) => {
+            let cases = statuses.iter().flatten().map(|&status| status as u64).sum::<u64>();
+            let controls = statuses.iter().flatten().count() as u64 - cases;
+            format!(" ({}, {})", counted(cases, "case"), counted(controls, "control"))
+        }
+        _ => String::new(),
+    };
+    vec![
+        format!(
+            "Kept {}{classes} and {}.",
+            counted(samples as u64, "sample"),
+            counted(variants, "variant")
+        ),
+        format!("Trait: {}.", study.phenotype.origin),
+    ]
+}
+
+pub fn linkage(linkage: &Linkage, least_r2: f64) -> Vec<String> {
+    vec![format!(
+        "Listed {} with r² of at least {least_r2}, of {} in the window, from {}.",
+        counted(linkage.pairs_listed, "pair"),
+        super::thousands(linkage.pairs_measured),
+        counted(linkage.measured_in, "sample"),
+    )]
+}
