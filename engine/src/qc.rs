@@ -25,6 +25,7 @@ pub(crate) use relationship::Matrix;
 
 use crate::formats::{Files, Fileset, InputFacts, Need, Reader, Rules, ids};
 use crate::options::{FilterOptions, InputOptions, QcOptions, Request};
+use crate::report::counted;
 use crate::study::{Sample, Study, Variant, mask_of};
 use crate::{Error, Result};
 use genes::Genes;
@@ -99,12 +100,14 @@ pub(crate) fn prepare(
         [("--keep", &filters.keep, true), ("--remove", &filters.remove, false)]
     {
         if let Some(file) = file {
-            let listed = ids::listed(files, file, &work.study.samples)?;
+            let (listed, unmatched) = ids::listed(files, file, &work.study.samples)?;
+            let note = (unmatched > 0)
+                .then(|| format!("{} matched no sample", counted(unmatched, "line")));
             work.keep_samples(
                 flag,
                 file,
                 &Vec::from_iter(listed.iter().map(|&is| is == keeps)),
-                None,
+                note,
             )?;
         }
     }

@@ -1,10 +1,10 @@
 // The npm package in Chromium, with WebGPU and without.
 
 import assert from "node:assert/strict";
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
-import { analyzeIn, interloci, launch, serve } from "./harness.js";
+import { analyzeIn, assertLikeCommandLine, launch, serve } from "./harness.js";
 import { makeStudy, recount } from "./study.js";
 
 const study = makeStudy({ snps: 150, samples: 1003 });
@@ -14,16 +14,6 @@ after(() => {
   server.close();
   for (const { folder } of [study, biobank]) rmSync(folder, { recursive: true });
 });
-
-function assertLikeCommandLine({ report, texts }, ...args) {
-  interloci(study.folder, ...args, "--out", "native");
-  const native = (suffix) => readFileSync(path.join(study.folder, `native.${suffix}`), "utf8");
-  for (const suffix of Object.keys(texts).filter((suffix) => suffix !== "json")) {
-    assert.ok(texts[suffix] === native(suffix), `${suffix} differs`);
-  }
-  assert.deepEqual(JSON.parse(texts.json), report);
-  assert.deepEqual({ ...JSON.parse(native("json")), device: report.device }, report);
-}
 
 for (const webgpu of [true, false]) {
   describe(webgpu ? "with WebGPU" : "without WebGPU", () => {
@@ -74,7 +64,16 @@ for (const webgpu of [true, false]) {
         test: "association",
         reportP: 0.01,
       });
-      assertLikeCommandLine(result, "scan", "study", "--test", "association", "--report-p", "0.01");
+      assertLikeCommandLine(
+        study,
+        result,
+        "scan",
+        "study",
+        "--test",
+        "association",
+        "--report-p",
+        "0.01",
+      );
     });
 
     test("2lomb with a trait file gives the command line's bytes", async () => {
@@ -85,6 +84,7 @@ for (const webgpu of [true, false]) {
         result.progress.some(({ stage, fraction }) => stage === "Scanning pairs" && fraction > 0),
       );
       assertLikeCommandLine(
+        study,
         result,
         "2lomb",
         "study",
@@ -120,6 +120,7 @@ for (const webgpu of [true, false]) {
           String(value),
         ]);
         assertLikeCommandLine(
+          study,
           await analyze(study.paths, { method: "scan", ...options }),
           "scan",
           "study",
@@ -131,13 +132,13 @@ for (const webgpu of [true, false]) {
     test("one pair gives the command line's bytes", async () => {
       const result = await analyze(study.plink, { method: "pair", snp1: "rs1", snp2: "rs0" });
       assert.equal(result.report.patterns[0].class, "M170");
-      assertLikeCommandLine(result, "pair", "study", "rs1", "rs0");
+      assertLikeCommandLine(study, result, "pair", "study", "rs1", "rs0");
     });
 
     test("the demo gives the command line's bytes", async () => {
       const result = await analyze([], { method: "demo", snps: 600 });
       assert.deepEqual(Object.keys(result.texts), ["pairs.tsv", "single.tsv", "truth.tsv", "json"]);
-      assertLikeCommandLine(result, "demo", "--snps", "600");
+      assertLikeCommandLine(study, result, "demo", "--snps", "600");
     });
 
     if (webgpu) {
@@ -190,7 +191,7 @@ for (const webgpu of [true, false]) {
 
     test("mistakes are named", async () => {
       const mistakes = [
-        [study.plink.slice(0, 2), {}, /0 \.fam files/],
+        [study.plink.slice(0, 2), {}, /cannot read study\.fam/],
         [[study.plink[0], ...biobank.plink.slice(1)], {}, /study\.bed: the file has/],
         [study.plink, { alpha: 2 }, /alpha must lie/],
         [study.plink, { alhpa: 0.1 }, /no option "alhpa"/],

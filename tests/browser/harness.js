@@ -1,7 +1,8 @@
 // A static server on loopback, Chromium, and the command line, for the browser tests.
 
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import path from "node:path";
@@ -59,6 +60,18 @@ export function interloci(folder, ...args) {
   execFileSync(program, [...args, "--quiet"], { cwd: folder });
 }
 
+/** Asserts that the command line, run in a study's folder, writes what `analyzeIn` gave. */
+export function assertLikeCommandLine({ folder }, { report, texts }, ...args) {
+  interloci(folder, ...args, "--out", "native");
+  const native = (suffix) => readFileSync(path.join(folder, `native.${suffix}`));
+  for (const suffix of Object.keys(texts).filter((suffix) => suffix !== "json")) {
+    const expected = suffix === "bed" ? native(suffix).join() : native(suffix).toString();
+    assert.ok(texts[suffix] === expected, `${suffix} differs`);
+  }
+  assert.deepEqual(JSON.parse(texts.json), report);
+  assert.deepEqual({ ...JSON.parse(native("json")), device: report.device }, report);
+}
+
 /** Calls `analyze()` in a page of the harness on these files; options may name some of them. */
 export async function analyzeIn(page, paths, options) {
   await page.setInputFiles("input", paths);
@@ -76,13 +89,19 @@ export async function analyzeIn(page, paths, options) {
               chosen.find((file) => file.name === value) ?? value,
             ]),
           ),
-          files: chosen.filter((file) => /\.(bed|bim|fam)$/.test(file.name)),
+          files: chosen.filter(
+            (file) =>
+              !Object.values(options).includes(file.name) && !/\.(csv|txt)$/.test(file.name),
+          ),
         },
         { onProgress: (step) => progress.push(step) },
       );
       const seconds = (performance.now() - start) / 1000;
       const texts = await Promise.all(
-        Object.entries(files).map(async ([suffix, blob]) => [suffix, await blob.text()]),
+        Object.entries(files).map(async ([suffix, blob]) => [
+          suffix,
+          suffix === "bed" ? (await blob.bytes()).join() : await blob.text(),
+        ]),
       );
       // Playwright passes one string far faster than many objects.
       return JSON.stringify({ report, progress, seconds, texts: Object.fromEntries(texts) });

@@ -24,7 +24,7 @@ async function visit() {
 test("Run analyses the chosen files, shows names as text, and sends nothing", async () => {
   const page = await visit();
   await page.setInputFiles("input[type=file]", study.paths.slice(0, 4));
-  await page.getByLabel("Column of the trait file").fill("same");
+  await page.getByLabel("Column of the trait").fill("same");
   await page.getByRole("button", { name: "Run" }).click();
   await page.getByText("Found 1 independent cause").waitFor();
   const cells = await page.locator("tbody tr").first().locator("td").allTextContents();
@@ -40,7 +40,7 @@ test("a scan of a quantitative trait takes covariates from the trait file", asyn
   const page = await visit();
   await page.setInputFiles("input[type=file]", [...study.plink, study.paths[4]]);
   await page.getByLabel("Method").selectOption("interaction");
-  await page.getByLabel("Column of the trait file").fill("level");
+  await page.getByLabel("Column of the trait").fill("level");
   await page.getByLabel("Covariates").fill("site, age");
   await page.getByRole("button", { name: "Run" }).click();
   await page.getByText(/1 pair shows an interaction.*Covariates: site and age/s).waitFor();

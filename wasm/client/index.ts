@@ -1,4 +1,12 @@
-import type { Findings, InputOptions, Linkage, Progress, Report, Request, RunOptions } from "../generated/engine.js";
+import type {
+  Findings,
+  InputOptions,
+  Linkage,
+  Progress,
+  Report,
+  Request,
+  RunOptions,
+} from "../generated/engine.js";
 import type { FromCoordinator, ToCoordinator } from "./messages.js";
 
 export type {
@@ -21,13 +29,21 @@ export type AnalysisOptions = WithFiles<Request & RunOptions & InputOptions> & {
   files?: Iterable<File>;
 };
 
-type FileOption = "pheno" | "covar" | "set1" | "set2" | "pairs" | "extract" | "exclude" | "keep" | "remove" | "genes";
+type FileOption =
+  | "pheno"
+  | "covar"
+  | "set1"
+  | "set2"
+  | "pairs"
+  | "extract"
+  | "exclude"
+  | "keep"
+  | "remove"
+  | "genes";
 
 /** What names a file on the command line is a `File` here. */
 type WithFiles<Options> = {
-  [Name in keyof Options]: Name extends FileOption
-    ? File | undefined
-    : Options[Name];
+  [Name in keyof Options]: Name extends FileOption ? File | undefined : Options[Name];
 };
 
 type ResultsOf<Method> = Method extends "ld" ? Linkage : Method extends "qc" ? unknown : Findings;
@@ -40,16 +56,20 @@ export interface Control {
 }
 
 /** The content of `PREFIX.json`, and every file that the command line would write. */
-export type Result<Method = AnalysisOptions["method"]> = Report & ResultsOf<Method> & {
-  /** By suffix: `"pairs.tsv"`, `"single.tsv"`, `"json"`. */
-  files: Record<string, Blob>;
-};
+export type Result<Method = AnalysisOptions["method"]> = Report &
+  ResultsOf<Method> & {
+    /** By suffix: `"pairs.tsv"`, `"single.tsv"`, `"json"`. */
+    files: Record<string, Blob>;
+  };
 
 /**
  * Runs an analysis off the main thread: on WebGPU where that pays, or else on Web Workers.
  * The files are read in the browser, and nothing is sent anywhere.
  */
-export async function analyze<Method extends AnalysisOptions["method"]>(options: AnalysisOptions & { method: Method }, control: Control = {}): Promise<Result<Method>> {
+export async function analyze<Method extends AnalysisOptions["method"]>(
+  options: AnalysisOptions & { method: Method },
+  control: Control = {},
+): Promise<Result<Method>> {
   const { onProgress, signal } = control;
   signal?.throwIfAborted();
   const job = describe(options);

@@ -20,22 +20,26 @@ element("demo", HTMLButtonElement).addEventListener("click", () => {
   void run(() => ({ method: "demo" }));
 });
 
-function chosenAnalysis(): AnalysisOptions {
+type PairMethod = "2lomb" | "scan" | "demo";
+
+const GENOTYPES =
+  /\.(bed|bim|fam|pgen|pvar|psam|t?ped|map|tfam|t?raw|vcf|bcf|bgen|log|nosex|hh|tbi|csi)(\.(b?gz|zst))?$/i;
+
+function chosenAnalysis(): AnalysisOptions & { method: PairMethod } {
   const chosen = [...(element("files", HTMLInputElement).files ?? [])];
-  const isGenotypes = (file: File) => /\.(bed|bim|fam)$/i.test(file.name);
-  // PLINK leaves these beside a study, so they come along when all its files are selected.
-  const isLeftover = (file: File) => /\.(log|nosex|hh)$/i.test(file.name);
-  const others = chosen.filter((file) => !isGenotypes(file) && !isLeftover(file));
+  const files = chosen.filter((file) => GENOTYPES.test(file.name));
+  const others = chosen.filter((file) => !files.includes(file)).sort((a, b) => a.size - b.size);
+  // Among tables alone, the largest holds the genotypes.
+  if (files.length === 0) files.push(...others.splice(-1));
   if (others.length > 1) {
     throw new Error(`choose one trait file, not ${others.map((file) => file.name).join(" and ")}`);
   }
   const typed = (id: string) => element(id, HTMLInputElement).value.trim() || undefined;
   const covarName = typed("covar-name");
-  if (covarName && !others[0]) throw new Error("choose the trait file that holds the covariates");
   const input = {
     covar: covarName ? others[0] : undefined,
     covarName,
-    files: chosen.filter(isGenotypes),
+    files,
     pheno: others[0],
     phenoName: typed("pheno-name"),
   };
@@ -43,14 +47,14 @@ function chosenAnalysis(): AnalysisOptions {
   return method === "2lomb" ? { method, ...input } : { method: "scan", test: method, ...input };
 }
 
-async function run(options: () => AnalysisOptions): Promise<void> {
+async function run(options: () => AnalysisOptions & { method: PairMethod }): Promise<void> {
   const backend = element("backend", HTMLSelectElement).value as AnalysisOptions["backend"];
   const cancel = new AbortController();
   element("cancel", HTMLButtonElement).onclick = () => {
     cancel.abort();
   };
   show(true);
-  let result: Result | undefined;
+  let result: Result<PairMethod> | undefined;
   try {
     const control = { onProgress: progressBar(), signal: cancel.signal };
     result = await analyze({ ...options(), backend }, control);
@@ -60,7 +64,7 @@ async function run(options: () => AnalysisOptions): Promise<void> {
   show(false, result);
 }
 
-function show(isRunning: boolean, result?: Result): void {
+function show(isRunning: boolean, result?: Result<PairMethod>): void {
   settings.disabled = isRunning;
   running.hidden = !isRunning;
   if (isRunning) error.textContent = "";

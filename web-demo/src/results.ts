@@ -15,7 +15,7 @@ const COLUMNS: Record<string, (pair: Pair) => string> = {
 };
 
 /** Names from users' files reach the page only as `textContent`. */
-export function showResult({ summary, device, files, pairs }: Result): void {
+export function showResult({ summary, device, files, pairs }: Result<"scan">): void {
   const fault = device.gpuFault ? ` The GPU failed, and the CPU took over: ${device.gpuFault}` : "";
   element("summary", HTMLElement).textContent = `${summary}\n\nRan on ${device.name}.${fault}`;
 

@@ -15,34 +15,30 @@ pub const UNSETTLED: u8 = 4;
 
 /// The code of two letters, given a variant's first two alleles and the letter for no call.
 #[inline(always)]
-pub fn letter_code([a, b]: [u8; 2], [first, second]: [u8; 2], missing: u8) -> u8 {
-    if ((a == first) | (a == second)) & ((b == first) | (b == second)) {
-        u8::from(a != first) + u8::from(b != first)
-    } else if (a == missing) & (b == missing) {
-        MISSING
-    } else {
-        UNSETTLED
-    }
+pub fn letter_code<T: PartialEq + Copy>([a, b]: [T; 2], [first, second]: [T; 2], missing: T) -> u8 {
+    let is_known = ((a == first) | (a == second)) & ((b == first) | (b == second));
+    let otherwise = UNSETTLED - u8::from((a == missing) & (b == missing));
+    if is_known { u8::from(a != first) + u8::from(b != first) } else { otherwise }
 }
 
 /// Reads calls such as ` A G` a vector at a time. `false` if the text is of another shape.
-#[inline(always)]
-pub fn read_letter_pairs(
-    text: &[u8],
-    known: impl Iterator<Item = [u8; 2]>,
-    missing: u8,
-    codes: &mut [u8],
-) -> bool {
+pub fn read_letter_pairs(text: &[u8], known: &[[u8; 2]], missing: u8, codes: &mut [u8]) -> bool {
     text.len() == 4 * codes.len()
-        && dispatch!(Level::new(), _ => {
-            let mut is_regular = true;
-            for ((code, &cell), known) in codes.iter_mut().zip(text.as_chunks().0).zip(known) {
-                let [before, a, between, b] = u32::from_le_bytes(cell).to_le_bytes();
-                is_regular &= (before.max(between) <= b' ') & (a.min(b) > b' ');
-                *code = letter_code([a, b], known, missing);
-            }
-            is_regular
-        })
+        && dispatch!(Level::new(), _ => letter_pairs(text.as_chunks().0, known, missing, codes))
+}
+
+/// A cell stays one number, which spares the compiler from shuffling bytes.
+#[inline(always)]
+fn letter_pairs(cells: &[[u8; 4]], known: &[[u8; 2]], missing: u8, codes: &mut [u8]) -> bool {
+    let mut irregular = 0;
+    for ((code, &cell), &known) in codes.iter_mut().zip(cells).zip(known) {
+        let (cell, known) = (u32::from_le_bytes(cell), u32::from(u16::from_le_bytes(known)));
+        // The top bit of each byte comes to say whether it lies above a space.
+        irregular |= (((cell & 0x7f7f_7f7f) + 0x5f5f_5f5f) | cell) ^ 0x8000_8000;
+        *code =
+            letter_code([cell >> 8 & 0xff, cell >> 24], [known & 0xff, known >> 8], missing.into());
+    }
+    irregular & 0x8080_8080 == 0
 }
 
 /// One sample's calls, as far as the alleles known so far explain them.

@@ -61,9 +61,9 @@ fn read_alleles<'a>(
             }
         }
     }
-    let known = std::iter::repeat_n(known, calls.codes.len());
+    let known = vec![known; calls.codes.len()];
     let pairs: Vec<_> =
-        if by_sample::read_letter_pairs(text, known, alleles.missing_letter(), &mut calls.codes) {
+        if by_sample::read_letter_pairs(text, &known, alleles.missing_letter(), &mut calls.codes) {
             memchr::memchr_iter(UNSETTLED, &calls.codes)
                 .map(|at| (at, ped::letters_at(text, at)))
                 .collect()

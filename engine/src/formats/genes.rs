@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::lines::{self, Line, Lines};
+use super::table::cells::Cells;
 use super::{Files, stream, text};
 use crate::{Error, Result};
 
@@ -36,8 +37,9 @@ pub fn read(files: &dyn Files, file: &str) -> Result<Vec<Gene>> {
         };
         has_ended = end.is_some();
         let runs = stream::in_parallel(&batch[..end.unwrap_or(batch.len())], |run| {
+            let mut cells = Cells::default();
             let parse = |line: &Line| {
-                entry(line.bytes)
+                entry(line.bytes, &mut cells)
                     .map_err(|cause| Error::at_line(file, line.number, cause))
                     .transpose()
             };
@@ -68,12 +70,15 @@ pub fn read(files: &dyn Files, file: &str) -> Result<Vec<Gene>> {
     Ok(genes)
 }
 
-fn entry(line: &[u8]) -> Result<Option<Entry>, String> {
-    let fields: Vec<_> = match line.contains(&b'\t') {
-        true => {
-            line.trim_ascii_end().split(|&byte| byte == b'\t').map(<[u8]>::trim_ascii).collect()
+fn entry(line: &[u8], cells: &mut Cells) -> Result<Option<Entry>, String> {
+    let separator =
+        b"\t;,".iter().find(|&&separator| memchr::memchr_iter(separator, line).count() >= 2);
+    let fields: Vec<_> = match separator {
+        // The attributes of GFF3 and GTF have quotation marks of their own.
+        Some(b'\t') if !line.starts_with(b"\"") => {
+            line.split(|&byte| byte == b'\t').map(<[u8]>::trim_ascii).collect()
         }
-        false => lines::words(line).collect(),
+        _ => cells.split(line, separator.copied().unwrap_or(b' '))?.iter().collect(),
     };
     let number = |at: usize| {
         str::from_utf8(fields.get(at)?)
@@ -111,7 +116,12 @@ fn entry(line: &[u8]) -> Result<Option<Entry>, String> {
     };
     let name = name.filter(|name| !matches!(&**name, "" | "."));
     let name = name.unwrap_or_else(|| format!("{}:{}-{}", field(0), span[0], span[1]));
-    Ok(Some(Entry::Gene(Gene { name, chromosome: field(0), span, strand })))
+    Ok(Some(Entry::Gene(Gene {
+        name,
+        chromosome: number(0).map_or(field(0), |number| number.to_string()),
+        span,
+        strand,
+    })))
 }
 
 /// The first of `keys` among GFF3's `key=value;` or GTF's `key "value";`.

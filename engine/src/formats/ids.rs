@@ -82,22 +82,22 @@ pub fn no_match(file: &str, rows: &[Row], samples: &[Sample]) -> Error {
     Error::format(file, cause)
 }
 
-/// Which samples a file lists, as for `--keep`.
-pub fn listed(files: &dyn Files, file: &str, samples: &[Sample]) -> Result<Vec<bool>> {
+/// Which samples a file lists, as for `--keep`, and how many of its rows name none.
+pub fn listed(files: &dyn Files, file: &str, samples: &[Sample]) -> Result<(Vec<bool>, u64)> {
     let (text, index) = (text::read(files, file)?, SampleIndex::new(samples));
-    let mut listed = vec![false; samples.len()];
+    let (mut listed, mut unmatched) = (vec![false; samples.len()], 0);
     if text.trim().is_empty() {
-        return Ok(listed);
+        return Ok((listed, unmatched));
     }
     let (layout, rows) = super::sheet::Layout::best(file, &text, "", (samples, &index), 0)?;
     for row in &rows[layout.first_row..] {
         match index.find(layout.key(row)) {
             Some(Some(place)) => listed[place] = true,
             Some(None) => return Err(rows::fault(file, row, layout.key(row).1, SHARED)),
-            None => {}
+            None => unmatched += 1,
         }
     }
-    Ok(listed)
+    Ok((listed, unmatched))
 }
 
 pub const SHARED: &str = "names more than one sample of the study; IDs must be unique";

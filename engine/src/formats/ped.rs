@@ -118,12 +118,7 @@ fn sample<'a>(
     let text = lines::leading(line, by_tabs, &mut fields)?;
     let mut code =
         |at, pair| if alleles.is_call(pair) { known.code(at, pair, &mut calls) } else { MISSING };
-    if by_sample::read_letter_pairs(
-        text,
-        known.letters.iter().copied(),
-        alleles.missing_letter(),
-        codes,
-    ) {
+    if by_sample::read_letter_pairs(text, &known.letters, alleles.missing_letter(), codes) {
         for at in memchr::memchr_iter(UNSETTLED, codes).collect::<Vec<_>>() {
             codes[at] = code(at, letters_at(text, at));
         }

@@ -17,21 +17,19 @@ pub fn departs_from_hardy_weinberg([none, one, two]: [u32; 3], level: f64) -> bo
         (one - 2.0 * k) * (one - 2.0 * k - 1.0) / (4.0 * (none + k + 1.0) * (two + k + 1.0))
     };
     let tables = none.min(two) + libm::floor(one / 2.0) + 1.0;
-    let (mut tail, mut likelier, mut peak) = (1.0, 0.0, 1.0);
+    let (mut tail, mut likelier) = (1.0, 0.0);
     // Towards the likeliest table first, since that mostly settles it.
     let sides: [&dyn Fn(f64) -> f64; 2] =
         if more(0.0) > 1.0 { [&more, &fewer] } else { [&fewer, &more] };
     for ratio in sides {
         let (mut chance, mut k) = (1.0, 0.0);
         while chance > 1e-17 * tail {
-            let next = chance * ratio(k);
-            // Past the peak no table is likelier than `peak`, so p is at least 1 / (tables × peak).
-            peak = next.max(peak);
-            if next <= chance && tables * peak * level <= 1.0 {
+            (chance, k) = (chance * ratio(k), k + 1.0);
+            *(if chance > TIED { &mut likelier } else { &mut tail }) += chance;
+            // Once the likelier tables are all counted, p can only grow.
+            if chance <= TIED && tail >= level * (tail + likelier) {
                 return false;
             }
-            (chance, k) = (next, k + 1.0);
-            *(if chance > TIED { &mut likelier } else { &mut tail }) += chance;
             if likelier * level > tables {
                 return true;
             }

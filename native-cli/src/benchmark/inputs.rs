@@ -69,7 +69,7 @@ pub fn time(options: &BenchmarkOptions, threads: u32) -> Result<()> {
     ))?;
     for case in &options.cases {
         let study = std::path::absolute(prepare(case, false, folder.path())?)?;
-        let run = |program: usize, arguments: &str, out: &str| {
+        let run = |program: usize, arguments: &str, out: &OsStr| {
             let mut command = Command::new(programs[program]);
             for word in arguments.split(' ') {
                 let mut path = study.clone().into_os_string();
@@ -81,13 +81,19 @@ pub fn time(options: &BenchmarkOptions, threads: u32) -> Result<()> {
             command.args((program == 1).then_some("--allow-no-sex"));
             seconds(
                 command
-                    .args(["--out", out, "--threads", &threads.to_string()])
+                    .arg("--out")
+                    .arg(out)
+                    .args(["--threads", &threads.to_string()])
                     .current_dir(folder.path()),
             )
         };
         for (plink, flags) in EXPORTS {
-            run(1 + plink, &format!("--bfile IN {flags}"), "x")
+            run(1 + plink, &format!("--bfile IN {flags}"), "x".as_ref())
                 .context("this benchmark needs both PLINKs")?;
+        }
+        // Otherwise the first jobs would share the machine with the writing of these files.
+        for entry in std::fs::read_dir(folder.path())? {
+            std::fs::OpenOptions::new().append(true).open(entry?.path())?.sync_all()?;
         }
         say(&format!("\n{case:<18} interloci  PLINK 1.9    PLINK 2  the faster over ours"))?;
         let is_chosen =
@@ -100,7 +106,8 @@ pub fn time(options: &BenchmarkOptions, threads: u32) -> Result<()> {
                 if !arguments[program].is_empty() && times.first().is_none_or(|&first| first < 2.0)
                 {
                     // A PLINK too old for a job has no time for it.
-                    let time = run(program, arguments[program], &format!("out{program}"));
+                    let out = tempfile::tempdir_in(folder.path())?;
+                    let time = run(program, arguments[program], out.path().join("out").as_ref());
                     times.push(if program == 0 { time? } else { time.unwrap_or(f64::INFINITY) });
                 }
             }

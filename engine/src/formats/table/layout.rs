@@ -198,10 +198,10 @@ fn roles(rules: Rules, names: &[String], evidence: &[Evidence]) -> Result<Vec<Ro
             _ if is_claimed(&names[at]) => Some(Role::Text),
             Some(span) if !span.contains(&at) => Some(Role::Text),
             None if !is_dbsnp(&names[at]) => evidence[at].role(has_dosages),
-            _ => evidence[at]
-                .role(true)
-                .filter(|&role| role != Role::Text)
-                .or((evidence[at].others > 0).then_some(Role::Counts)),
+            _ => evidence[at].role(true).filter(|&role| role != Role::Text).or((evidence[at]
+                .others
+                > 0)
+            .then_some(if evidence[at].letters > 0 { Role::Letters } else { Role::Counts })),
         })
         .collect();
 
