@@ -12,10 +12,11 @@ use crate::formats::{Files, Fileset};
 use crate::methods::focus::Focus;
 use crate::methods::{Results, gene_names, ld, one_pair, pair_scan, two_lomb};
 use crate::options::{Backend, DemoOptions, InputOptions, Request};
+use crate::power::{self, Plan};
 use crate::qc::{self, Preparation};
 use crate::report::Report;
-use crate::simulate::{Cause, Model};
-use crate::study::{Study, mask_of};
+use crate::simulate::{Cause, Model, SimulateOptions};
+use crate::study::{Genotypes, Phenotype, Study, mask_of};
 use crate::work::Job;
 
 /// A request and the study that it is about.
@@ -26,6 +27,7 @@ pub struct Analysis {
     preparation: Arc<Preparation>,
     focus: Focus,
     truth: Option<Vec<Cause>>,
+    plan: Option<Plan>,
 }
 
 impl Analysis {
@@ -34,26 +36,31 @@ impl Analysis {
     /// # Errors
     /// If an option is out of range or names a file, or the study lacks a trait that is needed.
     pub fn new(request: Request, study: Study) -> Result<Self> {
+        Self::shared(request, study.into())
+    }
+
+    pub(crate) fn shared(request: Request, study: Arc<Study>) -> Result<Self> {
         request.validate()?;
         let needs_reading = request.files().next().is_some() || matches!(request, Request::Qc(_));
         require(
-            !needs_reading && request.marginal_filter().is_none(),
-            "filters, and options that name a file, need Analysis::read",
+            request.needs_input() && !needs_reading && request.marginal_filter().is_none(),
+            "filters, simulations, and options that name a file need Analysis::read",
         )?;
         let focus = match &request {
             Request::Scan(options) => Focus::apart(&options.focus),
             _ => Focus::default(),
         };
-        Self::of(request, (study, Preparation::default()), focus)
+        Self { request, study, preparation: Arc::default(), focus, truth: None, plan: None }
+            .checked()
     }
 
-    /// Checks the request, reads the study and any other file that an option names, and applies
-    /// the filters. That runs on rayon's current pool.
+    /// Checks the request, reads or simulates the study, reads any other file that an option
+    /// names, and applies the filters. That runs on rayon's current pool.
     ///
     /// # Errors
     /// If an option is out of range, a file is absent or damaged, or the filters leave nothing.
     pub fn read(
-        request: Request,
+        mut request: Request,
         filesets: &[Fileset],
         options: &InputOptions,
         files: &dyn Files,
@@ -64,42 +71,53 @@ impl Analysis {
         let on_progress = |stage: &str, fraction| {
             on_progress(Progress { stage: stage.to_owned(), fraction, device: device.clone() });
         };
-        let prepared = qc::prepare(&request, filesets, options, files, &on_progress)?;
-        let focus = match &request {
-            Request::Scan(options) => Focus::read(&options.focus, files, &prepared.0)?,
-            _ => Focus::default(),
+        let has_input = request.needs_input() || !filesets.is_empty();
+        require(
+            has_input
+                || *options == InputOptions { memory: options.memory, ..InputOptions::default() },
+            "filters and the options of files need genotypes as INPUT; --causal-maf sets a cause's frequency",
+        )?;
+        let plan = match &request {
+            Request::Power(options) => Some(Plan::read(options.clone(), files, has_input)?),
+            _ => None,
         };
-        Self::of(request, prepared, focus)
+        let (mut study, preparation) = match has_input {
+            true => qc::prepare(&request, filesets, options, files, &on_progress)?,
+            false => (
+                Study::new(Vec::new(), Vec::new(), Genotypes::zeroed(0, 0), Phenotype::absent(0))?,
+                Preparation::default(),
+            ),
+        };
+        let (seed, is_demo) = (request.pair_options().seed, matches!(request, Request::Demo(_)));
+        let (mut focus, mut truth) = (Focus::default(), None);
+        match &mut request {
+            Request::Scan(options) => focus = Focus::read(&options.focus, files, &study)?,
+            Request::Demo(DemoOptions { simulation, .. })
+            | Request::Simulate(SimulateOptions { simulation, .. }) => {
+                simulation.read_files(files)?;
+                if is_demo && simulation.model.is_empty() {
+                    simulation.model = vec![Model::Pure2, Model::Pure3];
+                    simulation.ratio.get_or_insert("1:3".into());
+                }
+                on_progress("Simulating a study", 0.0);
+                let made = if has_input {
+                    simulation.generate_on(study, seed)?
+                } else {
+                    simulation.generate(seed)?
+                };
+                (study, truth) = (made.0, Some(made.1));
+            }
+            _ => {}
+        }
+        Self { request, study: study.into(), preparation: preparation.into(), focus, truth, plan }
+            .checked()
     }
 
-    fn of(
-        request: Request,
-        (study, preparation): (Study, Preparation),
-        focus: Focus,
-    ) -> Result<Self> {
-        if request.needs_trait() {
-            study.check_trait()?;
+    fn checked(self) -> Result<Self> {
+        if self.request.needs_trait() {
+            self.study.check_trait()?;
         }
-        Ok(Self {
-            request,
-            study: study.into(),
-            preparation: preparation.into(),
-            focus,
-            truth: None,
-        })
-    }
-
-    /// Simulates the study of a demonstration.
-    ///
-    /// # Errors
-    /// If an option is out of range.
-    pub fn demo(mut options: DemoOptions) -> Result<Self> {
-        if options.simulation.model.is_empty() {
-            options.simulation.model = vec![Model::Pure2, Model::Pure3];
-            options.simulation.ratio.get_or_insert("1:3".into());
-        }
-        let (study, causes) = options.simulation.generate(options.analysis.pairs.seed)?;
-        Ok(Self { truth: Some(causes), ..Self::new(Request::Demo(options), study)? })
+        Ok(self)
     }
 
     /// Runs on this machine's threads and, if `options` allow and it pays, on its GPU.
@@ -155,7 +173,7 @@ impl Analysis {
 
     /// The analysis as a state machine, for a driver of one's own.
     pub fn job(&self) -> Job<Results> {
-        let Self { request, study, preparation, focus, .. } = self.clone();
+        let Self { request, study, preparation, focus, plan, .. } = self.clone();
         Job::new(study.genotypes().clone(), |planner| async move {
             let whole = study.clone();
             let mut findings = match request {
@@ -165,7 +183,12 @@ impl Analysis {
                 | Request::Demo(DemoOptions { analysis: options, .. }) => {
                     two_lomb::run(study, options, planner).await?
                 }
-                Request::Qc(_) => return Ok(Results::Study {}),
+                Request::Qc(_) | Request::Simulate(_) | Request::Power(_) => {
+                    return match plan {
+                        Some(plan) => power::run(plan, study, planner).await.map(Results::Power),
+                        None => Ok(Results::Study {}),
+                    };
+                }
                 Request::Ld(options) => {
                     let everyone = || mask_of(&vec![true; study.samples().len()]);
                     let samples = preparation.founders.clone().unwrap_or_else(everyone);

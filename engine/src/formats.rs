@@ -6,6 +6,7 @@ mod bgzf;
 mod by_sample;
 mod by_variant;
 mod calls;
+mod exports;
 mod fileset;
 pub(crate) mod genes;
 pub(crate) mod ids;
@@ -34,7 +35,7 @@ pub use fileset::{Fileset, Format};
 pub use lines::MAX_LINE_BYTES;
 pub(crate) use pheno::Need;
 pub(crate) use reader::{Reader, Rules};
-pub(crate) use text::quoted;
+pub(crate) use text::{quoted, read as read_text};
 
 use crate::Result;
 use crate::options::InputOptions;
@@ -96,6 +97,12 @@ pub enum StudyFile {
     Bim,
     /// PLINK's samples, with the trait.
     Fam,
+    /// VCF.
+    Vcf,
+    /// The trait, for a VCF's samples.
+    Trait,
+    /// MDR's table, with the trait last.
+    Table,
 }
 
 impl StudyFile {
@@ -108,6 +115,9 @@ impl StudyFile {
             Self::Bed => "bed",
             Self::Bim => "bim",
             Self::Fam => "fam",
+            Self::Vcf => "vcf",
+            Self::Trait => "pheno",
+            Self::Table => "txt",
         }
     }
 
@@ -121,6 +131,9 @@ impl StudyFile {
             Self::Bed => bed::write(study, &mut out)?,
             Self::Bim => variants::write_bim(study, &mut out)?,
             Self::Fam => samples::write_fam(study, &mut out)?,
+            Self::Vcf => exports::write_vcf(study, &mut out)?,
+            Self::Trait => exports::write_trait(study, &mut out)?,
+            Self::Table => exports::write_table(study, &mut out)?,
         }
         out.flush()
     }

@@ -40,6 +40,7 @@ mod error;
 pub mod formats;
 pub mod methods;
 pub mod options;
+pub mod power;
 pub mod qc;
 mod random;
 pub mod report;

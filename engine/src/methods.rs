@@ -36,6 +36,8 @@ pub enum Results {
     Pairs(Box<Findings>),
     /// Of `ld`.
     Linkage(Linkage),
-    /// Of `qc`, whose result is the study itself.
+    /// Of `power`.
+    Power(crate::power::Power),
+    /// Of `qc` and `simulate`, whose result is the study itself.
     Study {},
 }

@@ -6,20 +6,22 @@
 mod filters;
 mod input;
 mod running;
+pub(crate) mod settings;
 mod testing;
 
-use serde::de::{DeserializeOwned, IntoDeserializer};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 pub use filters::{FilterOptions, LdOptions, QcOptions};
 pub(crate) use filters::{Region, Window};
 pub use input::{FocusOptions, FormatOptions, InputOptions, TraitOptions};
 pub use running::{Backend, RunOptions};
+pub(crate) use settings::{Words, one_or_many};
 pub use testing::{Correction, PairOptions, PairTest, Rules, Transform};
 
 use crate::Result;
 use crate::error::require;
-use crate::simulate::Simulation;
+use crate::power::PowerOptions;
+use crate::simulate::{SimulateOptions, Simulation};
 
 /// An analysis and its options.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +41,10 @@ pub enum Request {
     Qc(QcOptions),
     /// Measure linkage disequilibrium between nearby variants.
     Ld(LdOptions),
+    /// Simulate a study, or a trait on top of genotypes.
+    Simulate(SimulateOptions),
+    /// Measure how often methods find simulated causes.
+    Power(PowerOptions),
 }
 
 impl Request {
@@ -50,12 +56,22 @@ impl Request {
             Self::Demo(options) => options.analysis.pairs.clone(),
             Self::Pair(options) => options.pair_options(),
             Self::Qc(_) | Self::Ld(_) => PairOptions::default(),
+            Self::Simulate(SimulateOptions { seed, .. })
+            | Self::Power(PowerOptions { seed, .. }) => {
+                PairOptions { seed: *seed, ..PairOptions::default() }
+            }
         }
     }
 
     /// Whether the request is about a trait.
     pub(crate) fn needs_trait(&self) -> bool {
-        !matches!(self, Self::Qc(_) | Self::Ld(_)) || self.marginal_filter().is_some()
+        !matches!(self, Self::Qc(_) | Self::Ld(_) | Self::Simulate(_) | Self::Power(_))
+            || self.marginal_filter().is_some()
+    }
+
+    /// Whether it cannot do without genotype files.
+    pub fn needs_input(&self) -> bool {
+        !matches!(self, Self::Demo(_) | Self::Simulate(_) | Self::Power(_))
     }
 
     /// The p-value at which a SNP is removed beforehand. Analyses of pairs set SNPs aside instead.
@@ -70,8 +86,18 @@ impl Request {
 
     /// The files that its options name.
     pub fn files(&self) -> impl Iterator<Item = &String> {
-        let focus = if let Self::Scan(options) = self { Some(&options.focus) } else { None };
-        focus.into_iter().flat_map(FocusOptions::files)
+        let named: Vec<_> = match self {
+            Self::Scan(options) => options.focus.files().collect(),
+            Self::Demo(DemoOptions { simulation, .. })
+            | Self::Simulate(SimulateOptions { simulation, .. }) => {
+                simulation.penetrance.iter().collect()
+            }
+            Self::Power(options) => {
+                options.scenarios.iter().chain(&options.simulation.penetrance).collect()
+            }
+            _ => Vec::new(),
+        };
+        named.into_iter()
     }
 
     /// Checks every option's range.
@@ -83,6 +109,8 @@ impl Request {
         require(is_probability, "--marginal-p must be from 0 to 1")?;
         match self {
             Self::Qc(_) => Ok(()),
+            Self::Simulate(options) => options.simulation.validate(),
+            Self::Power(options) => options.validate(),
             Self::Ld(options) => options.validate(),
             Self::TwoLomb(options) => options.validate(),
             Self::Scan(options) => options.validate(),
@@ -222,29 +250,4 @@ pub struct DemoOptions {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub analysis: TwoLombOptions,
-}
-
-/// Takes a list, or its items in one string with commas between, as the command line does.
-fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(
-    from: D,
-) -> Result<Vec<T>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a string, a number, or a list of them")]
-    enum Given {
-        Text(String),
-        Number(f64),
-        Many(Vec<Given>),
-    }
-    fn word(given: Given) -> String {
-        match given {
-            Given::Text(text) => text,
-            Given::Number(number) => number.to_string(),
-            Given::Many(items) => items.into_iter().map(word).collect::<Vec<_>>().join(","),
-        }
-    }
-    let items: Vec<_> = match Given::deserialize(from)? {
-        Given::Many(items) => items.into_iter().map(word).collect(),
-        one => word(one).split(',').map(str::to_owned).collect(),
-    };
-    items.iter().map(|item| T::deserialize(item.trim().into_deserializer())).collect()
 }

@@ -9,7 +9,7 @@ pub(crate) mod genes;
 pub(crate) mod linkage;
 mod lists;
 mod marginal;
-mod pruning;
+pub(crate) mod pruning;
 mod relatedness;
 mod relationship;
 mod sex;

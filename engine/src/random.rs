@@ -13,6 +13,9 @@ pub enum Purpose {
     SearchPermutation = 5,
     PairSample = 6,
     Eigenvectors = 7,
+    LostCalls = 8,
+    Breeding = 9,
+    Replicate = 10,
 }
 
 /// The `index`-th stream for a purpose; `index` is below 2⁵⁶.

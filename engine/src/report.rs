@@ -1,7 +1,9 @@
 //! An analysis's results, and the files that they are written to.
 
 mod pair_summary;
+mod power_tables;
 mod search_summary;
+mod simulation_summary;
 mod study_summary;
 mod study_tables;
 mod summary;
@@ -14,6 +16,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub(crate) use tsv::write_names;
 pub(crate) use words::{counted, some_of};
 pub use words::{printable, thousands};
 
@@ -22,7 +25,7 @@ use crate::formats::StudyFile;
 use crate::methods::{Findings, Results};
 use crate::options::{FilterOptions, Request};
 use crate::qc::Preparation;
-use crate::simulate::Cause;
+use crate::simulate::{Cause, OutputFormat};
 use crate::study::Study;
 
 /// The version of the JSON's layout.
@@ -45,7 +48,7 @@ pub struct Report {
     pub device: Device,
     /// The results in plain words.
     pub summary: String,
-    /// The causes that a demo hid in its study.
+    /// The causes of a simulated study.
     pub truth: Option<Vec<Cause>>,
     /// What was read, and what each filter removed.
     #[cfg_attr(feature = "typescript", tsify(type = "Preparation"))]
@@ -80,6 +83,12 @@ pub enum ReportFile {
     Components,
     /// The relationship matrix.
     Relationships,
+    /// Each method's power in each scenario.
+    Power,
+    /// Paired tests of the methods.
+    Comparisons,
+    /// Each method's result on each simulated study.
+    Replicates,
     /// The whole report.
     Json,
 }
@@ -92,6 +101,15 @@ impl ReportFile {
             Request::Demo(_) => vec![Self::Pairs, Self::Singles, Self::Truth],
             Request::TwoLomb(_) | Request::Scan(_) => vec![Self::Pairs, Self::Singles],
             Request::Ld(_) => vec![Self::Linkage],
+            Request::Power(_) => vec![Self::Power, Self::Comparisons, Self::Replicates],
+            Request::Simulate(options) => {
+                let study: &[_] = match options.format {
+                    OutputFormat::Plink => &StudyFile::PLINK,
+                    OutputFormat::Vcf => &[StudyFile::Vcf, StudyFile::Trait],
+                    OutputFormat::Mdr => &[StudyFile::Table],
+                };
+                study.iter().copied().map(Self::Study).chain([Self::Truth]).collect()
+            }
             Request::Qc(options) => {
                 let study = StudyFile::PLINK.map(Self::Study).into_iter();
                 study.chain(options.make_rel.then_some(Self::Relationships)).collect()
@@ -116,6 +134,9 @@ impl ReportFile {
             Self::Removed => "removed.tsv",
             Self::Components => "pcs.tsv",
             Self::Relationships => "rel",
+            Self::Power => "power.tsv",
+            Self::Comparisons => "comparisons.tsv",
+            Self::Replicates => "replicates.tsv",
             Self::Json => "json",
         }
     }
@@ -137,7 +158,20 @@ impl Report {
             (Results::Linkage(linkage), Request::Ld(options)) => {
                 vec![study_summary::linkage(linkage, options.ld_window_r2), read]
             }
-            _ => vec![study_summary::what_remains(&study), read],
+            (Results::Power(power), Request::Power(options)) => {
+                [simulation_summary::power(power, options.target_power), vec![read]].concat()
+            }
+            (_, Request::Simulate(_)) => {
+                let causes = simulation_summary::causes(truth.as_deref().unwrap_or_default());
+                [vec![vec![study_summary::size("Simulated", &study)]], causes, vec![read]].concat()
+            }
+            _ => vec![
+                vec![
+                    study_summary::size("Kept", &study),
+                    format!("Trait: {}.", study.phenotype.origin),
+                ],
+                read,
+            ],
         };
         paragraphs.retain(|lines| !lines.is_empty());
         let paragraphs: Vec<_> = paragraphs.iter().map(|lines| lines.join("\n")).collect();
@@ -194,6 +228,13 @@ impl Report {
             }
             (ReportFile::Truth, _) => {
                 tables::truth(self.truth.as_deref().ok_or_else(absent)?, out)?
+            }
+            (ReportFile::Power, Results::Power(power)) => power_tables::rows(power, out)?,
+            (ReportFile::Comparisons, Results::Power(power)) => {
+                power_tables::comparisons(power, out)?
+            }
+            (ReportFile::Replicates, Results::Power(power)) => {
+                power_tables::replicates(power, out)?
             }
             (ReportFile::Study(file), _) => file.write(study, &mut *out)?,
             (ReportFile::Removed, _) => study_tables::removed(&self.preparation, out)?,

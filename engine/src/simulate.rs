@@ -1,177 +1,206 @@
 //! Studies whose truth is known.
 
+mod disease;
 mod genotypes;
+mod loci;
+mod measurement;
 mod model;
+mod options;
+mod penetrance;
+mod population;
+mod table;
 
 use std::sync::Arc;
 
-use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-pub use model::Model;
-use model::Penetrances;
+pub use measurement::Check;
+pub use model::{Model, Quantitative};
+pub use options::{OutputFormat, PerCause, SimulateOptions, Simulation};
 
 use crate::error::require;
 use crate::random::{self, Purpose};
-use crate::study::{Genotypes, MAX_SAMPLES, Phenotype, Sample, Status, Study, Trait, Variant};
+use crate::study::{Genotypes, Phenotype, Sample, Study, Variant};
 use crate::{Error, Result};
+use loci::Loci;
+use population::Population;
+use table::GenotypeTable;
 
-/// The most calls to simulate: 2 GB of genotypes.
-const MAX_CALLS: u64 = 8_000_000_000;
-const MAX_SNPS: u32 = 5_000_000;
-
-/// A case/control study of independent SNPs, in which each case has one of several causes.
+/// One of a simulated trait's causes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::Args))]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-#[serde(default, rename_all = "camelCase")]
-pub struct Simulation {
-    /// A cause of the disease; repeat it for several independent causes
-    #[cfg_attr(feature = "clap", arg(long, value_enum, value_name = "NAME"))]
-    pub model: Vec<Model>,
-    /// How the cases divide among the causes, such as 1:3. By default, equally
-    #[cfg_attr(feature = "clap", arg(long, value_name = "A:B"))]
-    pub ratio: Option<String>,
-    /// The number of SNPs
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().snps))]
-    pub snps: u32,
-    /// The number of samples
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().samples))]
-    pub samples: u32,
-    /// How many of the samples are cases. By default, half
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub cases: Option<u32>,
-    /// The share of calls that are missing
-    #[cfg_attr(feature = "clap", arg(long, value_name = "RATE", default_value_t))]
-    pub missing: f64,
-}
-
-impl Default for Simulation {
-    fn default() -> Self {
-        Self {
-            model: Vec::new(),
-            ratio: None,
-            snps: 10_000,
-            samples: 1_600,
-            cases: None,
-            missing: 0.0,
-        }
-    }
-}
-
-/// One of a simulated disease's causes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+#[serde(rename_all = "camelCase")]
 pub struct Cause {
     /// How its SNPs act together.
     pub model: Model,
-    /// The number of cases that it made.
+    /// The number of cases that it made; 0 for a quantitative trait.
     pub cases: u32,
     /// Its SNPs, in the order of the study.
     pub snps: Vec<String>,
+    /// The minor allele frequency that the figures here assume for each.
+    pub frequencies: Vec<f64>,
+    /// The prevalence of the disease that it would give alone.
+    pub prevalence: Option<f64>,
+    /// The share of the trait's variance that it would explain alone.
+    pub heritability: f64,
+    /// The share of that which its SNPs explain one by one. The rest is interaction.
+    pub main_share: f64,
+    /// The penetrance or mean of each genotype, in minor alleles, the last SNP's changing fastest.
+    pub values: Vec<f64>,
+    /// The same for each SNP alone.
+    pub marginals: Vec<[f64; 3]>,
+    /// α and θ, if its odds are α(1 + θ)ᵏ.
+    pub odds: Option<[f64; 2]>,
+    /// For a quantitative trait, how a regression on its terms recovers their coefficients.
+    pub check: Option<Check>,
+    /// The places of its SNPs among the study's variants.
+    #[serde(skip)]
+    pub variants: Vec<u32>,
+}
+
+impl Cause {
+    fn new(model: &Model, variants: Vec<u32>, table: &GenotypeTable) -> Self {
+        Self {
+            model: model.clone(),
+            cases: 0,
+            snps: Vec::new(),
+            frequencies: table.frequencies.clone(),
+            prevalence: None,
+            heritability: 0.0,
+            main_share: table.main_share(),
+            values: table.values.clone(),
+            marginals: table.marginals(),
+            odds: None,
+            check: None,
+            variants,
+        }
+    }
 }
 
 impl Simulation {
     /// The study, and its causes. Without a model, the trait is noise.
     ///
     /// # Errors
-    /// [`Error::Usage`] if the sizes are impossible.
+    /// [`Error::Usage`] if what is asked is impossible; the message says what is possible.
     pub fn generate(&self, seed: u64) -> Result<(Study, Vec<Cause>)> {
         self.validate()?;
-        let (snps, samples, cases) = (self.snps as usize, self.samples as usize, self.case_count());
-        let mut rng = random::stream(seed, Purpose::SimulatedDesign, 0);
-        let mut statuses = vec![Some(Status::Control); samples];
-        statuses[..cases as usize].fill(Some(Status::Case));
-        let name = |variant: usize| format!("snp{}", variant + 1);
-
-        let mut calls = Genotypes::zeroed(snps, samples);
-        genotypes::draw_independent(&mut calls, seed);
-        let mut places: Vec<usize> = (0..snps).collect();
-        places.shuffle(&mut rng);
-        let (mut causes, mut first_case) = (Vec::new(), 0);
-        for (&model, its_cases) in self.model.iter().zip(self.cases_by_cause()?) {
-            let mut loci = places.split_off(places.len() - model.loci());
-            loci.sort_unstable();
-            let penetrances = Penetrances::of(model);
-            let its_own = first_case..first_case + its_cases as usize;
-            for (sample, status) in statuses.iter().enumerate() {
-                // The cases of another cause are, at this cause's loci, like the population.
-                let status =
-                    status.filter(|&status| status == Status::Control || its_own.contains(&sample));
-                for (&variant, code) in loci.iter().zip(penetrances.draw(status, &mut rng)) {
-                    calls.set(variant, sample, code);
-                }
-            }
-            first_case = its_own.end;
-            if !loci.is_empty() {
-                causes.push(Cause {
-                    model,
-                    cases: its_cases,
-                    snps: loci.into_iter().map(name).collect(),
-                });
-            }
-        }
-        genotypes::lose_calls(&mut calls, self.missing, &mut rng);
-
-        let [chromosome, minor, major] = ["1", "A", "C"].map(Arc::<str>::from);
-        let variant = |at| {
-            let alleles = [minor.clone(), major.clone()];
-            Variant::new(name(at), chromosome.clone(), 1000 * (at as i64 + 1), alleles)
+        require(self.penetrance.is_none(), "an option that names a file needs Analysis::read")?;
+        let rng = &mut random::stream(seed, Purpose::SimulatedDesign, 0);
+        let population =
+            (self.generations > 0).then(|| Population::breed(self, seed)).transpose()?;
+        let mut loci = match &population {
+            Some(population) => Loci::among(&population.panel, |_| true, rng),
+            None => Loci::anywhere(self.snps as usize, rng),
         };
-        let sample = |at| Sample::new(format!("s{at}"), format!("s{at}"));
+        self.check_room(loci.len())?;
+        let sample = |number| Sample::new(format!("s{number}"), format!("s{number}"));
         let (variants, samples) =
-            ((0..snps).map(variant).collect(), (1..=samples).map(sample).collect());
-        let phenotype = Phenotype::new(Trait::Binary(statuses), "simulated");
-        Ok((Study::new(variants, samples, calls, phenotype)?, causes))
-    }
+            (named(population.as_ref(), self.snps), (1..=self.samples).map(sample).collect());
 
-    pub(crate) fn validate(&self) -> Result<()> {
-        let loci: usize = self.model.iter().map(|model| model.loci()).sum();
-        require(
-            (2..=MAX_SNPS).contains(&self.snps),
-            &format!("--snps must be from 2 to {MAX_SNPS}"),
-        )?;
-        require(
-            self.snps as usize >= loci,
-            &format!("--snps must be at least {loci} for these models"),
-        )?;
-        let samples = (2..=MAX_SAMPLES).contains(&(self.samples as usize));
-        require(samples, &format!("--samples must be from 2 to {MAX_SAMPLES}"))?;
-        let calls = u64::from(self.snps) * u64::from(self.samples);
-        require(
-            calls <= MAX_CALLS,
-            &format!("--snps times --samples must be at most {MAX_CALLS}"),
-        )?;
-        let cases = (1..self.samples).contains(&self.case_count());
-        require(cases, "--cases must be at least 1, and fewer than --samples")?;
-        require((0.0..1.0).contains(&self.missing), "--missing must be at least 0 and below 1")
-    }
-
-    fn case_count(&self) -> u32 {
-        self.cases.unwrap_or(self.samples / 2)
-    }
-
-    fn cases_by_cause(&self) -> Result<Vec<u32>> {
-        let weights: Vec<u32> = match &self.ratio {
-            None => vec![1; self.model.len()],
-            Some(ratio) => (ratio
-                .split(':')
-                .map(|part| part.trim().parse().ok().filter(|&weight| weight > 0)))
-            .collect::<Option<Vec<_>>>()
-            .filter(|weights| weights.len() == self.model.len())
-            .ok_or_else(|| {
-                Error::Usage(
-                    "--ratio needs a whole number above 0 for each model, such as 1:3".into(),
+        let (planted, trait_parts) = match self.is_quantitative() {
+            true => (None, measurement::choose(self, &mut loci, rng)),
+            false => (Some(disease::plant(self, &mut loci, rng)?), Vec::new()),
+        };
+        let fixed = planted.as_ref().map_or(&[][..], |planted| &planted.calls);
+        let calls = match &population {
+            Some(population) => population.sample(self.samples as usize, fixed, seed),
+            None => {
+                let chosen: Vec<_> = trait_parts
+                    .iter()
+                    .flat_map(|part| part.loci.iter().map(|locus| (locus.variant, locus.frequency)))
+                    .collect();
+                genotypes::independent(
+                    [variants.len(), self.samples as usize],
+                    &chosen,
+                    fixed,
+                    seed,
                 )
-            })?,
+            }
         };
-        let (mut weight_left, mut cases_left) =
-            (weights.iter().map(|&weight| u64::from(weight)).sum::<u64>(), self.case_count());
-        let share = |weight: u32| {
-            let cases = (u64::from(cases_left) * u64::from(weight) / weight_left) as u32;
-            (weight_left, cases_left) = (weight_left - u64::from(weight), cases_left - cases);
-            cases
+        let (values, causes) = match planted {
+            Some(planted) => (planted.statuses, planted.causes),
+            None => measurement::draw(&trait_parts, &calls, rng),
         };
-        Ok(weights.into_iter().map(share).collect())
+        self.finish(
+            Study::new(variants, samples, calls, Phenotype::new(values, "simulated"))?,
+            causes,
+            seed,
+        )
     }
+
+    /// A trait on top of a study's own genotypes, with causes among its autosomal variants.
+    ///
+    /// # Errors
+    /// As for [`Simulation::generate`], or if the study has too few samples that could be cases.
+    pub fn generate_on(&self, study: Study, seed: u64) -> Result<(Study, Vec<Cause>)> {
+        self.validate()?;
+        require(
+            self.generations == 0,
+            "--generations breeds genotypes, so it cannot go with genotypes as input",
+        )?;
+        let rng = &mut random::stream(seed, Purpose::SimulatedDesign, 0);
+        let is_analysed = |at: usize| {
+            study.chromosomes.is_autosome(&study.variants[at].chromosome)
+                && study.variants[at].position >= 0
+        };
+        let mut loci = Loci::among(&study.genotypes, is_analysed, rng);
+        self.check_room(loci.len())?;
+        let (values, causes) = match self.is_quantitative() {
+            true => {
+                measurement::draw(&measurement::choose(self, &mut loci, rng), &study.genotypes, rng)
+            }
+            false => disease::ascertain(self, &mut loci, &study.genotypes, rng)?,
+        };
+        self.finish(study.with_phenotype(Phenotype::new(values, "simulated"))?, causes, seed)
+    }
+
+    fn check_room(&self, snps: usize) -> Result<()> {
+        match self.model.iter().map(Model::loci).sum::<usize>() {
+            needed if needed > snps => Err(Error::Usage(format!(
+                "--snps must be at least {needed} for these models, and there are {snps}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(
+        &self,
+        mut study: Study,
+        mut causes: Vec<Cause>,
+        seed: u64,
+    ) -> Result<(Study, Vec<Cause>)> {
+        if self.missing > 0.0 {
+            genotypes::lose_calls(
+                Arc::<Genotypes>::make_mut(&mut study.genotypes),
+                self.missing,
+                seed,
+            );
+        }
+        for cause in &mut causes {
+            cause.snps =
+                cause.variants.iter().map(|&at| study.variants[at as usize].id.clone()).collect();
+        }
+        Ok((study, causes))
+    }
+}
+
+fn named(population: Option<&Population>, snps: u32) -> Vec<Variant> {
+    let alleles = ["A", "C"].map(Arc::<str>::from);
+    let places = population.map_or_else(
+        || vec![(1..=i64::from(snps)).map(|at| 1000 * at).collect()],
+        Population::positions,
+    );
+    let mut variants = Vec::with_capacity(snps as usize);
+    for (number, positions) in (1_u32..).zip(places) {
+        let chromosome = Arc::<str>::from(number.to_string());
+        for position in positions {
+            variants.push(Variant::new(
+                format!("snp{}", variants.len() + 1),
+                chromosome.clone(),
+                position,
+                alleles.clone(),
+            ));
+        }
+    }
+    variants
 }

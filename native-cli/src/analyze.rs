@@ -19,30 +19,24 @@ pub fn run(request: Request, input: Option<Input>, running: &Running) -> Result<
     let start = Instant::now();
     let open = |name: &str| File::open(name);
     let (names, mut options) =
-        input.map(|input| (Some(input.names()), input.options)).unwrap_or_default();
+        input.map(|input| (input.names(), input.options)).unwrap_or_default();
     options.memory = options.memory.or_else(crate::memory::megabytes);
     request.validate().and(options.validate()).and(running.options.validate())?;
-    let filesets = names.map(|names| Fileset::find(&names, &open)).transpose()?.unwrap_or_default();
+    let filesets = Fileset::find(&names, &open)?;
     let inputs = filesets
         .iter()
         .flat_map(|fileset| &fileset.files)
         .chain(options.files())
         .chain(request.files());
-    let usual = if filesets.is_empty() { "interloci-demo" } else { "interloci" };
+    let usual = if let Request::Demo(_) = request { "interloci-demo" } else { "interloci" };
     let prefix = running.out.as_deref().unwrap_or(usual);
     let outputs = Outputs::check(prefix, &ReportFile::of(&request, &options.filters), inputs)?;
 
     let bar = Bar::new(running.quiet);
     let threads = Threads::new(running.options.threads)?;
-    let analysis = threads.install(|| match request {
-        Request::Demo(options) => {
-            bar.announce("Simulating a study");
-            Analysis::demo(options)
-        }
-        request => {
-            Analysis::read(request, &filesets, &options, &open, |progress| bar.show(&progress))
-        }
-    })?;
+    let read =
+        || Analysis::read(request, &filesets, &options, &open, |progress| bar.show(&progress));
+    let analysis = threads.install(read)?;
     let seconds = || start.elapsed().as_secs_f64();
     let run = analysis
         .run_with(&threads, running.options.backend, seconds, |progress| bar.show(&progress));

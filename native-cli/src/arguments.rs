@@ -6,6 +6,9 @@ use interloci::options::{
     TwoLombOptions,
 };
 
+use interloci::power::PowerOptions;
+use interloci::simulate::SimulateOptions;
+
 use crate::benchmark::BenchmarkOptions;
 
 /// Finds epistasis, genes acting together, in genotype data.
@@ -88,6 +91,30 @@ pub enum Command {
     Ld {
         #[command(flatten)]
         options: LdOptions,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten, next_help_heading = "Running")]
+        run: Running,
+    },
+    /// Simulate a study whose causes are known, or a trait on top of the genotypes of INPUT
+    #[command(
+        after_help = "Example: interloci simulate --model odds1 --heritability 0.03 --causal-maf 0.2 --snps 1000"
+    )]
+    Simulate {
+        #[command(flatten)]
+        options: SimulateOptions,
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten, next_help_heading = "Running")]
+        run: Running,
+    },
+    /// Measure how often methods find simulated causes, or how many samples they need
+    #[command(
+        after_help = "Examples: interloci power --model odds1 --snps 1000 --methods interaction --target-power 0.8\n          interloci power 2lomb-table2"
+    )]
+    Power {
+        #[command(flatten)]
+        options: PowerOptions,
         #[command(flatten)]
         input: Input,
         #[command(flatten, next_help_heading = "Running")]

@@ -44,7 +44,7 @@ pub struct BenchmarkOptions {
     /// The PLINK 1.9 program
     #[arg(long, value_name = "PROGRAM", default_value = "plink1.9")]
     plink: String,
-    /// Time the reading of each format and the filters instead, beside PLINK 1.9 and PLINK 2
+    /// Time the reading of each format, the filters and simulation instead, beside PLINK 1.9 and PLINK 2
     #[arg(long)]
     inputs: bool,
     /// Of those, time only these jobs, parted by commas

@@ -14,6 +14,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use interloci::Request;
 use interloci::options::OnePairOptions;
+use interloci::power::SHIPPED;
 use interloci::report::printable;
 
 use arguments::{Arguments, Command};
@@ -42,6 +43,17 @@ fn main() -> ExitCode {
             ),
             _ => Err(interloci::Error::Usage("pair needs INPUT, SNP1 and SNP2".into()).into()),
         },
+        Command::Simulate { input, options, run } => {
+            analyze::run(Request::Simulate(options), Some(input), &run)
+        }
+        Command::Power { mut input, mut options, run } => {
+            let names_scenarios = |word: &mut String| {
+                word.ends_with(".toml") || SHIPPED.iter().any(|(name, _)| name == word)
+            };
+            options.scenarios =
+                options.scenarios.or_else(|| input.words.extract_if(.., names_scenarios).next());
+            analyze::run(Request::Power(options), Some(input), &run)
+        }
         Command::Devices => devices::list(),
         Command::Benchmark(options) => benchmark::run(&options),
     };

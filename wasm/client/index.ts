@@ -2,6 +2,7 @@ import type {
   Findings,
   InputOptions,
   Linkage,
+  Power,
   Progress,
   Report,
   Request,
@@ -18,6 +19,7 @@ export type {
   Linkage,
   Pair,
   PairTest,
+  Power,
   Progress,
   Report,
   Verdict,
@@ -25,7 +27,7 @@ export type {
 
 /** A method, its files, and the command line's flags in camelCase. */
 export type AnalysisOptions = WithFiles<Request & RunOptions & InputOptions> & {
-  /** The study's genotype files, in any supported format, with their companions. A demo needs none. */
+  /** The study's genotype files, in any supported format, with their companions. A simulation needs none. */
   files?: Iterable<File>;
 };
 
@@ -39,14 +41,15 @@ type FileOption =
   | "exclude"
   | "keep"
   | "remove"
-  | "genes";
+  | "genes" | "penetrance";
 
 /** What names a file on the command line is a `File` here. */
 type WithFiles<Options> = {
-  [Name in keyof Options]: Name extends FileOption ? File | undefined : Options[Name];
+  [Name in keyof Options]: Name extends FileOption ? File | undefined
+    : Name extends "scenarios" ? File | string | undefined : Options[Name];
 };
 
-type ResultsOf<Method> = Method extends "ld" ? Linkage : Method extends "qc" ? unknown : Findings;
+type ResultsOf<Method> = Method extends "ld" ? Linkage : Method extends "power" ? Power : Method extends "qc" | "simulate" ? unknown : Findings;
 
 export interface Control {
   /** Called as each stage of the analysis starts and advances. */

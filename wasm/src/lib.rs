@@ -6,9 +6,9 @@ mod files;
 mod request;
 mod workers;
 
+use interloci::Analysis;
 use interloci::drivers::Progress;
 use interloci::formats::Fileset;
-use interloci::{Analysis, Request};
 use js_sys::{Function, Object, Reflect};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -39,13 +39,9 @@ pub async fn run_analysis(
         let _ = to_js(&progress).and_then(|progress| on_progress.call1(&JsValue::NULL, &progress));
     };
     let open = |name: &str| BlobReader::open(study.iter().chain(&named), name);
-    let load = || match request {
-        Request::Demo(options) => Analysis::demo(options),
-        request => {
-            let names: Vec<_> = study.iter().map(File::name).collect();
-            Analysis::read(request, &Fileset::find(&names, &open)?, &input, &open, on_progress)
-        }
-    };
+    let names: Vec<_> = study.iter().map(File::name).collect();
+    let load =
+        || Analysis::read(request, &Fileset::find(&names, &open)?, &input, &open, on_progress);
     let analysis = run.validate().and_then(|()| load()).map_err(JsError::from)?;
 
     let seconds = || js_sys::Date::now() / 1000.0;

@@ -42,7 +42,7 @@ pub async fn choose(
 /// In pair·samples of a plain case/control scan.
 fn work(Analysis { request, study, focus, .. }: &Analysis) -> f64 {
     if focus.pairs.is_some()
-        || matches!(request, Request::Pair(_) | Request::Qc(_) | Request::Ld(_))
+        || !matches!(request, Request::Scan(_) | Request::TwoLomb(_) | Request::Demo(_))
     {
         return 0.0;
     }

@@ -80,11 +80,7 @@ impl Fileset {
                 add(&mut found, finder.complete(layout, stem, None)?);
             }
         }
-        if found.is_empty() {
-            return Err(Error::Usage(
-                "no INPUT was given: name a genotype file, or a PLINK prefix".into(),
-            ));
-        }
+
         Ok(found)
     }
 }

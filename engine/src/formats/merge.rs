@@ -13,7 +13,9 @@ pub fn all(
     read: impl Fn(&Fileset) -> Result<Loaded>,
 ) -> Result<Loaded> {
     let Some((first, rest)) = filesets.split_first() else {
-        return Err(Error::Usage("no genotype file was given".into()));
+        return Err(Error::Usage(
+            "no INPUT was given: name a genotype file, or a PLINK prefix".into(),
+        ));
     };
     let mut whole = read(first)?;
     for fileset in rest {

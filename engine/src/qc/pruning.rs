@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::linkage::{Counted, window_ends};
 use super::{Work, with_progress};
 use crate::stats::r2;
-use crate::study::{GenotypeSource, in_genome_order};
+use crate::study::{GenotypeSource, Genotypes, in_genome_order, mask_of};
 use crate::{Error, Result};
 
 /// A chromosome is pruned in stretches, and then across their seams. A stretch is this long at
@@ -48,6 +48,16 @@ pub(super) fn apply(work: &mut Work) -> Result<()> {
     let mut kept = vec![false; order.len()];
     survivors.into_iter().for_each(|at| kept[order[at] as usize] = true);
     work.keep_variants("--indep-pairwise", work.filters().indep_pairwise.join(" "), &kept, None)
+}
+
+/// Which of some variants in order stay, in windows of so many.
+pub fn of_one_chromosome(genotypes: &Genotypes, window: usize, most_r2: f64) -> Vec<bool> {
+    let (mask, count) = (&mask_of(&vec![true; genotypes.samples()]), genotypes.variants());
+    let counted = (0..count as u32).map(|at| Counted::new(genotypes.calls(at), mask)).collect();
+    let pruner = Pruner { counted, ends: (window..window + count).collect(), mask, most_r2 };
+    let mut kept = vec![false; count];
+    pruner.prune(0..count).into_iter().for_each(|at| kept[at] = true);
+    kept
 }
 
 /// Variants are numbered along the genome.

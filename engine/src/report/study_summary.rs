@@ -25,7 +25,7 @@ pub fn preparation(Preparation { input, filters, .. }: &Preparation, always: boo
     lines
 }
 
-pub fn what_remains(study: &Study) -> Vec<String> {
+pub fn size(verb: &str, study: &Study) -> String {
     let (samples, variants) = (study.samples.len(), study.variants.len() as u64);
     let classes = match &study.phenotype.values {
         Trait::Binary(statuses) if statuses.iter().any(Option::is_some) => {
@@ -35,14 +35,11 @@ pub fn what_remains(study: &Study) -> Vec<String> {
         }
         _ => String::new(),
     };
-    vec![
-        format!(
-            "Kept {}{classes} and {}.",
-            counted(samples as u64, "sample"),
-            counted(variants, "variant")
-        ),
-        format!("Trait: {}.", study.phenotype.origin),
-    ]
+    format!(
+        "{verb} {}{classes} and {}.",
+        counted(samples as u64, "sample"),
+        counted(variants, "variant")
+    )
 }
 
 pub fn linkage(linkage: &Linkage, least_r2: f64) -> Vec<String> {

@@ -181,6 +181,7 @@ pub fn truth(causes: &[Cause], out: &mut impl Write) -> io::Result<()> {
         &[("snp", |(snp, _)| Text(snp)), ("cause", |&(_, cause)| Count(cause))];
     let rows = causes
         .iter()
+        .filter(|cause| !cause.model.is_noise())
         .zip(1..)
         .flat_map(|(cause, number)| cause.snps.iter().map(move |snp| (snp, number)));
     tsv::write(columns, rows, out)

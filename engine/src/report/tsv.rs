@@ -55,6 +55,14 @@ pub fn write_row<'a>(
     out.write_all(b"\n")
 }
 
+/// A header of names from a user's file.
+pub fn write_names<'a>(
+    names: impl Iterator<Item = &'a str>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    write_row(names.map(Value::Text), out)
+}
+
 /// Integers print several times faster than `{:.6}`, which would take longer than a small scan.
 fn write_millionths(
     millionths: u64,

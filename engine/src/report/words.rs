@@ -41,6 +41,16 @@ pub fn some_of(names: &[String]) -> String {
     }
 }
 
+/// Rows of cells as lines, with the columns under each other.
+pub fn aligned(rows: &[Vec<String>]) -> Vec<String> {
+    let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect::<String>()
+    };
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
+}
+
 /// "M27 (dominant)", or just "M29".
 pub fn class_label(class: &str, name: Option<&str>) -> String {
     name.map_or(class.to_owned(), |name| format!("{class} ({name})"))

@@ -59,6 +59,17 @@ impl<T> Job<T> {
         }
     }
 
+    /// Runs every unit on this thread, as for a job within a unit of another.
+    pub(crate) fn finish(mut self) -> Result<T> {
+        loop {
+            match self.step()? {
+                Step::Done(result) => return Ok(result),
+                Step::Run(stage) => (0..stage.costs().len())
+                    .try_for_each(|at| self.deliver(at, stage.unit(at).run(&*self.genotypes)))?,
+            }
+        }
+    }
+
     /// Takes the outcome of the current stage's `index`-th unit. Any order will do.
     ///
     /// # Errors

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::power::replicate::{Replicate, Trial};
 use crate::qc::linkage::{LdPair, LdScan};
 use crate::scan::census::{Census, Single};
 use crate::scan::details::{Detail, Details};
@@ -97,4 +98,5 @@ tasks! {
     Permutations -> Vec<Term>, joined by extend;
     Details -> Vec<Detail>, joined by extend;
     LdScan -> Vec<LdPair>, joined by extend;
+    Replicate -> Vec<Result<Vec<Trial>, String>>, joined by extend;
 }

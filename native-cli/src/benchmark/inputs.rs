@@ -1,4 +1,4 @@
-//! Reading and quality control, beside both PLINKs. Every run ends in a .bed or a table on disk.
+//! Reading, quality control and simulation, beside both PLINKs. Every run ends in a .bed or a table on disk.
 
 use std::ffi::OsStr;
 use std::process::Command;
@@ -20,7 +20,7 @@ const EXPORTS: [(usize, &str); 7] = [
 ];
 
 /// A job's name, and its arguments for interloci, PLINK 1.9 and PLINK 2. `=` repeats the last.
-const JOBS: [(&str, [&str; 3]); 14] = [
+const JOBS: [(&str, [&str; 3]); 15] = [
     (".bed", ["qc IN.bed", "--bfile IN --make-bed --keep-allele-order", "--bfile IN --make-bed"]),
     (".pgen", ["qc x.pgen", "", "--pfile x --make-bed"]),
     (".vcf", ["qc x.vcf", "--vcf x.vcf --make-bed", "="]),
@@ -59,6 +59,14 @@ const JOBS: [(&str, [&str; 3]); 14] = [
     ),
     ("components", ["qc IN.bed --pcs 10", "--bfile IN --pca 10", "="]),
     ("approximate", ["qc IN.bed --pcs 10", "", "--bfile IN --pca 10 approx"]),
+    (
+        "simulating",
+        [
+            "simulate --snps SNPS --samples SAMPLES",
+            "--simulate recipe --simulate-ncases HALF --simulate-ncontrols HALF --make-bed",
+            "",
+        ],
+    ),
 ];
 
 pub fn time(options: &BenchmarkOptions, threads: u32) -> Result<()> {
@@ -69,8 +77,22 @@ pub fn time(options: &BenchmarkOptions, threads: u32) -> Result<()> {
     ))?;
     for case in &options.cases {
         let study = std::path::absolute(prepare(case, false, folder.path())?)?;
+        let lines = |end: &str| {
+            anyhow::Ok(
+                std::fs::read(format!("{}{end}", study.display()))?
+                    .split(|&byte| byte == b'\n')
+                    .count()
+                    - 1,
+            )
+        };
+        let (snps, samples) = (lines(".bim")?, lines(".fam")?);
+        std::fs::write(folder.path().join("recipe"), format!("{snps} snp 0.05 0.5 1 1\n"))?;
         let run = |program: usize, arguments: &str, out: &OsStr| {
             let mut command = Command::new(programs[program]);
+            let sizes = [("SNPS", snps), ("SAMPLES", samples), ("HALF", samples / 2)];
+            let arguments = sizes.iter().fold(arguments.to_owned(), |text, (name, size)| {
+                text.replace(name, &size.to_string())
+            });
             for word in arguments.split(' ') {
                 let mut path = study.clone().into_os_string();
                 command.arg(word.strip_prefix("IN").map_or(word.into(), |end| {

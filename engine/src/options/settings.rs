@@ -1,0 +1,63 @@
+//! Options that come as text or as loose values, from a name, a TOML file or JavaScript.
+
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+/// A string, a number, or a list of them.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string, a number, or a list of them")]
+pub enum Words {
+    Text(String),
+    Number(f64),
+    Many(Vec<Words>),
+}
+
+impl Words {
+    /// A list's items, or a string's parts.
+    pub fn parted_by(self, separator: char) -> Vec<String> {
+        match self {
+            Self::Text(text) => text.split(separator).map(|part| part.trim().to_owned()).collect(),
+            Self::Number(number) => vec![number.to_string()],
+            Self::Many(items) => items.into_iter().flat_map(|item| item.parted_by('\0')).collect(),
+        }
+    }
+}
+
+/// Takes a list, or its items in one string with commas between, as the command line does.
+pub fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    let items = Words::deserialize(from)?.parted_by(',');
+    items.iter().map(|item| T::deserialize(item.as_str().into_deserializer())).collect()
+}
+
+/// A flag's name in camelCase.
+pub fn key(flag: &str) -> String {
+    let mut words = flag.trim().trim_start_matches('-').split(['-', '_']);
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |key, word| {
+        let (initial, rest) = word.split_at_checked(1).unwrap_or(("", word));
+        key + &initial.to_uppercase() + rest
+    })
+}
+
+/// A number or a truth value if the text is one, or else the text.
+pub fn value(text: &str) -> Value {
+    let scalar = serde_json::from_str(text)
+        .ok()
+        .filter(|value: &Value| value.is_number() || value.is_boolean());
+    scalar.unwrap_or_else(|| text.trim().into())
+}
+
+/// Options from their fields. Serde lets unknown fields through flattened structs, and a misspelt
+/// option would silently be left at its default.
+pub fn parse<T: Serialize + DeserializeOwned>(fields: Map<String, Value>) -> Result<T, String> {
+    let keys: Vec<_> = fields.keys().cloned().collect();
+    let options: T = serde_json::from_value(fields.into()).map_err(|cause| cause.to_string())?;
+    let known = serde_json::to_value(&options).map_err(|cause| cause.to_string())?;
+    match keys.iter().find(|key| known.get(key).is_none()) {
+        Some(key) => Err(format!("there is no option {key:?}")),
+        None => Ok(options),
+    }
+}

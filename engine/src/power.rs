@@ -1,0 +1,202 @@
+//! Power studies: scenarios × methods × replicates.
+
+mod estimates;
+mod method;
+mod options;
+pub(crate) mod replicate;
+mod scenarios;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+pub use estimates::{Comparison, PowerRow, Share};
+pub use options::PowerOptions;
+pub use replicate::Trial;
+pub(crate) use scenarios::Plan;
+pub use scenarios::SHIPPED;
+
+use crate::simulate::Simulation;
+use crate::study::Study;
+use crate::work::Planner;
+use crate::{Error, Result};
+use replicate::{Replicate, Template};
+use scenarios::Scenario;
+
+/// A search for a sample size ends when it has it to within this factor, or passes the most.
+const PRECISION: f64 = 1.04;
+const SAMPLE_SIZES: std::ops::RangeInclusive<u32> = 20..=1_000_000;
+
+/// The results of a power study.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Power {
+    /// Each method in each scenario.
+    pub rows: Vec<PowerRow>,
+    /// Each two methods, in each scenario and over all of them.
+    pub comparisons: Vec<Comparison>,
+    /// With a target power, the sample size that each method needs in each scenario.
+    pub sample_sizes: Vec<SampleSize>,
+}
+
+/// The fewest samples at which a method was seen to find all causes often enough.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct SampleSize {
+    /// The scenario's name.
+    pub scenario: String,
+    /// The method's name.
+    pub method: String,
+    /// The number of samples, if any within the limits was enough.
+    pub samples: Option<u32>,
+}
+
+struct Runner {
+    plan: Plan,
+    template: Option<Arc<Template>>,
+    planner: Planner,
+}
+
+pub(crate) async fn run(plan: Plan, study: Arc<Study>, planner: Planner) -> Result<Power> {
+    let template = (!study.variants.is_empty()).then(|| Arc::new(Template::of(&study)));
+    let runner = Runner { plan, template, planner };
+    let (Plan { scenarios, methods, options }, mut power) = (&runner.plan, Power::default());
+    if let Some(target) = options.target_power {
+        for (scenario, method) in
+            scenarios.iter().flat_map(|scenario| (0..methods.len()).map(move |at| (scenario, at)))
+        {
+            runner.search(scenario, method, target, &mut power).await?;
+        }
+        return Ok(power);
+    }
+    let all: Vec<_> = (0..methods.len()).collect();
+    power.rows = runner.rows(scenarios, &all, "Simulating and analysing").await?;
+    power.comparisons = estimates::comparisons(&power.rows, methods.len());
+    Ok(power)
+}
+
+impl Runner {
+    /// For each scenario, each replicate's trial of each method.
+    async fn trials(
+        &self,
+        scenarios: &[Scenario],
+        methods: &[usize],
+        replicates: u32,
+        stage: &str,
+    ) -> Result<Vec<Vec<Vec<Trial>>>> {
+        let requests: Arc<[_]> =
+            methods.iter().map(|&at| self.plan.methods[at].to_string()).collect();
+        let size = |simulation: &Simulation| match &self.template {
+            Some(template) => template.size(),
+            None => [simulation.snps, simulation.samples].map(f64::from),
+        };
+        let cost =
+            |[snps, samples]: [f64; 2]| methods.len() as f64 * (1e8 + snps * snps * samples / 8.0);
+        let costs = scenarios
+            .iter()
+            .flat_map(|one| vec![cost(size(&one.simulation)); replicates as usize])
+            .collect();
+        let (all, template, PowerOptions { seed, proxy_r2, calibrate, .. }) =
+            (scenarios.to_vec(), self.template.clone(), self.plan.options.clone());
+        let unit = move |at: usize| {
+            let scenario = &all[at / replicates as usize];
+            Replicate {
+                simulation: scenario.as_json(),
+                template: template.clone(),
+                methods: requests.clone(),
+                seed: scenario.seed(seed, at as u32 % replicates),
+                proxy_r2,
+                needs_scores: calibrate.is_some(),
+            }
+        };
+        let mut outcomes = self.planner.run(stage.to_owned(), costs, unit).await?.into_iter();
+        let of_scenario = |scenario: &Scenario| {
+            let trials = outcomes.by_ref().take(replicates as usize).collect::<Result<_, String>>();
+            trials.map_err(|cause| Error::Study(format!("{}: {cause}", scenario.name)))
+        };
+        scenarios.iter().map(of_scenario).collect()
+    }
+
+    async fn rows(
+        &self,
+        scenarios: &[Scenario],
+        methods: &[usize],
+        stage: &str,
+    ) -> Result<Vec<PowerRow>> {
+        let options = &self.plan.options;
+        let mut nulls = Vec::new();
+        for null in
+            scenarios.iter().map(Scenario::without_causes).filter(|_| options.calibrate.is_some())
+        {
+            if !nulls.contains(&null) {
+                nulls.push(null);
+            }
+        }
+        let null_trials = self
+            .trials(
+                &nulls,
+                methods,
+                options.calibrate.unwrap_or(1),
+                "Calibrating on studies without a cause",
+            )
+            .await?;
+        let trials = self.trials(scenarios, methods, options.replicates(), stage).await?;
+        let mut rows = Vec::new();
+        for (scenario, trials) in scenarios.iter().zip(trials) {
+            let null = nulls
+                .iter()
+                .position(|null| *null == scenario.without_causes())
+                .map(|at| &null_trials[at]);
+            for (at, method) in methods.iter().map(|&at| &self.plan.methods[at]).enumerate() {
+                let column = |trials: &Vec<Vec<Trial>>| {
+                    trials.iter().map(|of_replicate| of_replicate[at].clone()).collect::<Vec<_>>()
+                };
+                let size = self
+                    .template
+                    .as_ref()
+                    .map(|template| template.size().map(|count| count as u32));
+                rows.push(PowerRow::new(scenario, size, method, column(&trials), null.map(column)));
+            }
+        }
+        Ok(rows)
+    }
+
+    /// Doubles or halves the samples until the target is bracketed, and then bisects.
+    async fn search(
+        &self,
+        scenario: &Scenario,
+        method: usize,
+        target: f64,
+        power: &mut Power,
+    ) -> Result<()> {
+        let (mut too_few, mut enough, mut samples) = (None, None, scenario.simulation.samples);
+        let first_row = power.rows.len();
+        loop {
+            let sized = scenario.with_samples(samples);
+            if !SAMPLE_SIZES.contains(&samples) || sized.simulation.validate().is_err() {
+                break;
+            }
+            let rows = self.rows(&[sized], &[method], &format!("Trying {samples} samples")).await?;
+            let reached =
+                rows[0].calibrated.or(rows[0].power_all).is_some_and(|share| share.value >= target);
+            *(if reached { &mut enough } else { &mut too_few }) = Some(f64::from(samples));
+            power.rows.extend(rows);
+            let next = match (too_few, enough) {
+                (Some(low), Some(high)) if high <= (low * PRECISION).max(low + 3.0) => break,
+                (Some(low), Some(high)) => libm::sqrt(low * high),
+                (Some(low), None) => 2.0 * low,
+                (None, _) => f64::from(samples) / 2.0,
+            };
+            samples = 2 * libm::round(next / 2.0) as u32;
+        }
+        power.rows[first_row..].sort_by_key(|row| row.samples);
+        let (scenario, method) = (scenario.name.clone(), self.plan.methods[method].to_string());
+        power.sample_sizes.push(SampleSize {
+            scenario,
+            method,
+            samples: enough.map(|samples| samples as u32),
+        });
+        Ok(())
+    }
+}

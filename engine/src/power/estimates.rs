@@ -1,0 +1,189 @@
+//! From trials to rates, means and comparisons.
+
+use serde::Serialize;
+
+use super::Trial;
+use super::method::Method;
+use super::scenarios::Scenario;
+use crate::stats::{ln_f_tail, normal_quantile};
+
+/// A share of the replicates, with Wilson's 95% confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Share {
+    /// The share.
+    pub value: f64,
+    /// The interval's lower end.
+    pub low: f64,
+    /// Its upper end.
+    pub high: f64,
+}
+
+impl Share {
+    fn of(trials: &[Trial], holds: impl Fn(&Trial) -> bool) -> Self {
+        let (count, z) = (trials.len() as f64, normal_quantile(0.975));
+        let successes = trials.iter().filter(|trial| holds(trial)).count() as f64;
+        let middle = (successes + z * z / 2.0) / (count + z * z);
+        let reach =
+            z * libm::sqrt(successes * (count - successes) / count + z * z / 4.0) / (count + z * z);
+        Self {
+            value: successes / count,
+            low: (middle - reach).max(0.0),
+            high: (middle + reach).min(1.0),
+        }
+    }
+}
+
+/// One method in one scenario.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+#[serde(rename_all = "camelCase")]
+pub struct PowerRow {
+    /// The scenario's models, and its other options but for its size.
+    pub scenario: String,
+    /// Its SNPs.
+    pub snps: u32,
+    /// Its samples.
+    pub samples: u32,
+    /// The method's name.
+    pub method: String,
+    /// The number of studies.
+    pub replicates: u32,
+    /// The power to find at least one cause, if there is any.
+    pub power_one: Option<Share>,
+    /// The power to find all causes.
+    pub power_all: Option<Share>,
+    /// The family-wise error: how often a SNP that is not causal was reported.
+    pub error: Share,
+    /// The power to find all causes at the threshold that studies without one pass at the rate alpha.
+    pub calibrated: Option<Share>,
+    /// How often those studies had a finding at the method's own threshold.
+    pub null_error: Option<Share>,
+    /// The mean number of SNPs reported.
+    pub reported: f64,
+    /// The mean number of causal SNPs among them.
+    pub correct: f64,
+    /// What a paper gives for `powerAll`, or without a cause for `error`.
+    pub paper: Option<f64>,
+    /// For a quantitative trait, the mean bias in the simulation's own check.
+    pub bias: Option<f64>,
+    /// And its coverage.
+    pub coverage: Option<f64>,
+    /// Each study. They have a file of their own, and are not in the JSON.
+    #[serde(skip)]
+    pub trials: Vec<Trial>,
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
+    (count > 0.0).then(|| sum / count)
+}
+
+fn found_all(trial: &Trial) -> bool {
+    trial.causes > 0 && trial.causes_found == trial.causes
+}
+
+impl PowerRow {
+    pub(super) fn new(
+        scenario: &Scenario,
+        size: Option<[u32; 2]>,
+        method: &Method,
+        trials: Vec<Trial>,
+        nulls: Option<Vec<Trial>>,
+    ) -> Self {
+        let [snps, samples] =
+            size.unwrap_or([scenario.simulation.snps, scenario.simulation.samples]);
+        let power = |holds: &dyn Fn(&Trial) -> bool| {
+            (trials[0].causes > 0).then(|| Share::of(&trials, holds))
+        };
+        let threshold = nulls.as_ref().map(|nulls| {
+            let mut scores: Vec<_> = nulls.iter().map(|trial| trial.best_score).collect();
+            scores.sort_by(|a, b| b.total_cmp(a));
+            scores[(method.request.pair_options().alpha * scores.len() as f64) as usize]
+        });
+        let checks = || trials.iter().filter_map(|trial| trial.check);
+        Self {
+            scenario: scenario.name.clone(),
+            snps,
+            samples,
+            method: method.to_string(),
+            replicates: trials.len() as u32,
+            power_one: power(&|trial| trial.causes_found > 0),
+            power_all: power(&found_all),
+            error: Share::of(&trials, |trial| trial.erred),
+            calibrated: threshold
+                .and_then(|threshold| power(&|trial| trial.weakest_cause > threshold)),
+            null_error: nulls.map(|nulls| Share::of(&nulls, |trial| trial.erred)),
+            reported: mean(trials.iter().map(|trial| trial.reported.into())).unwrap_or(0.0),
+            correct: mean(trials.iter().map(|trial| trial.correct.into())).unwrap_or(0.0),
+            paper: scenario.paper.get(&method.to_string()).copied(),
+            bias: mean(checks().map(|check| check.bias)),
+            coverage: mean(checks().map(|check| u8::from(check.covered).into())),
+            trials,
+        }
+    }
+}
+
+/// A paired t-test of two methods on the same studies.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct Comparison {
+    /// The scenario's name, or `all`.
+    pub scenario: String,
+    /// Its SNPs and its samples, unless it is all of them.
+    pub size: Option<[u32; 2]>,
+    /// The two methods.
+    pub methods: [String; 2],
+    /// `power_all`, `reported` or `correct`.
+    pub measure: String,
+    /// The number of studies.
+    pub studies: u32,
+    /// The first method's mean less the second's.
+    pub difference: f64,
+    /// Student's t, unless the difference is the same in every study.
+    pub t: Option<f64>,
+    /// Its two-sided p-value.
+    pub p: Option<f64>,
+}
+
+/// `rows` has all of its `methods` for one scenario after another.
+pub fn comparisons(rows: &[PowerRow], methods: usize) -> Vec<Comparison> {
+    type Measure = (&'static str, fn(&Trial) -> f64);
+    const MEASURES: [Measure; 3] = [
+        ("power_all", |trial| u8::from(found_all(trial)).into()),
+        ("reported", |trial| trial.reported.into()),
+        ("correct", |trial| trial.correct.into()),
+    ];
+    let mut all = Vec::new();
+    for rows in (rows.len() > methods).then_some(rows).into_iter().chain(rows.chunks(methods)) {
+        let one = (rows.len() == methods).then_some(&rows[0]);
+        for (first, second) in
+            (0..methods).flat_map(|first| (first + 1..methods).map(move |second| (first, second)))
+        {
+            for (name, measure) in MEASURES {
+                let pairs = rows
+                    .chunks(methods)
+                    .flat_map(|rows| rows[first].trials.iter().zip(&rows[second].trials));
+                let differences: Vec<_> = pairs.map(|(a, b)| measure(a) - measure(b)).collect();
+                let (studies, difference) =
+                    (differences.len() as u32, mean(differences.iter().copied()).unwrap_or(0.0));
+                let squares: f64 =
+                    differences.iter().map(|one| (one - difference) * (one - difference)).sum();
+                let t = (squares > 0.0).then(|| {
+                    difference / libm::sqrt(squares / f64::from(studies - 1) / f64::from(studies))
+                });
+                all.push(Comparison {
+                    scenario: one.map_or("all".into(), |row| row.scenario.clone()),
+                    size: one.map(|row| [row.snps, row.samples]),
+                    methods: [first, second].map(|at| rows[at].method.clone()),
+                    measure: name.into(),
+                    studies,
+                    difference,
+                    t,
+                    p: t.map(|t| libm::exp(ln_f_tail(t * t, 1, studies - 1))),
+                });
+            }
+        }
+    }
+    all
+}

@@ -1,0 +1,58 @@
+//! A method of a power study: any request about a trait, by a name such as `2lomb:rounds=1`.
+
+use serde_json::{Map, Value};
+
+use crate::options::{PairTest, Request, settings};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Method {
+    name: String,
+    pub request: Request,
+    /// Whether only each SNP's own test counts.
+    pub is_single: bool,
+}
+
+impl std::fmt::Display for Method {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}", self.name)
+    }
+}
+
+impl Method {
+    /// `shared` are options for a name that does not set them itself.
+    pub fn parse(name: &str, shared: &[(&str, String)]) -> Result<Self> {
+        let mut name = name.trim().to_owned();
+        for (key, value) in shared {
+            if !name.contains(&format!(":{key}=")) {
+                name += &format!(":{key}={value}");
+            }
+        }
+        let fault = |cause: String| Error::Usage(format!("the method {name}: {cause}"));
+        let mut parts = name.split(':');
+        let head = parts.next().unwrap_or_default();
+        let (is_single, is_test) =
+            (head == "single", PairTest::ALL.iter().any(|test| test.name() == head));
+        let mut fields = Map::from_iter([(
+            "method".into(),
+            Value::from(if is_single || is_test { "scan" } else { head }),
+        )]);
+        fields.extend(is_test.then(|| ("test".into(), head.into())));
+        // Setting every SNP aside leaves the single tests, and no pair.
+        fields.extend(is_single.then(|| ("marginalP".into(), 1.into())));
+        for part in parts {
+            let (key, value) = part.split_once('=').unwrap_or((part, "true"));
+            fields.insert(settings::key(key), settings::value(value));
+        }
+        let request: Request = settings::parse(fields).map_err(fault)?;
+        if !request.needs_trait()
+            || !request.needs_input()
+            || request.files().next().is_some()
+            || matches!(request, Request::Pair(_))
+        {
+            return Err(fault("it is no search of a whole study".into()));
+        }
+        request.validate().map_err(|error| fault(error.to_string()))?;
+        Ok(Self { name, request, is_single })
+    }
+}

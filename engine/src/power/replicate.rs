@@ -1,0 +1,243 @@
+//! One simulated study, put to each method and held against the truth.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::method::Method;
+use crate::methods::{Findings, Results, Verdict};
+use crate::options::{Request, Rules};
+use crate::simulate::{Cause, Check, Model, Quantitative, Simulation};
+use crate::stats::{Table, r2};
+use crate::study::{Excerpt, GenotypeSource, Genotypes, Phenotype, Sample, Study, Variant};
+use crate::{Analysis, Error, Result};
+
+/// A user's genotypes, but for the calls, which a unit is sent apart.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Template {
+    samples: usize,
+    /// The variants that can be analysed, each with its chromosome and position.
+    variants: Vec<(u32, Arc<str>, i64)>,
+}
+
+impl Template {
+    pub fn of(study: &Study) -> Self {
+        let analysed = (0..)
+            .zip(&study.variants)
+            .filter(|(_, variant)| study.chromosomes.is_autosome(&variant.chromosome));
+        let variants =
+            analysed.map(|(at, variant)| (at, variant.chromosome.clone(), variant.position));
+        Self { samples: study.samples.len(), variants: variants.collect() }
+    }
+
+    pub fn size(&self) -> [f64; 2] {
+        [self.variants.len() as f64, self.samples as f64]
+    }
+
+    fn study(&self, source: &dyn GenotypeSource) -> Result<Study> {
+        let mut genotypes = Genotypes::zeroed(0, self.samples);
+        *genotypes.storage() = Excerpt::pack(source, self.variants.iter().map(|variant| variant.0));
+        let alleles = ["A", "C"].map(Arc::<str>::from);
+        let variant = |(at, chromosome, position): &(u32, Arc<str>, i64)| {
+            Variant::new(at.to_string(), chromosome.clone(), *position, alleles.clone())
+        };
+        let (variants, samples) =
+            (self.variants.iter().map(variant).collect(), vec![Sample::new("", ""); self.samples]);
+        let mut study = Study::new(variants, samples, genotypes, Phenotype::absent(self.samples))?;
+        study.chromosomes.autosomes = None;
+        Ok(study)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Replicate {
+    /// As JSON.
+    pub simulation: String,
+    pub template: Option<Arc<Template>>,
+    pub methods: Arc<[String]>,
+    pub seed: u64,
+    pub proxy_r2: Option<f64>,
+    /// Whether the evidence for causes that were not reported matters too.
+    pub needs_scores: bool,
+}
+
+/// How one method did on one simulated study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    /// The seed with which `simulate` makes this study.
+    pub seed: u64,
+    /// The SNPs that the method reported.
+    pub reported: u32,
+    /// The causal SNPs among them, or that they stand for.
+    pub correct: u32,
+    /// Whether it reported a SNP that is not causal.
+    pub erred: bool,
+    /// The causes that it found.
+    pub causes_found: u32,
+    /// The causes that there were.
+    pub causes: u32,
+    /// Its strongest evidence for anything, such as −log₁₀ p.
+    pub best_score: f64,
+    /// Its evidence for the cause that has the least.
+    pub weakest_cause: f64,
+    /// For a quantitative trait, the check of the simulation itself.
+    pub check: Option<Check>,
+}
+
+/// Some SNPs that a method puts forward together.
+struct Claim {
+    variants: Vec<u32>,
+    score: f64,
+    is_reported: bool,
+}
+
+impl Replicate {
+    pub fn variants(&self) -> Vec<u32> {
+        self.template
+            .iter()
+            .flat_map(|template| &template.variants)
+            .map(|variant| variant.0)
+            .collect()
+    }
+
+    pub fn run(&self, source: &dyn GenotypeSource) -> Vec<Result<Vec<Trial>, String>> {
+        vec![self.trials(source).map_err(|error| error.to_string())]
+    }
+
+    fn trials(&self, source: &dyn GenotypeSource) -> Result<Vec<Trial>> {
+        let simulation: Simulation = serde_json::from_str(&self.simulation)
+            .map_err(|cause| Error::Usage(cause.to_string()))?;
+        let (study, mut causes) = match &self.template {
+            Some(template) => simulation.generate_on(template.study(source)?, self.seed)?,
+            None => simulation.generate(self.seed)?,
+        };
+        let (study, check) = (Arc::new(study), causes.iter().rev().find_map(|cause| cause.check));
+        causes.retain(|cause| !cause.model.is_noise());
+        let trial = |name: &String| {
+            let Method { mut request, is_single, .. } = Method::parse(name, &[])?;
+            let published = request.pair_options().rules == Rules::Published;
+            // The paper counts a significant pair even if one SNP explains it, and such pairs are
+            // listed only on request. A hundred pairs reach this p-value by chance.
+            if let Request::Scan(options) = &mut request
+                && (published || self.needs_scores)
+            {
+                let snps = study.variants.len() as f64;
+                options.pairs.report_p.get_or_insert((200.0 / (snps * snps)).min(1.0));
+            }
+            let alpha = request.pair_options().alpha;
+            let claims = match Analysis::shared(request, study.clone())?.job().finish()? {
+                Results::Pairs(findings) if is_single => single_claims(&findings, alpha),
+                Results::Pairs(findings) => pair_claims(&findings, &study, published),
+                _ => Vec::new(),
+            };
+            Ok(Trial { check, ..self.judge(&claims, &causes, &study) })
+        };
+        self.methods.iter().map(trial).collect()
+    }
+
+    /// A method of pairs finds a cause by a pair of its SNPs, and any other by all its SNPs.
+    fn judge(&self, claims: &[Claim], causes: &[Cause], study: &Study) -> Trial {
+        let causal: BTreeSet<_> =
+            causes.iter().flat_map(|cause| cause.variants.iter().copied()).collect();
+        let is_proxy = |a: u32, b: u32| {
+            let table = || {
+                Table(study.cohort.count_pair(study.genotypes.calls(a), study.genotypes.calls(b)))
+            };
+            a == b || self.proxy_r2.is_some_and(|least| r2(&table().pooled()) > least)
+        };
+        let mut standing_for = HashMap::<u32, Vec<u32>>::new();
+        for &variant in claims
+            .iter()
+            .filter(|claim| claim.is_reported || self.needs_scores)
+            .flat_map(|claim| &claim.variants)
+        {
+            standing_for.entry(variant).or_insert_with(|| {
+                causal.iter().copied().filter(|&other| is_proxy(variant, other)).collect()
+            });
+        }
+        let tags = |variant: &u32| standing_for.get(variant).map_or(&[][..], Vec::as_slice);
+        // The score of a cause under a way to score claims; −∞ if nothing claims it.
+        let evidence = |cause: &Cause, score: &dyn Fn(&Claim) -> f64| {
+            let best = |fits: &dyn Fn(&[u32]) -> bool| {
+                claims
+                    .iter()
+                    .filter(|claim| fits(&claim.variants))
+                    .map(score)
+                    .fold(f64::NEG_INFINITY, f64::max)
+            };
+            let own = |variant: &u32| {
+                tags(variant).iter().filter(|tag| cause.variants.contains(tag)).collect::<Vec<_>>()
+            };
+            if cause.variants.len() > 1 && claims.iter().all(|claim| claim.variants.len() == 2) {
+                return best(&|pair| {
+                    own(&pair[0])
+                        .iter()
+                        .any(|first| own(&pair[1]).iter().any(|second| first != second))
+                });
+            }
+            let each = cause.variants.iter().map(|snp| {
+                best(&|variants| variants.iter().any(|variant| tags(variant).contains(snp)))
+            });
+            each.reduce(if is_polygenic(cause) { f64::max } else { f64::min })
+                .unwrap_or(f64::NEG_INFINITY)
+        };
+        // Beside another cause, the polygenic part is background.
+        let sought: Vec<_> =
+            causes.iter().filter(|cause| !is_polygenic(cause) || causes.len() == 1).collect();
+        let reported: BTreeSet<_> = claims
+            .iter()
+            .filter(|claim| claim.is_reported)
+            .flat_map(|claim| &claim.variants)
+            .collect();
+        let is_found = |cause: &&&Cause| {
+            evidence(cause, &|claim| f64::from(u8::from(claim.is_reported))) > 0.0
+        };
+        Trial {
+            seed: self.seed,
+            reported: reported.len() as u32,
+            correct: reported
+                .iter()
+                .flat_map(|variant| tags(variant))
+                .collect::<BTreeSet<_>>()
+                .len() as u32,
+            erred: reported.iter().any(|variant| tags(variant).is_empty()),
+            causes_found: sought.iter().filter(is_found).count() as u32,
+            causes: sought.len() as u32,
+            best_score: claims.iter().map(|claim| claim.score).fold(0.0, f64::max),
+            weakest_cause: sought
+                .iter()
+                .map(|cause| evidence(cause, &|claim| claim.score).max(0.0))
+                .reduce(f64::min)
+                .unwrap_or(0.0),
+            check: None,
+        }
+    }
+}
+
+fn is_polygenic(cause: &Cause) -> bool {
+    cause.model == Model::Quantitative(Quantitative::Polygenic)
+}
+
+fn single_claims(findings: &Findings, alpha: f64) -> Vec<Claim> {
+    let level = alpha / findings.singles.len() as f64;
+    let claim = |single: &crate::methods::SingleTest| Claim {
+        variants: vec![single.variant],
+        score: single.log10p(),
+        is_reported: single.p() <= level,
+    };
+    findings.singles.iter().map(claim).collect()
+}
+
+fn pair_claims(findings: &Findings, study: &Study, counts_marginal: bool) -> Vec<Claim> {
+    let places: HashMap<_, _> = study.variants.iter().map(|variant| &variant.id).zip(0..).collect();
+    let is_two_lomb = findings.scans.iter().any(|scan| scan.ensemble.is_some());
+    let counted =
+        findings.pairs.iter().filter(|pair| counts_marginal || pair.verdict != Verdict::Marginal);
+    let claim = |pair: &crate::methods::Pair| Claim {
+        variants: vec![places[&pair.snp1], places[&pair.snp2]],
+        score: pair.log10p,
+        is_reported: if is_two_lomb { pair.group.is_some() } else { pair.significant },
+    };
+    counted.map(claim).collect()
+}

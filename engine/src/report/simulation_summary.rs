@@ -1,0 +1,136 @@
+//! A simulated study's causes, and a power study, in plain words.
+
+use super::words::{aligned, counted, p_value, some_of, thousands};
+use crate::power::{Power, PowerRow, Share};
+use crate::simulate::{Cause, Model};
+
+/// Three significant digits.
+fn figure(number: f64) -> String {
+    let decimals = if number.abs() < 1e-9 {
+        0.0
+    } else {
+        (2.0 - libm::floor(libm::log10(number.abs()))).max(0.0)
+    };
+    format!("{:.*}", decimals as usize, if number.abs() < 1e-9 { 0.0 } else { number })
+}
+
+pub fn causes(causes: &[Cause]) -> Vec<Vec<String>> {
+    let paragraph = |(number, cause): (u32, &Cause)| {
+        let model = if let Model::Table(_) = cause.model {
+            "a table".into()
+        } else {
+            cause.model.to_string()
+        };
+        let behind = if cause.prevalence.is_some() {
+            format!(", behind {}", counted(cause.cases, "case"))
+        } else {
+            String::new()
+        };
+        let mut facts = format!("  Heritability {}", figure(cause.heritability));
+        if cause.heritability > 1e-12 {
+            let main = libm::round(100.0 * cause.main_share);
+            facts += &format!(" ({main}% main effects, {}% interaction)", 100.0 - main);
+        }
+        facts += &cause
+            .prevalence
+            .map_or(String::new(), |prevalence| format!(", prevalence {}", figure(prevalence)));
+        facts += &cause.odds.map_or(String::new(), |[alpha, theta]| {
+            format!(", α = {}, θ = {}", figure(alpha), figure(theta))
+        });
+        let mut lines = vec![
+            format!("Cause {number} ({model}): {}{behind}.", some_of(&cause.snps)),
+            facts + ".",
+        ];
+        let what = if cause.prevalence.is_some() { "penetrance" } else { "mean" };
+        for ((snp, marginals), frequency) in
+            cause.snps.iter().zip(&cause.marginals).zip(&cause.frequencies)
+        {
+            lines.push(format!(
+                "  {snp} alone (MAF {frequency:.2}), {what} at 0, 1 and 2 copies: {}",
+                marginals.map(figure).join("  ")
+            ));
+        }
+        lines.extend(cause.check.map(|check| {
+            let side = if check.covered { "within" } else { "outside" };
+            format!(
+                "  A regression finds its coefficients' sum to {}, {side} the 95% interval.",
+                figure(check.bias)
+            )
+        }));
+        lines
+    };
+    match causes {
+        [] => vec![vec!["The trait has no genetic cause.".into()]],
+        _ => (1..).zip(causes).map(paragraph).collect(),
+    }
+}
+
+pub fn power(power: &Power, target: Option<f64>) -> Vec<Vec<String>> {
+    const MOST_ROWS: usize = 80;
+    fn share(share: Option<Share>) -> Option<String> {
+        share.map(|Share { value, low, high }| format!("{value:.2} ({low:.2}–{high:.2})"))
+    }
+    type Column = (&'static str, fn(&PowerRow) -> Option<String>);
+    let columns: [Column; 12] = [
+        ("Scenario", |row| Some(row.scenario.chars().take(60).collect())),
+        ("SNPs", |row| Some(thousands(row.snps))),
+        ("Samples", |row| Some(thousands(row.samples))),
+        ("Method", |row| Some(row.method.clone())),
+        ("All causes", |row| share(row.power_all)),
+        ("Paper", |row| row.paper.map(|power| format!("{power:.2}"))),
+        ("Any", |row| {
+            row.power_one
+                .filter(|_| row.trials[0].causes > 1)
+                .map(|share| format!("{:.2}", share.value))
+        }),
+        ("Calibrated", |row| row.calibrated.map(|share| format!("{:.2}", share.value))),
+        ("Error", |row| share(Some(row.error))),
+        ("Reported", |row| Some(format!("{:.1}", row.reported))),
+        ("Correct", |row| Some(format!("{:.1}", row.correct))),
+        ("Coverage", |row| row.coverage.map(|share| format!("{share:.2}"))),
+    ];
+    let shown = &power.rows[..power.rows.len().min(MOST_ROWS)];
+    let columns: Vec<_> =
+        columns.iter().filter(|(_, cell)| shown.iter().any(|row| cell(row).is_some())).collect();
+    let mut table = vec![columns.iter().map(|(name, _)| name.to_string()).collect::<Vec<_>>()];
+    table.extend(
+        shown
+            .iter()
+            .map(|row| columns.iter().map(|(_, cell)| cell(row).unwrap_or("-".into())).collect()),
+    );
+    let mut table = aligned(&table);
+    table.extend(
+        (power.rows.len() > MOST_ROWS).then(|| {
+            format!("And {}.", counted((power.rows.len() - MOST_ROWS) as u64, "more row"))
+        }),
+    );
+
+    let sizes = power.sample_sizes.iter().map(|size| {
+        let needs = size.samples.map_or("more samples than can be simulated".into(), |samples| {
+            format!("about {}", counted(samples, "sample"))
+        });
+        format!(
+            "{} needs {needs} to find {} with power {}.",
+            size.method,
+            size.scenario,
+            target.unwrap_or_default()
+        )
+    });
+    let overall = power
+        .comparisons
+        .iter()
+        .filter(|one| one.measure == "power_all" && one.studies == power.comparisons[0].studies);
+    let comparisons = overall.filter_map(|one| {
+        let p = p_value(-libm::log10(one.p?.max(1e-300)));
+        Some(format!(
+            "{} less {}: {:+.3} in power for all causes (paired t-test, p = {p}).",
+            one.methods[0], one.methods[1], one.difference
+        ))
+    });
+    let legend = format!(
+        "Shares of {}, with 95% intervals. Error: a SNP that is not causal was reported.",
+        counted(shown.first().map_or(0, |row| row.replicates), "simulated study")
+            .replace("studys", "studies")
+    );
+    vec![sizes.collect(), table, [legend].into_iter().chain(comparisons.take(10)).collect()]
+}

@@ -1,0 +1,140 @@
+//! Cases and controls.
+
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+
+use super::loci::{Loci, Locus};
+use super::penetrance::Penetrances;
+use super::table::{Choice, GenotypeTable, genotype};
+use super::{Cause, Simulation};
+use crate::error::require;
+use crate::study::{GenotypeSource, Genotypes, Status, Trait};
+use crate::{Error, Result};
+
+/// A study's trait and its calls at the causal SNPs, before the other SNPs are drawn.
+pub struct Planted {
+    pub statuses: Trait,
+    pub causes: Vec<Cause>,
+    /// Each causal variant, with each sample's copies of its minor allele.
+    pub calls: Vec<(u32, Vec<u8>)>,
+}
+
+fn next_cause(
+    simulation: &Simulation,
+    at: usize,
+    loci: &mut Loci,
+    rng: &mut ChaCha8Rng,
+) -> Result<(Cause, Vec<Locus>, GenotypeTable)> {
+    let model = &simulation.model[at];
+    let Penetrances { table, odds } = Penetrances::of(model, simulation.targets(at), rng)?;
+    let frequency = table.frequencies.first().copied().unwrap_or(0.5);
+    let taken = loci.take(model.loci(), frequency..=frequency, rng);
+    let cause = Cause {
+        prevalence: Some(table.mean()),
+        heritability: table.heritability(),
+        odds,
+        ..Cause::new(model, taken.iter().map(|locus| locus.variant).collect(), &table)
+    };
+    Ok((cause, taken, table))
+}
+
+/// Fixes who is a case, and of which cause, and draws the causal genotypes to suit.
+pub fn plant(simulation: &Simulation, loci: &mut Loci, rng: &mut ChaCha8Rng) -> Result<Planted> {
+    let (samples, cases) = (simulation.samples, simulation.cases.unwrap_or(simulation.samples / 2));
+    require(cases < samples, "--cases must be at least 1, and fewer than --samples")?;
+    let weights = simulation.weights()?;
+    let (mut weight_left, mut first_case) =
+        (weights.iter().map(|&weight| u64::from(weight)).sum::<u64>(), 0);
+    let (mut causes, mut calls) = (Vec::new(), Vec::new());
+    for (at, weight) in weights.into_iter().map(u64::from).enumerate() {
+        let its_own =
+            first_case..first_case + (u64::from(cases - first_case) * weight / weight_left) as u32;
+        (weight_left, first_case) = (weight_left - weight, its_own.end);
+        let (cause, _, table) = next_cause(simulation, at, loci, rng)?;
+        // The cases of another cause are, at this cause's loci, like the population.
+        let [own, other, control] =
+            [Some(Status::Case), None, Some(Status::Control)].map(|status| table.among(status));
+        let choice = |sample| {
+            if its_own.contains(&sample) {
+                &own
+            } else if sample < cases {
+                &other
+            } else {
+                &control
+            }
+        };
+        let mut columns = vec![Vec::with_capacity(samples as usize); cause.variants.len()];
+        for sample in 0..samples {
+            let copies = genotype(choice(sample).draw(rng), columns.len());
+            columns.iter_mut().zip(copies).for_each(|(column, copies)| column.push(copies));
+        }
+        calls.extend(cause.variants.iter().copied().zip(columns));
+        causes.extend(
+            (!cause.variants.is_empty()).then_some(Cause { cases: its_own.len() as u32, ..cause }),
+        );
+    }
+    let status = |sample| Some(if sample < cases { Status::Case } else { Status::Control });
+    Ok(Planted { statuses: Trait::Binary((0..samples).map(status).collect()), causes, calls })
+}
+
+/// Chooses cases among samples whose genotypes are given, keeping the models' odds ratios.
+pub fn ascertain(
+    simulation: &Simulation,
+    loci: &mut Loci,
+    genotypes: &Genotypes,
+    rng: &mut ChaCha8Rng,
+) -> Result<(Trait, Vec<Cause>)> {
+    let samples = genotypes.samples();
+    // For each cause, each sample's odds, scaled so that the cause makes its share of the cases.
+    let (mut causes, mut odds) = (Vec::new(), Vec::new());
+    for (at, weight) in simulation.weights()?.into_iter().enumerate() {
+        let (cause, taken, table) = next_cause(simulation, at, loci, rng)?;
+        let mut cells = vec![0; samples];
+        for locus in taken {
+            let copies = locus.copies(genotypes.calls(locus.variant), samples, rng);
+            cells
+                .iter_mut()
+                .zip(copies)
+                .for_each(|(cell, copies)| *cell = 3 * *cell + usize::from(copies));
+        }
+        let penetrances = || cells.iter().map(|&cell| table.values[cell]);
+        let scale = f64::from(weight) / penetrances().sum::<f64>().max(1e-300);
+        odds.push(
+            penetrances()
+                .map(|chance| scale * chance / (1.0 - chance).max(1e-9))
+                .collect::<Vec<_>>(),
+        );
+        causes.push(cause);
+    }
+    let total = |sample: usize| {
+        if odds.is_empty() {
+            1.0
+        } else {
+            odds.iter().map(|of_cause| of_cause[sample]).sum::<f64>()
+        }
+    };
+    // Ranking odds against uniform odds is Pareto sampling: it fixes the number of cases.
+    let mut ranked: Vec<_> = (0..samples)
+        .map(|sample| (total(sample) * (1.0 / rng.random::<f64>() - 1.0), sample))
+        .collect();
+    ranked.retain(|&(_, sample)| total(sample) > 0.0);
+    ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    let (cases, most) = (
+        simulation.cases.map_or(ranked.len() / 2, |cases| cases as usize),
+        ranked.len().min(samples - 1),
+    );
+    if !(1..=most).contains(&cases) {
+        return Err(Error::Usage(format!(
+            "with these genotypes and models, --cases can be from 1 to {most}"
+        )));
+    }
+    let mut statuses = vec![Some(Status::Control); samples];
+    for &(_, sample) in &ranked[..cases] {
+        statuses[sample] = Some(Status::Case);
+        if !odds.is_empty() {
+            causes[Choice::new(odds.iter().map(|of_cause| of_cause[sample])).draw(rng)].cases += 1;
+        }
+    }
+    causes.retain(|cause| !cause.variants.is_empty());
+    Ok((Trait::Binary(statuses), causes))
+}
