@@ -10,7 +10,7 @@ use crate::drivers::{Device, Executor, Progress, drive};
 use crate::error::require;
 use crate::formats::{Files, Fileset};
 use crate::methods::focus::Focus;
-use crate::methods::{Results, gene_names, ld, one_pair, pair_scan, two_lomb};
+use crate::methods::{Results, gene_names, ld, models, one_pair, pair_scan, two_lomb};
 use crate::options::{Backend, DemoOptions, InputOptions, Request};
 use crate::power::{self, Plan};
 use crate::qc::{self, Preparation};
@@ -25,9 +25,17 @@ pub struct Analysis {
     request: Request,
     study: Arc<Study>,
     preparation: Arc<Preparation>,
-    focus: Focus,
+    given: Given,
     truth: Option<Vec<Cause>>,
-    plan: Option<Plan>,
+}
+
+/// What the files that a request names hold.
+#[derive(Clone, Debug)]
+enum Given {
+    Nothing,
+    Focus(Focus),
+    Plan(Box<Plan>),
+    Fit(models::FittedModel),
 }
 
 impl Analysis {
@@ -46,12 +54,11 @@ impl Analysis {
             request.needs_input() && !needs_reading && request.marginal_filter().is_none(),
             "filters, simulations, and options that name a file need Analysis::read",
         )?;
-        let focus = match &request {
-            Request::Scan(options) => Focus::apart(&options.focus),
-            _ => Focus::default(),
+        let given = match &request {
+            Request::Scan(options) => Given::Focus(Focus::apart(&options.focus)),
+            _ => Given::Nothing,
         };
-        Self { request, study, preparation: Arc::default(), focus, truth: None, plan: None }
-            .checked()
+        Self { request, study, preparation: Arc::default(), given, truth: None }.checked()
     }
 
     /// Checks the request, reads or simulates the study, reads any other file that an option
@@ -77,9 +84,11 @@ impl Analysis {
                 || *options == InputOptions { memory: options.memory, ..InputOptions::default() },
             "filters and the options of files need genotypes as INPUT; --causal-maf sets a cause's frequency",
         )?;
-        let plan = match &request {
-            Request::Power(options) => Some(Plan::read(options.clone(), files, has_input)?),
-            _ => None,
+        let mut given = match &request {
+            Request::Power(options) => {
+                Given::Plan(Plan::read(options.clone(), files, has_input)?.into())
+            }
+            _ => Given::Nothing,
         };
         let (mut study, preparation) = match has_input {
             true => qc::prepare(&request, filesets, options, files, &on_progress)?,
@@ -89,9 +98,14 @@ impl Analysis {
             ),
         };
         let (seed, is_demo) = (request.pair_options().seed, matches!(request, Request::Demo(_)));
-        let (mut focus, mut truth) = (Focus::default(), None);
+        let mut truth = None;
         match &mut request {
-            Request::Scan(options) => focus = Focus::read(&options.focus, files, &study)?,
+            Request::Scan(options) => {
+                given = Given::Focus(Focus::read(&options.focus, files, &study)?)
+            }
+            Request::Apply(options) => {
+                given = Given::Fit(models::apply::read(files, &options.fit, &study)?)
+            }
             Request::Demo(DemoOptions { simulation, .. })
             | Request::Simulate(SimulateOptions { simulation, .. }) => {
                 simulation.read_files(files)?;
@@ -109,7 +123,7 @@ impl Analysis {
             }
             _ => {}
         }
-        Self { request, study: study.into(), preparation: preparation.into(), focus, truth, plan }
+        Self { request, study: study.into(), preparation: preparation.into(), given, truth }
             .checked()
     }
 
@@ -173,31 +187,40 @@ impl Analysis {
 
     /// The analysis as a state machine, for a driver of one's own.
     pub fn job(&self) -> Job<Results> {
-        let Self { request, study, preparation, focus, plan, .. } = self.clone();
+        let Self { request, study, preparation, given, .. } = self.clone();
         Job::new(study.genotypes().clone(), |planner| async move {
-            let whole = study.clone();
-            let mut findings = match request {
-                Request::Scan(options) => pair_scan::run(study, options, focus, planner).await?,
-                Request::Pair(options) => one_pair::run(study, options, planner).await?,
-                Request::TwoLomb(options)
-                | Request::Demo(DemoOptions { analysis: options, .. }) => {
-                    two_lomb::run(study, options, planner).await?
+            let (whole, genes) = (study.clone(), preparation.genes.as_ref());
+            let mut findings = match (request, given) {
+                (_, Given::Plan(plan)) => {
+                    return power::run(*plan, study, planner).await.map(Results::Power);
                 }
-                Request::Qc(_) | Request::Simulate(_) | Request::Power(_) => {
-                    return match plan {
-                        Some(plan) => power::run(plan, study, planner).await.map(Results::Power),
-                        None => Ok(Results::Study {}),
-                    };
+                (_, Given::Fit(fit)) => {
+                    return Ok(Results::Applied(models::apply::run(fit, &study)));
                 }
-                Request::Ld(options) => {
+                (Request::Scan(options), Given::Focus(focus)) => {
+                    pair_scan::run(study, options, focus, planner).await?
+                }
+                (Request::Pair(options), _) => one_pair::run(study, options, planner).await?,
+                (
+                    Request::TwoLomb(options)
+                    | Request::Demo(DemoOptions { analysis: options, .. }),
+                    _,
+                ) => two_lomb::run(study, options, planner).await?,
+                (Request::Qc(_) | Request::Simulate(_), _) => return Ok(Results::Study {}),
+                (Request::Ld(options), _) => {
                     let everyone = || mask_of(&vec![true; study.samples().len()]);
                     let samples = preparation.founders.clone().unwrap_or_else(everyone);
                     return ld::run(study, options, samples, planner).await.map(Results::Linkage);
                 }
+                (request, _) => {
+                    let mut findings = models::run(study, request, planner).await?;
+                    genes
+                        .into_iter()
+                        .for_each(|genes| gene_names::add_to_snps(&mut findings, genes));
+                    return Ok(Results::Model(findings.into()));
+                }
             };
-            if let Some(genes) = &preparation.genes {
-                gene_names::add(&mut findings, genes, &whole);
-            }
+            genes.into_iter().for_each(|genes| gene_names::add(&mut findings, genes, &whole));
             Ok(Results::Pairs(findings.into()))
         })
     }

@@ -38,6 +38,7 @@ mod analysis;
 pub mod drivers;
 mod error;
 pub mod formats;
+mod learn;
 pub mod methods;
 pub mod options;
 pub mod power;

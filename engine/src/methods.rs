@@ -9,6 +9,7 @@ pub(crate) mod gene_names;
 pub(crate) mod ld;
 mod listed_pair;
 mod listing;
+pub mod models;
 mod nearness;
 pub(crate) mod one_pair;
 pub(crate) mod pair_scan;
@@ -26,6 +27,7 @@ pub use findings::{
 pub use focus::Unmatched;
 pub use ld::Linkage;
 pub use listed_pair::{Pair, RiskPattern, Verdict};
+pub use models::apply::Applied;
 pub use one_pair::PatternTest;
 
 /// What a request gives. In a report's JSON its fields stand beside the others.
@@ -34,6 +36,10 @@ pub use one_pair::PatternTest;
 pub enum Results {
     /// Of an analysis of pairs.
     Pairs(Box<Findings>),
+    /// Of a tree, a forest, logic regression or MDR.
+    Model(Box<models::ModelFindings>),
+    /// Of `apply`.
+    Applied(Applied),
     /// Of `ld`.
     Linkage(Linkage),
     /// Of `power`.

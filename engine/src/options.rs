@@ -5,6 +5,7 @@
 
 mod filters;
 mod input;
+mod models;
 mod running;
 pub(crate) mod settings;
 mod testing;
@@ -14,6 +15,10 @@ use serde::{Deserialize, Serialize};
 pub use filters::{FilterOptions, LdOptions, QcOptions};
 pub(crate) use filters::{Region, Window};
 pub use input::{FocusOptions, FormatOptions, InputOptions, TraitOptions};
+pub use models::{
+    ApplyOptions, C50Options, CartOptions, ForestOptions, LogicOptions, MdrOptions, ModelOptions,
+    SplitAt,
+};
 pub use running::{Backend, RunOptions};
 pub(crate) use settings::{Words, one_or_many};
 pub use testing::{Correction, PairOptions, PairTest, Rules, Transform};
@@ -45,6 +50,18 @@ pub enum Request {
     Simulate(SimulateOptions),
     /// Measure how often methods find simulated causes.
     Power(PowerOptions),
+    /// Grow a classification or regression tree.
+    Cart(CartOptions),
+    /// Grow a tree or a rule set in the manner of C5.0.
+    C50(C50Options),
+    /// Search Boolean combinations of SNPs.
+    Logic(LogicOptions),
+    /// Rank SNPs by a random forest.
+    Forest(ForestOptions),
+    /// Search all combinations of a few SNPs.
+    Mdr(MdrOptions),
+    /// Put an earlier tree, rule set or logic model to another cohort.
+    Apply(ApplyOptions),
 }
 
 impl Request {
@@ -55,18 +72,36 @@ impl Request {
             Self::Scan(options) => options.pairs.clone(),
             Self::Demo(options) => options.analysis.pairs.clone(),
             Self::Pair(options) => options.pair_options(),
-            Self::Qc(_) | Self::Ld(_) => PairOptions::default(),
             Self::Simulate(SimulateOptions { seed, .. })
             | Self::Power(PowerOptions { seed, .. }) => {
                 PairOptions { seed: *seed, ..PairOptions::default() }
             }
+            _ => {
+                let ModelOptions { alpha, rules, seed, .. } =
+                    self.model_options().cloned().unwrap_or_default();
+                PairOptions { alpha, rules, seed, ..PairOptions::default() }
+            }
+        }
+    }
+
+    /// The options that trees, forests, logic regression and MDR share.
+    pub fn model_options(&self) -> Option<&ModelOptions> {
+        match self {
+            Self::Cart(CartOptions { model, .. })
+            | Self::C50(C50Options { model, .. })
+            | Self::Logic(LogicOptions { model, .. })
+            | Self::Forest(ForestOptions { model, .. })
+            | Self::Mdr(MdrOptions { model, .. }) => Some(model),
+            _ => None,
         }
     }
 
     /// Whether the request is about a trait.
     pub(crate) fn needs_trait(&self) -> bool {
-        !matches!(self, Self::Qc(_) | Self::Ld(_) | Self::Simulate(_) | Self::Power(_))
-            || self.marginal_filter().is_some()
+        !matches!(
+            self,
+            Self::Qc(_) | Self::Ld(_) | Self::Simulate(_) | Self::Power(_) | Self::Apply(_)
+        ) || self.marginal_filter().is_some()
     }
 
     /// Whether it cannot do without genotype files.
@@ -80,7 +115,7 @@ impl Request {
             Self::Qc(QcOptions { marginal_p, .. }) | Self::Ld(LdOptions { marginal_p, .. }) => {
                 *marginal_p
             }
-            _ => None,
+            _ => self.model_options()?.marginal_p,
         }
     }
 
@@ -95,6 +130,7 @@ impl Request {
             Self::Power(options) => {
                 options.scenarios.iter().chain(&options.simulation.penetrance).collect()
             }
+            Self::Apply(options) => vec![&options.fit],
             _ => Vec::new(),
         };
         named.into_iter()
@@ -107,8 +143,14 @@ impl Request {
     pub fn validate(&self) -> Result<()> {
         let is_probability = self.marginal_filter().is_none_or(|p| (0.0..=1.0).contains(&p));
         require(is_probability, "--marginal-p must be from 0 to 1")?;
+        self.model_options().map_or(Ok(()), ModelOptions::validate)?;
         match self {
-            Self::Qc(_) => Ok(()),
+            Self::Qc(_) | Self::Apply(_) => Ok(()),
+            Self::Cart(options) => options.validate(),
+            Self::C50(options) => options.validate(),
+            Self::Logic(options) => options.validate(),
+            Self::Forest(options) => options.validate(),
+            Self::Mdr(options) => options.validate(),
             Self::Simulate(options) => options.simulation.validate(),
             Self::Power(options) => options.validate(),
             Self::Ld(options) => options.validate(),

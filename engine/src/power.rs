@@ -40,7 +40,7 @@ pub struct Power {
     pub sample_sizes: Vec<SampleSize>,
 }
 
-/// The fewest samples at which a method was seen to find all causes often enough.
+/// The samples with which a method finds all causes often enough.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct SampleSize {
@@ -191,6 +191,9 @@ impl Runner {
             samples = 2 * libm::round(next / 2.0) as u32;
         }
         power.rows[first_row..].sort_by_key(|row| row.samples);
+        let enough = enough.map(|samples| {
+            estimates::samples_for(target, &power.rows[first_row..]).unwrap_or(samples)
+        });
         let (scenario, method) = (scenario.name.clone(), self.plan.methods[method].to_string());
         power.sample_sizes.push(SampleSize {
             scenario,

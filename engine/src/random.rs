@@ -16,6 +16,9 @@ pub enum Purpose {
     LostCalls = 8,
     Breeding = 9,
     Replicate = 10,
+    Folds = 11,
+    Tree = 12,
+    Annealing = 13,
 }
 
 /// The `index`-th stream for a purpose; `index` is below 2⁵⁶.

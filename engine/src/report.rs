@@ -1,5 +1,7 @@
 //! An analysis's results, and the files that they are written to.
 
+mod model_summary;
+mod model_tables;
 mod pair_summary;
 mod power_tables;
 mod search_summary;
@@ -83,6 +85,12 @@ pub enum ReportFile {
     Components,
     /// The relationship matrix.
     Relationships,
+    /// Each SNP's importance in a model.
+    Snps,
+    /// A model's rules.
+    Rules,
+    /// Each sample's prediction, and which rules it meets.
+    Predictions,
     /// Each method's power in each scenario.
     Power,
     /// Paired tests of the methods.
@@ -101,6 +109,11 @@ impl ReportFile {
             Request::Demo(_) => vec![Self::Pairs, Self::Singles, Self::Truth],
             Request::TwoLomb(_) | Request::Scan(_) => vec![Self::Pairs, Self::Singles],
             Request::Ld(_) => vec![Self::Linkage],
+            Request::Cart(_) | Request::C50(_) | Request::Logic(_) => {
+                vec![Self::Snps, Self::Rules, Self::Predictions]
+            }
+            Request::Forest(_) | Request::Mdr(_) => vec![Self::Snps],
+            Request::Apply(_) => vec![Self::Rules, Self::Predictions],
             Request::Power(_) => vec![Self::Power, Self::Comparisons, Self::Replicates],
             Request::Simulate(options) => {
                 let study: &[_] = match options.format {
@@ -134,6 +147,9 @@ impl ReportFile {
             Self::Removed => "removed.tsv",
             Self::Components => "pcs.tsv",
             Self::Relationships => "rel",
+            Self::Snps => "snps.tsv",
+            Self::Rules => "rules.tsv",
+            Self::Predictions => "predictions.tsv",
             Self::Power => "power.tsv",
             Self::Comparisons => "comparisons.tsv",
             Self::Replicates => "replicates.tsv",
@@ -160,6 +176,10 @@ impl Report {
             }
             (Results::Power(power), Request::Power(options)) => {
                 [simulation_summary::power(power, options.target_power), vec![read]].concat()
+            }
+            (Results::Model(findings), _) => model_summary::write(&options, findings, read),
+            (Results::Applied(applied), _) => {
+                [model_summary::applied(applied, study.samples.len()), vec![read]].concat()
             }
             (_, Request::Simulate(_)) => {
                 let causes = simulation_summary::causes(truth.as_deref().unwrap_or_default());
@@ -192,6 +212,15 @@ impl Report {
     /// The results, if this was an analysis of pairs.
     pub fn findings(&self) -> Option<&Findings> {
         if let Results::Pairs(findings) = &self.results { Some(findings) } else { None }
+    }
+
+    /// The tree, rule set or logic model, if one was fitted or applied.
+    pub fn fit(&self) -> Option<&crate::methods::models::FittedModel> {
+        match &self.results {
+            Results::Model(findings) => findings.fit.as_ref(),
+            Results::Applied(applied) => Some(&applied.fit),
+            _ => None,
+        }
     }
 
     /// The study as the filters left it.
@@ -228,6 +257,11 @@ impl Report {
             }
             (ReportFile::Truth, _) => {
                 tables::truth(self.truth.as_deref().ok_or_else(absent)?, out)?
+            }
+            (ReportFile::Snps, Results::Model(findings)) => model_tables::snps(findings, out)?,
+            (ReportFile::Rules, _) => model_tables::rules(self.fit().ok_or_else(absent)?, out)?,
+            (ReportFile::Predictions, _) => {
+                model_tables::predictions(self.fit().ok_or_else(absent)?, study, out)?
             }
             (ReportFile::Power, Results::Power(power)) => power_tables::rows(power, out)?,
             (ReportFile::Comparisons, Results::Power(power)) => {

@@ -2,8 +2,8 @@
 
 use clap::{Args, Parser, Subcommand};
 use interloci::options::{
-    DemoOptions, InputOptions, LdOptions, OnePairOptions, QcOptions, RunOptions, ScanOptions,
-    TwoLombOptions,
+    ApplyOptions, C50Options, CartOptions, DemoOptions, ForestOptions, InputOptions, LdOptions,
+    LogicOptions, MdrOptions, OnePairOptions, QcOptions, RunOptions, ScanOptions, TwoLombOptions,
 };
 
 use interloci::power::PowerOptions;
@@ -39,92 +39,76 @@ pub enum Command {
         name = "2lomb",
         after_help = "Example: interloci 2lomb study.bed --pheno traits.tsv --pheno-name asthma"
     )]
-    TwoLomb {
-        #[command(flatten)]
-        options: TwoLombOptions,
-        #[command(flatten)]
-        input: Input,
-        #[command(flatten, next_help_heading = "Running")]
-        run: Running,
-    },
+    TwoLomb(Analysing<TwoLombOptions>),
     /// Test every pair of SNPs
     #[command(
         after_help = "Example: interloci scan study.bed --test interaction,compositional --covar covariates.tsv"
     )]
-    Scan {
-        #[command(flatten)]
-        options: ScanOptions,
-        #[command(flatten)]
-        input: Input,
-        #[command(flatten, next_help_heading = "Running")]
-        run: Running,
-    },
+    Scan(Analysing<ScanOptions>),
     /// Show one pair's table, all its tests and all its risk patterns
     #[command(
         override_usage = "interloci pair [OPTIONS] INPUT SNP1 SNP2",
         after_help = "Example: interloci pair study.bed rs6300182 rs13477800"
     )]
-    Pair {
-        #[command(flatten)]
-        options: OnePairOptions,
-        #[command(flatten)]
-        input: Input,
-        #[command(flatten, next_help_heading = "Running")]
-        run: Running,
-    },
+    Pair(Analysing<OnePairOptions>),
+    /// Grow a classification or regression tree
+    #[command(
+        after_help = "Example: interloci cart study.bed --pheno traits.tsv --pheno-name height"
+    )]
+    Cart(Analysing<CartOptions>),
+    /// Grow a tree or a set of rules in the manner of C5.0
+    #[command(after_help = "Example: interloci c50 study.bed --rule-set --winnow")]
+    C50(Analysing<C50Options>),
+    /// Search Boolean combinations of SNPs, by logic regression
+    #[command(after_help = "Example: interloci logic study.bed --trees 2 --leaves 6")]
+    Logic(Analysing<LogicOptions>),
+    /// Rank SNPs by their importance in a random forest
+    #[command(after_help = "Example: interloci forest study.bed --trees 2000")]
+    Forest(Analysing<ForestOptions>),
+    /// Search all combinations of a few SNPs, by multifactor dimensionality reduction
+    #[command(
+        after_help = "Example: interloci mdr study.bed --extract candidates.txt --max-order 4"
+    )]
+    Mdr(Analysing<MdrOptions>),
+    /// Put a fitted tree, rule set or logic model to another cohort
+    #[command(after_help = "Example: interloci apply second.bed --fit first.json --out second")]
+    Apply(Analysing<ApplyOptions>),
     /// Apply the filters, and write what remains as PREFIX.bed, .bim and .fam
     #[command(
         after_help = "Example: interloci qc chr*.vcf.gz --geno 0.05 --maf 0.01 --pcs 10 --out clean"
     )]
-    Qc {
-        #[command(flatten)]
-        options: QcOptions,
-        #[command(flatten)]
-        input: Input,
-        #[command(flatten, next_help_heading = "Running")]
-        run: Running,
-    },
+    Qc(Analysing<QcOptions>),
     /// List r² and D′ of nearby variants, from estimated haplotype frequencies
     #[command(
         after_help = "Example: interloci ld study.bed --region 6:32000000-33000000 --ld-window 100"
     )]
-    Ld {
-        #[command(flatten)]
-        options: LdOptions,
-        #[command(flatten)]
-        input: Input,
-        #[command(flatten, next_help_heading = "Running")]
-        run: Running,
-    },
+    Ld(Analysing<LdOptions>),
     /// Simulate a study whose causes are known, or a trait on top of the genotypes of INPUT
     #[command(
         after_help = "Example: interloci simulate --model odds1 --heritability 0.03 --causal-maf 0.2 --snps 1000"
     )]
-    Simulate {
-        #[command(flatten)]
-        options: SimulateOptions,
-        #[command(flatten)]
-        input: Input,
-        #[command(flatten, next_help_heading = "Running")]
-        run: Running,
-    },
+    Simulate(Analysing<SimulateOptions>),
     /// Measure how often methods find simulated causes, or how many samples they need
     #[command(
         after_help = "Examples: interloci power --model odds1 --snps 1000 --methods interaction --target-power 0.8\n          interloci power 2lomb-table2"
     )]
-    Power {
-        #[command(flatten)]
-        options: PowerOptions,
-        #[command(flatten)]
-        input: Input,
-        #[command(flatten, next_help_heading = "Running")]
-        run: Running,
-    },
+    Power(Analysing<PowerOptions>),
     /// List the CPU and the GPUs that can run a scan
     Devices,
     /// Time scans on this machine, beside PLINK 1.9 if it is installed
     #[command(after_help = "Example: interloci benchmark --case 20000x5000 --case 20000x5000:0.01")]
     Benchmark(BenchmarkOptions),
+}
+
+/// A method's own options, and those that all share.
+#[derive(Args)]
+pub struct Analysing<Options: Args> {
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten, next_help_heading = "Running")]
+    pub run: Running,
 }
 
 #[derive(Args)]

@@ -17,42 +17,38 @@ use interloci::options::OnePairOptions;
 use interloci::power::SHIPPED;
 use interloci::report::printable;
 
-use arguments::{Arguments, Command};
+use arguments::{Analysing, Arguments, Command};
 
 fn main() -> ExitCode {
     quiet_mesa();
     let done = match Arguments::parse().command {
-        Command::TwoLomb { input, options, run } => {
-            analyze::run(Request::TwoLomb(options), Some(input), &run)
-        }
-        Command::Scan { input, options, run } => {
-            analyze::run(Request::Scan(options), Some(input), &run)
-        }
-        Command::Qc { input, options, run } => {
-            analyze::run(Request::Qc(options), Some(input), &run)
-        }
-        Command::Ld { input, options, run } => {
-            analyze::run(Request::Ld(options), Some(input), &run)
-        }
+        Command::TwoLomb(given) => analyse(given, Request::TwoLomb),
+        Command::Scan(given) => analyse(given, Request::Scan),
+        Command::Cart(given) => analyse(given, Request::Cart),
+        Command::C50(given) => analyse(given, Request::C50),
+        Command::Logic(given) => analyse(given, Request::Logic),
+        Command::Forest(given) => analyse(given, Request::Forest),
+        Command::Mdr(given) => analyse(given, Request::Mdr),
+        Command::Apply(given) => analyse(given, Request::Apply),
+        Command::Qc(given) => analyse(given, Request::Qc),
+        Command::Ld(given) => analyse(given, Request::Ld),
+        Command::Simulate(given) => analyse(given, Request::Simulate),
         Command::Demo { options, run } => analyze::run(Request::Demo(options), None, &run),
-        Command::Pair { mut input, options, run } => match (input.words.pop(), input.words.pop()) {
-            (Some(snp2), Some(snp1)) if !input.names().is_empty() => analyze::run(
-                Request::Pair(OnePairOptions { snp1, snp2, ..options }),
-                Some(input),
-                &run,
-            ),
+        Command::Pair(mut given) => match (given.input.words.pop(), given.input.words.pop()) {
+            (Some(snp2), Some(snp1)) if !given.input.names().is_empty() => {
+                analyse(given, |options| Request::Pair(OnePairOptions { snp1, snp2, ..options }))
+            }
             _ => Err(interloci::Error::Usage("pair needs INPUT, SNP1 and SNP2".into()).into()),
         },
-        Command::Simulate { input, options, run } => {
-            analyze::run(Request::Simulate(options), Some(input), &run)
-        }
-        Command::Power { mut input, mut options, run } => {
+        Command::Power(mut given) => {
             let names_scenarios = |word: &mut String| {
                 word.ends_with(".toml") || SHIPPED.iter().any(|(name, _)| name == word)
             };
-            options.scenarios =
-                options.scenarios.or_else(|| input.words.extract_if(.., names_scenarios).next());
-            analyze::run(Request::Power(options), Some(input), &run)
+            given.options.scenarios = given
+                .options
+                .scenarios
+                .or_else(|| given.input.words.extract_if(.., names_scenarios).next());
+            analyse(given, Request::Power)
         }
         Command::Devices => devices::list(),
         Command::Benchmark(options) => benchmark::run(&options),
@@ -63,6 +59,13 @@ fn main() -> ExitCode {
         Some(interloci::Error::Usage(_)) => ExitCode::from(2),
         _ => ExitCode::FAILURE,
     }
+}
+
+fn analyse<Options: clap::Args>(
+    given: Analysing<Options>,
+    request: impl FnOnce(Options) -> Request,
+) -> anyhow::Result<()> {
+    analyze::run(request(given.options), Some(given.input), &given.run)
 }
 
 /// Without this variable, as on most clusters, Mesa's drivers print a harmless "error".

@@ -2,6 +2,8 @@ import type {
   Findings,
   InputOptions,
   Linkage,
+  ModelFindings,
+  Applied,
   Power,
   Progress,
   Report,
@@ -17,6 +19,7 @@ export type {
   Findings,
   Group,
   Linkage,
+  ModelFindings,
   Pair,
   PairTest,
   Power,
@@ -41,7 +44,7 @@ type FileOption =
   | "exclude"
   | "keep"
   | "remove"
-  | "genes" | "penetrance";
+  | "genes" | "penetrance" | "fit";
 
 /** What names a file on the command line is a `File` here. */
 type WithFiles<Options> = {
@@ -49,7 +52,7 @@ type WithFiles<Options> = {
     : Name extends "scenarios" ? File | string | undefined : Options[Name];
 };
 
-type ResultsOf<Method> = Method extends "ld" ? Linkage : Method extends "power" ? Power : Method extends "qc" | "simulate" ? unknown : Findings;
+type ResultsOf<Method> = Method extends "ld" ? Linkage : Method extends "cart" | "c50" | "logic" | "forest" | "mdr" ? ModelFindings : Method extends "apply" ? Applied : Method extends "power" ? Power : Method extends "qc" | "simulate" ? unknown : Findings;
 
 export interface Control {
   /** Called as each stage of the analysis starts and advances. */

@@ -40,7 +40,9 @@ pub async fn choose(
 }
 
 /// In pair·samples of a plain case/control scan.
-fn work(Analysis { request, study, focus, .. }: &Analysis) -> f64 {
+fn work(Analysis { request, study, given, .. }: &Analysis) -> f64 {
+    let everything = Default::default();
+    let focus = if let super::Given::Focus(focus) = given { focus } else { &everything };
     if focus.pairs.is_some()
         || !matches!(request, Request::Scan(_) | Request::TwoLomb(_) | Request::Demo(_))
     {

@@ -145,10 +145,10 @@ impl Focus {
     }
 }
 
-struct Finder<'a>(HashMap<&'a str, Vec<(u32, &'a Variant)>>);
+pub(super) struct Finder<'a>(HashMap<&'a str, Vec<(u32, &'a Variant)>>);
 
 impl<'a> Finder<'a> {
-    fn new(study: &'a Study) -> Self {
+    pub fn new(study: &'a Study) -> Self {
         let mut by_id = HashMap::<_, Vec<_>>::new();
         for (place, variant) in (0..).zip(study.variants()) {
             by_id.entry(&*variant.id).or_default().push((place, variant));
@@ -157,7 +157,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The variant, and the place of the allele to count if the list names one.
-    fn find(&self, snp: &Named, unmatched: &mut Unmatched) -> Option<(u32, Option<usize>)> {
+    pub fn find(&self, snp: &Named, unmatched: &mut Unmatched) -> Option<(u32, Option<usize>)> {
         // `ID@POSITION` tells apart variants that share an ID.
         let (id, position) = match snp.id.rsplit_once('@') {
             Some((id, position)) if !self.0.contains_key(&*snp.id) => (id, position.parse().ok()),

@@ -39,3 +39,9 @@ pub fn add(findings: &mut Findings, genes: &Genes, study: &Study) {
         group.genes.sort_by_key(|gene| std::cmp::Reverse(gene.snps.len()));
     }
 }
+
+pub fn add_to_snps(findings: &mut super::models::ModelFindings, genes: &Genes) {
+    for snp in findings.snps.iter_mut().chain(&mut findings.leading) {
+        snp.genes = Some(genes.at(&snp.chr, snp.pos).join(","));
+    }
+}

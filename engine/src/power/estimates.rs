@@ -53,6 +53,8 @@ pub struct PowerRow {
     pub power_one: Option<Share>,
     /// The power to find all causes.
     pub power_all: Option<Share>,
+    /// How often the method had any finding.
+    pub found: f64,
     /// The family-wise error: how often a SNP that is not causal was reported.
     pub error: Share,
     /// The power to find all causes at the threshold that studies without one pass at the rate alpha.
@@ -110,6 +112,7 @@ impl PowerRow {
             replicates: trials.len() as u32,
             power_one: power(&|trial| trial.causes_found > 0),
             power_all: power(&found_all),
+            found: Share::of(&trials, |trial| trial.found).value,
             error: Share::of(&trials, |trial| trial.erred),
             calibrated: threshold
                 .and_then(|threshold| power(&|trial| trial.weakest_cause > threshold)),
@@ -122,6 +125,35 @@ impl PowerRow {
             trials,
         }
     }
+}
+
+/// Where a curve through all the sizes that were tried reaches a power, which is steadier than any
+/// one of them. A test's probit of power is about linear in the root of the sample size.
+pub fn samples_for(target: f64, rows: &[PowerRow]) -> Option<f64> {
+    let point = |row: &PowerRow| {
+        let power = row
+            .calibrated
+            .or(row.power_all)
+            .map(|share| share.value)
+            .filter(|&power| power > 0.0 && power < 1.0)?;
+        let probit = normal_quantile(power);
+        Some([
+            libm::sqrt(row.samples.into()),
+            probit,
+            libm::exp(-probit * probit) / (power * (1.0 - power)),
+        ])
+    };
+    let points: Vec<_> = rows.iter().filter_map(point).collect();
+    let mean = |value: &dyn Fn(f64, f64) -> f64| {
+        points.iter().map(|&[x, y, weight]| weight * value(x, y)).sum::<f64>()
+            / points.iter().map(|point| point[2]).sum::<f64>()
+    };
+    let (root, probit) = (mean(&|x, _| x), mean(&|_, y| y));
+    let slope = mean(&|x, y| (x - root) * (y - probit)) / mean(&|x, _| (x - root) * (x - root));
+    let wanted = root + (normal_quantile(target) - probit) / slope;
+    let tried = f64::from(rows.first()?.samples)..=f64::from(rows.last()?.samples);
+    Some(2.0 * libm::round(wanted * wanted / 2.0))
+        .filter(|samples| slope > 0.0 && tried.contains(samples))
 }
 
 /// A paired t-test of two methods on the same studies.

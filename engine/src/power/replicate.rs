@@ -67,6 +67,8 @@ pub struct Replicate {
 pub struct Trial {
     /// The seed with which `simulate` makes this study.
     pub seed: u64,
+    /// Whether the method had a finding.
+    pub found: bool,
     /// The SNPs that the method reported.
     pub reported: u32,
     /// The causal SNPs among them, or that they stand for.
@@ -126,12 +128,23 @@ impl Replicate {
                 options.pairs.report_p.get_or_insert((200.0 / (snps * snps)).min(1.0));
             }
             let alpha = request.pair_options().alpha;
-            let claims = match Analysis::shared(request, study.clone())?.job().finish()? {
+            let results = Analysis::shared(request, study.clone())?.job().finish()?;
+            let passed = matches!(&results, Results::Model(findings) if findings.found);
+            let claims = match results {
                 Results::Pairs(findings) if is_single => single_claims(&findings, alpha),
                 Results::Pairs(findings) => pair_claims(&findings, &study, published),
+                Results::Model(findings) => {
+                    let claim = |snp: &crate::methods::models::SnpImportance| Claim {
+                        variants: vec![snp.variant],
+                        score: snp.importance,
+                        is_reported: snp.selected,
+                    };
+                    findings.leading.iter().map(claim).collect()
+                }
                 _ => Vec::new(),
             };
-            Ok(Trial { check, ..self.judge(&claims, &causes, &study) })
+            let trial = self.judge(&claims, &causes, &study);
+            Ok(Trial { check, found: trial.found || passed, ..trial })
         };
         self.methods.iter().map(trial).collect()
     }
@@ -195,6 +208,7 @@ impl Replicate {
         };
         Trial {
             seed: self.seed,
+            found: !reported.is_empty(),
             reported: reported.len() as u32,
             correct: reported
                 .iter()

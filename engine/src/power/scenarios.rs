@@ -25,7 +25,10 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
     "2lomb-table3-large",
     "compositional-1",
     "compositional-2",
-    "compositional-3"
+    "compositional-3",
+    "2lomb-figure1",
+    "2lomb-figure2",
+    "trees-tables"
 ];
 
 const MOST_STUDIES: usize = 10_000_000;

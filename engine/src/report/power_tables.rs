@@ -33,6 +33,7 @@ pub fn rows(power: &Power, out: &mut impl Write) -> io::Result<()> {
         with_interval!("power_all", row => row.power_all),
         with_interval!("error", row => Some(row.error)),
         &[
+            ("found", |row| Real(row.found)),
             ("reported", |row| Real(row.reported)),
             ("correct", |row| Real(row.correct)),
             ("paper", |row| row.paper.map_or(Absent, Real)),

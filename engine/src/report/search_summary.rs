@@ -15,7 +15,7 @@ pub fn write(request: &Request, findings: &Findings) -> Vec<String> {
     lines
 }
 
-fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
+pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
     let samples = match facts.cases {
         Some(cases) => {
             format!("{}, {}", counted(cases, "case"), counted(facts.analysed - cases, "control"))
@@ -25,7 +25,7 @@ fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
     let transform = match request {
         Request::Scan(options) => options.transform,
         Request::Pair(options) => options.transform,
-        _ => Transform::None,
+        _ => request.model_options().map_or(Transform::None, |options| options.transform()),
     };
     let ranked = if facts.cases.is_none() && transform == Transform::Rank {
         "; rank-normalised"

@@ -1,18 +1,8 @@
 //! A simulated study's causes, and a power study, in plain words.
 
-use super::words::{aligned, counted, p_value, some_of, thousands};
+use super::words::{aligned, counted, figure, p_value, some_of, thousands};
 use crate::power::{Power, PowerRow, Share};
 use crate::simulate::{Cause, Model};
-
-/// Three significant digits.
-fn figure(number: f64) -> String {
-    let decimals = if number.abs() < 1e-9 {
-        0.0
-    } else {
-        (2.0 - libm::floor(libm::log10(number.abs()))).max(0.0)
-    };
-    format!("{:.*}", decimals as usize, if number.abs() < 1e-9 { 0.0 } else { number })
-}
 
 pub fn causes(causes: &[Cause]) -> Vec<Vec<String>> {
     let paragraph = |(number, cause): (u32, &Cause)| {
@@ -130,7 +120,6 @@ pub fn power(power: &Power, target: Option<f64>) -> Vec<Vec<String>> {
     let legend = format!(
         "Shares of {}, with 95% intervals. Error: a SNP that is not causal was reported.",
         counted(shown.first().map_or(0, |row| row.replicates), "simulated study")
-            .replace("studys", "studies")
     );
     vec![sizes.collect(), table, [legend].into_iter().chain(comparisons.take(10)).collect()]
 }

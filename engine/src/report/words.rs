@@ -18,7 +18,12 @@ pub fn printable(text: &str) -> String {
 /// "1 pair", "2 pairs".
 pub fn counted(count: impl Into<u64>, noun: &str) -> String {
     let count = count.into();
-    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+    let plural = match noun.split_at(noun.len() - 1) {
+        (stem, "y") => format!("{stem}ies"),
+        (stem, "f") => format!("{stem}ves"),
+        _ => format!("{noun}s"),
+    };
+    format!("{} {}", thousands(count), agree(count, noun, &plural))
 }
 
 /// The word that agrees with a count.
@@ -39,6 +44,15 @@ pub fn some_of(names: &[String]) -> String {
             thousands((names.len() - SHOWN) as u64)
         ),
     }
+}
+
+/// Three significant digits.
+pub fn figure(number: f64) -> String {
+    if number.abs() < 1e-9 {
+        return "0".into();
+    }
+    let decimals = 2.0 - libm::floor(libm::log10(number.abs() / 0.9995));
+    format!("{number:.*}", decimals.max(0.0) as usize)
 }
 
 /// Rows of cells as lines, with the columns under each other.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::learn::fit::{Fit, Fits};
 use crate::power::replicate::{Replicate, Trial};
 use crate::qc::linkage::{LdPair, LdScan};
 use crate::scan::census::{Census, Single};
@@ -97,6 +98,7 @@ tasks! {
     LinkScan -> Vec<[u32; 2]>, joined by extend;
     Permutations -> Vec<Term>, joined by extend;
     Details -> Vec<Detail>, joined by extend;
+    Fit -> Fits, joined by join;
     LdScan -> Vec<LdPair>, joined by extend;
     Replicate -> Vec<Result<Vec<Trial>, String>>, joined by extend;
 }

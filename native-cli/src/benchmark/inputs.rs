@@ -122,6 +122,10 @@ pub fn time(options: &BenchmarkOptions, threads: u32) -> Result<()> {
             |name: &str| options.job.is_empty() || options.job.iter().any(|job| job == name);
         for (name, mut arguments) in JOBS.into_iter().filter(|(name, _)| is_chosen(name)) {
             arguments[2] = if arguments[2] == "=" { arguments[1] } else { arguments[2] };
+            // Whoever came first would pay for fetching the file from the disk.
+            if name.starts_with('.') {
+                run(0, arguments[0], "warm".as_ref())?;
+            }
             let mut runs = [const { Vec::new() }; 3];
             for turn in 0..15 {
                 let (program, times) = (turn % 3, &mut runs[turn % 3]);

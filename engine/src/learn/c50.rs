@@ -1,0 +1,265 @@
+//! Trees in the manner of C5.0, from Quinlan's accounts of C4.5 (1993, 1996) and Kuhn and Johnson's
+//! of C5.0 (2013): gain ratio, pessimistic pruning, winnowing and boosting.
+
+use serde::{Deserialize, Serialize};
+
+use super::predictors::{GROUP, Groups, Predictors};
+use super::rule_set::{self, Rule, RuleSet};
+use super::split::{self, GroupSums, Row};
+use super::target::Target;
+use super::tree::{Node, Tree};
+use crate::stats::normal_quantile;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct C50 {
+    pub confidence: f64,
+    pub min_cases: u32,
+    pub makes_rules: bool,
+    pub winnows: bool,
+    pub trials: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Classifier {
+    /// The first trial's tree before it was pruned, and after.
+    pub grown: Tree,
+    pub tree: Tree,
+    /// Each trial's rules, which without a rule set are its leaves, and the weight of its vote.
+    pub trials: Vec<(RuleSet, f64)>,
+    /// The features that winnowing kept.
+    pub winnowed: Option<u32>,
+}
+
+impl C50 {
+    pub fn fit(&self, predictors: Predictors, target: &Target, seed: u64) -> Classifier {
+        let groups = predictors.groups();
+        let allowed = self.winnows.then(|| self.winnow(groups, target, seed));
+        let (mut weights, mut trials, mut first) =
+            (vec![1.0; target.values.len()], Vec::new(), None);
+        for _ in 0..self.trials {
+            let (rows, unit) = target.class_rows(|sample| weights[sample as usize]);
+            let grown = self.grow(groups, rows.clone(), unit, allowed.as_deref());
+            let tree = self.prune(grown.clone(), unit);
+            let rules = if self.makes_rules {
+                rule_set::from_tree(&tree, predictors, &rows, unit)
+            } else {
+                leaves(&tree)
+            };
+            first.get_or_insert((grown, tree));
+            if self.trials == 1 {
+                trials.push((rules, 1.0));
+                break;
+            }
+            // AdaBoost: the samples that this trial gets wrong come to weigh as much as the rest.
+            let classes = rules.classify(predictors);
+            let wrong =
+                || rows.iter().filter(|row| classes[row.sample as usize] != (row.value > 0));
+            let error =
+                wrong().map(|row| f64::from(row.weight)).sum::<f64>() / split::totals(&rows)[0];
+            let is_last = !(1e-3..0.49).contains(&error);
+            if !is_last || trials.is_empty() {
+                trials.push((rules, if is_last { 1.0 } else { libm::log((1.0 - error) / error) }));
+            }
+            if is_last {
+                break;
+            }
+            wrong().for_each(|row| weights[row.sample as usize] *= (1.0 - error) / error);
+        }
+        let (grown, tree) = first.unwrap_or_default();
+        Classifier {
+            grown,
+            tree,
+            trials,
+            winnowed: allowed.map(|allowed| allowed.iter().filter(|&&is| is).count() as u32),
+        }
+    }
+
+    /// The least weight of a branch, in samples.
+    pub fn least_branch(&self, samples: f64) -> f64 {
+        (0.05 * samples).min(25.0).max(self.min_cases.into())
+    }
+
+    fn grow(&self, groups: Groups, rows: Vec<Row>, unit: f64, allowed: Option<&[bool]>) -> Tree {
+        let (mut candidates, samples) = (Vec::new(), rows.len() as f64);
+        Tree::grow(groups, rows, |rows, node, _| {
+            let (size, least) = (node.weight / unit, self.least_branch(node.weight / unit));
+            if node.errors() == 0.0 || size < 2.0 * least {
+                return None;
+            }
+            let (mut tests, mut sum) = (0_u32, 0.0_f32);
+            candidates.clear();
+            let known = [node.weight, node.value, least * unit, unit].map(|number| number as f32);
+            split::for_each_group(
+                groups,
+                rows,
+                groups.count(),
+                |at| at,
+                #[inline(always)]
+                |group, sums| {
+                    let gains = information_gains(sums, known);
+                    for (snp, &[dominant, recessive]) in gains.as_chunks().0.iter().enumerate() {
+                        // Where both thresholds are possible, naming one costs a bit.
+                        let gain = dominant.max(recessive)
+                            - f32::from(u8::from(dominant.min(recessive) >= 0.0));
+                        let lane = 2 * snp + usize::from(recessive > dominant);
+                        let is_test = (gain > 1e-3)
+                            & allowed.is_none_or(|allowed| {
+                                allowed.get((group * GROUP + lane) / 2) == Some(&true)
+                            });
+                        (tests, sum) =
+                            (tests + u32::from(is_test), sum + if is_test { gain } else { 0.0 });
+                        candidates.push((
+                            if is_test { gain } else { 0.0 },
+                            (group * GROUP + lane) as u32,
+                            sums.weights[lane],
+                        ));
+                    }
+                },
+            );
+            // A test must gain as much as the average one or, given samples enough to tell, as much
+            // as it takes to name it.
+            let strictness = (samples / 500.0 - 1.0).clamp(0.0, 1.0);
+            let least_gain = (1.0 - strictness) * f64::from(sum) / f64::from(tests)
+                + strictness * libm::log2(tests.into());
+            let ratio = |&(gain, predictor, weight): &(f32, u32, i32)| {
+                let share = f64::from(weight) / node.weight;
+                (
+                    f64::from(gain)
+                        / -(share * libm::log2(share) + (1.0 - share) * libm::log2(1.0 - share)),
+                    predictor,
+                )
+            };
+            let eligible = candidates
+                .iter()
+                .filter(|one| one.0 > 0.0 && f64::from(one.0) >= least_gain - 1e-4);
+            eligible
+                .map(ratio)
+                .reduce(|best, next| if next.0 > best.0 { next } else { best })
+                .map(|best| best.1)
+        })
+    }
+
+    /// The errors to expect of a leaf: the upper limit of a binomial's confidence interval.
+    fn expected_errors(&self, size: f64, errors: f64) -> f64 {
+        let flawless = size * (1.0 - libm::pow(self.confidence, 1.0 / size));
+        if errors < 1.0 {
+            return if errors > 0.0 {
+                flawless + errors * (self.expected_errors(size, 1.0) - flawless)
+            } else {
+                flawless
+            };
+        }
+        let (z, errors) = (normal_quantile(1.0 - self.confidence), (errors + 0.5).min(size));
+        size * (errors + z * z / 2.0 + z * libm::sqrt(errors * (1.0 - errors / size) + z * z / 4.0))
+            / (size + z * z)
+    }
+
+    fn prune(&self, mut tree: Tree, unit: f64) -> Tree {
+        let mut expected = vec![0.0; tree.0.len()];
+        for (at, node) in tree.0.iter_mut().enumerate().rev() {
+            expected[at] = self.expected_errors(node.weight / unit, node.errors() / unit);
+            match node.children().map(|[no, yes]| expected[no] + expected[yes]) {
+                Some(below) if below + 0.1 < expected[at] => expected[at] = below,
+                _ => node.split = None,
+            }
+        }
+        // Then the weakest links go, until the errors have risen by a standard error.
+        let risks: Vec<_> = tree.0.iter().map(|node| node.errors() / unit).collect();
+        let (complexities, outline) = (tree.complexities(&risks), tree.outline());
+        let errors: f64 = outline
+            .iter()
+            .filter(|(at, _)| tree.0[*at].split.is_none())
+            .map(|(at, _)| risks[*at])
+            .sum();
+        let mut links: Vec<_> = outline
+            .iter()
+            .filter_map(|&(at, _)| {
+                tree.0[at]
+                    .children()
+                    .map(|[no, yes]| (complexities[at], risks[at] - risks[no] - risks[yes]))
+            })
+            .collect();
+        links.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut allowance, mut price) =
+            (libm::sqrt(errors * (1.0 - errors * unit / tree.0[0].weight)), -1.0);
+        for equals in links.chunk_by(|a, b| a.0 == b.0) {
+            allowance -= equals.iter().map(|link| link.1).sum::<f64>();
+            price = if allowance >= 0.0 { equals[0].0 } else { break };
+        }
+        tree.pruned(|at| complexities[at] > price)
+    }
+
+    /// The features that a tree of half the samples uses, and that do not harm it on the other half.
+    fn winnow(&self, groups: Groups, target: &Target, seed: u64) -> Vec<bool> {
+        let (half, others) = target.without_fold([0, 2], seed);
+        let (rows, unit) = half.class_rows(|_| 1.0);
+        let tree = self.prune(self.grow(groups, rows, unit, None), unit);
+        let mut worth = vec![None::<i64>; groups.predictors / 2];
+        for sample in others {
+            let path: Vec<_> = tree.path(groups, sample).collect();
+            let is_wrong = |at: usize| i64::from((tree.0[at].mean() > 0.5) != target.class(sample));
+            // Without a feature, the sample would stop where it is asked for.
+            for (&at, [predictor, _]) in path.iter().filter_map(|at| Some((at, tree.0[*at].split?)))
+            {
+                *worth[predictor as usize / 2].get_or_insert(0) +=
+                    is_wrong(at) - is_wrong(path[path.len() - 1]);
+            }
+        }
+        worth.into_iter().map(|worth| worth >= Some(0)).collect()
+    }
+}
+
+fn leaves(tree: &Tree) -> RuleSet {
+    let rule = |(at, conditions): (usize, _)| {
+        let node: &Node = &tree.0[at];
+        node.split.is_none().then(|| Rule {
+            conditions,
+            is_case: node.mean() > 0.5,
+            confidence: 1.0,
+        })
+    };
+    RuleSet { rules: tree.outline().into_iter().filter_map(rule).collect(), usual_is_case: false }
+}
+
+/// For each predictor, the bits that it gains over all of a node's samples; −1 if a branch would be
+/// too light.
+#[inline(always)]
+fn information_gains(sums: &GroupSums, [weight, cases, least, unit]: [f32; 4]) -> [f32; GROUP] {
+    let (mut gains, share) = ([0.0; GROUP], cases / weight);
+    for (gain, (&yes, &yes_cases)) in gains.iter_mut().zip(sums.weights.iter().zip(&sums.values)) {
+        let (yes, yes_controls, yes_cases) =
+            (yes as f32, (yes - yes_cases) as f32, yes_cases as f32);
+        let no = weight - yes;
+        let bits = term(yes_cases, yes * share)
+            + term(yes_controls, yes * (1.0 - share))
+            + term(cases - yes_cases, no * share)
+            + term(weight - cases - yes_controls, no * (1.0 - share));
+        *gain = if yes.min(no) >= 0.999 * least { (bits / unit).max(0.0) } else { -1.0 };
+    }
+    gains
+}
+
+/// seen × log₂(seen / expected), by a series that the compiler can make vectors of.
+#[inline(always)]
+fn term(seen: f32, expected: f32) -> f32 {
+    let bits = (seen.max(1e-3) / expected.max(1e-3)).to_bits();
+    // A power of two, and a factor from √½ to √2.
+    let exponent = (bits.wrapping_sub(std::f32::consts::FRAC_1_SQRT_2.to_bits()) as i32) >> 23;
+    let factor = f32::from_bits(bits.wrapping_sub((exponent as u32) << 23));
+    let ratio = (factor - 1.0) / (factor + 1.0);
+    let square = ratio * ratio;
+    let series = 1.0 + square * (1.0 / 3.0 + square * (1.0 / 5.0 + square * (1.0 / 7.0)));
+    seen * (exponent as f32 + 2.0 * std::f32::consts::LOG2_E * ratio * series)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_series_is_a_logarithm() {
+        for seen in [0.01, 0.7, 0.71, 1.0, 1.41, 1.42, 3.0, 1e6_f32] {
+            assert!((term(seen, 1.0) / seen - seen.log2()).abs() < 3e-6);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Random forests (Breiman, 2001), with out-of-bag error and permutation importance.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
+use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
+
+use super::predictors::{GROUP, Groups};
+use super::split;
+use super::target::Target;
+use super::tree::Tree;
+use crate::random::{self, Purpose};
+
+const SNPS_IN_A_GROUP: u32 = GROUP as u32 / 2;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Forest {
+    /// The SNPs that are tried at a node.
+    pub mtry: u32,
+    /// A node of no more samples is a leaf.
+    pub min_node: u32,
+    pub measures_importance: bool,
+}
+
+/// What some trees found.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Harvest {
+    /// For each sample, the trees that did not see it, and the sum of their predictions.
+    pub out_of_bag: Vec<[f64; 2]>,
+    /// By feature: the sum over trees of the rise in loss when it is permuted, and of its square.
+    pub importance: BTreeMap<u32, [f64; 2]>,
+}
+
+impl Harvest {
+    pub fn add(&mut self, more: Self) {
+        self.out_of_bag.resize(more.out_of_bag.len(), [0.0; 2]);
+        let add = |sum: &mut [f64; 2], more: [f64; 2]| *sum = [sum[0] + more[0], sum[1] + more[1]];
+        self.out_of_bag.iter_mut().zip(more.out_of_bag).for_each(|(sum, more)| add(sum, more));
+        more.importance
+            .into_iter()
+            .for_each(|(feature, more)| add(self.importance.entry(feature).or_default(), more));
+    }
+}
+
+impl Forest {
+    pub fn grow(&self, groups: Groups, target: &Target, trees: Range<u64>, seed: u64) -> Harvest {
+        let (mut out_of_bag, mut importance) =
+            (vec![[0.0; 2]; target.values.len()], vec![[0.0; 2]; groups.predictors / 2]);
+        for number in trees {
+            let rng = &mut random::stream(seed, Purpose::Tree, number);
+            let mut times = vec![0; target.values.len()];
+            for _ in &target.members {
+                times[target.members[rng.random_range(0..target.members.len() as u32) as usize]
+                    as usize] += 1;
+            }
+            let ((rows, unit), mut tried) =
+                (target.rows(|sample| times[sample as usize]), Vec::new());
+            let tree = Tree::grow(groups, rows, |rows, node, _| {
+                let is_pure = target.is_binary && node.errors() == 0.0;
+                if is_pure || node.weight <= self.min_node.into() || rows.len() < 2 {
+                    return None;
+                }
+                self.draw_candidates(groups.predictors as u32 / 2, rng, &mut tried);
+                split::least_squares(groups, rows, 1.0, tried.len(), |at| tried[at])
+            });
+            // A tied leaf votes by a coin.
+            let vote =
+                |mean: f64, coin: bool| f64::from(u8::from(mean > 0.5 || (mean == 0.5 && coin)));
+            let guess = |node: &super::tree::Node| {
+                if target.is_binary { vote(node.mean(), rng.random()) } else { node.mean() * unit }
+            };
+            let guesses: Vec<_> = tree.0.iter().map(guess).collect();
+
+            let mut unseen: Vec<_> = target
+                .members
+                .iter()
+                .copied()
+                .filter(|&sample| times[sample as usize] == 0)
+                .collect();
+            unseen.shuffle(rng);
+            let leaves: Vec<_> = unseen
+                .iter()
+                .map(|&sample| tree.descend(0, |predictor| groups.holds(predictor, sample)))
+                .collect();
+            for (&sample, &leaf) in unseen.iter().zip(&leaves) {
+                let [trees, sum] = out_of_bag[sample as usize];
+                out_of_bag[sample as usize] = [trees + 1.0, sum + guesses[leaf]];
+            }
+            if self.measures_importance {
+                let loss = |at: usize, leaf: usize| {
+                    let loss_at = |leaf: usize| {
+                        (target.value(unseen[at]) - guesses[leaf])
+                            * (target.value(unseen[at]) - guesses[leaf])
+                    };
+                    (loss_at(leaf) - loss_at(leaves[at])) / unseen.len() as f64
+                };
+                for (feature, rise) in permutation_rises(&tree, groups, &unseen, rng, loss) {
+                    let [sum, squares] = importance[feature as usize];
+                    importance[feature as usize] = [sum + rise, squares + rise * rise];
+                }
+            }
+        }
+        Harvest {
+            out_of_bag,
+            importance: (0..).zip(importance).filter(|(_, sums)| sums[1] > 0.0).collect(),
+        }
+    }
+
+    /// Random SNPs, each with up to seven of those that share its group, which cost nothing more.
+    /// The features are in random order, and companions are at most a tenth of the candidates.
+    fn draw_candidates(&self, snps: u32, rng: &mut ChaCha8Rng, tried: &mut Vec<(usize, u16)>) {
+        let (together, mut left) = ((1 + self.mtry / 10).min(SNPS_IN_A_GROUP), self.mtry.min(snps));
+        tried.clear();
+        while left > 0 {
+            let snp = ((u64::from(rng.next_u32()) * u64::from(snps)) >> 32) as u32;
+            let (group, first) = (snp / SNPS_IN_A_GROUP, snp % SNPS_IN_A_GROUP);
+            let lanes_of = |count: u32| ((1_u32 << (2 * count.min(SNPS_IN_A_GROUP))) - 1) as u16;
+            let place = tried.iter().position(|one| one.0 == group as usize).unwrap_or_else(|| {
+                tried.push((group as usize, 0));
+                tried.len() - 1
+            });
+            let fresh = lanes_of(together.min(left)).rotate_left(2 * first)
+                & lanes_of(snps - group * SNPS_IN_A_GROUP)
+                & !tried[place].1;
+            (tried[place].1, left) = (tried[place].1 | fresh, left - fresh.count_ones() / 2);
+        }
+    }
+}
+
+/// For each SNP of a tree, the sum of `loss` over the samples that end in another leaf when it is
+/// permuted. Only the SNPs on a sample's path can move it, so only those are tried.
+fn permutation_rises(
+    tree: &Tree,
+    groups: Groups,
+    samples: &[u32],
+    rng: &mut ChaCha8Rng,
+    loss: impl Fn(usize, usize) -> f64,
+) -> Vec<(u32, f64)> {
+    let used = crate::study::distinct(tree.0.iter().filter_map(|node| Some(node.split?[0] / 2)));
+    let place = |node: &super::tree::Node| {
+        node.split
+            .map_or(0, |[predictor, _]| used.partition_point(|&feature| feature < predictor / 2))
+    };
+    let places: Vec<_> = tree.0.iter().map(place).collect();
+    // The samples are in random order, so a rotation of them is a random permutation.
+    let shifts: Vec<_> =
+        used.iter().map(|_| rng.random_range(0..samples.len().max(1) as u32) as usize).collect();
+    let (mut rises, mut last_moved) = (vec![0.0; used.len()], vec![usize::MAX; used.len()]);
+    for (at, &sample) in samples.iter().enumerate() {
+        for node in tree.path(groups, sample) {
+            let Some([predictor, _]) = tree.0[node].split else { break };
+            let (place, shifted) = (places[node], at + shifts[places[node]]);
+            let donor =
+                samples[if shifted < samples.len() { shifted } else { shifted - samples.len() }];
+            if groups.holds(predictor, donor) != groups.holds(predictor, sample)
+                && last_moved[place] != at
+            {
+                let holds = |other: u32| {
+                    groups.holds(other, if other / 2 == predictor / 2 { donor } else { sample })
+                };
+                (rises[place], last_moved[place]) =
+                    (rises[place] + loss(at, tree.descend(node, holds)), at);
+            }
+        }
+    }
+    used.into_iter().zip(rises).collect()
+}

@@ -1,0 +1,139 @@
+//! The SNPs as predictors, a SNP at a time and a sample at a time.
+
+use std::sync::OnceLock;
+
+use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
+
+use crate::study::{Calls, GenotypeSource, transpose_square};
+
+/// The predictors of a group, which are those of eight SNPs.
+pub const GROUP: usize = 16;
+
+/// How a variant's codes become minor alleles.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Feature {
+    pub variant: u32,
+    pub flipped: bool,
+    /// The minor alleles of a missing call.
+    pub median: u8,
+}
+
+impl Feature {
+    /// The samples of one word that have at least one minor allele, and two.
+    #[inline(always)]
+    fn bits(self, low: u64, high: u64) -> [u64; 2] {
+        let (missing, two) = (low & high, if self.flipped { !(low | high) } else { high & !low });
+        let filled = |least: u8| if self.median >= least { missing } else { 0 };
+        [two | low & !high | filled(1), two | filled(2)]
+    }
+
+    pub fn planes(self, Calls { low, high }: Calls) -> [Vec<u64>; 2] {
+        [0, 1].map(|plane| {
+            low.iter().zip(high).map(|(&low, &high)| self.bits(low, high)[plane]).collect()
+        })
+    }
+}
+
+/// The SNPs of a search. Their layouts are made when first needed, and shared among its units.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Features {
+    pub list: Vec<Feature>,
+    pub samples: usize,
+    #[serde(skip)]
+    planes: OnceLock<Vec<u64>>,
+    #[serde(skip)]
+    groups: OnceLock<Vec<u16>>,
+}
+
+impl Features {
+    pub fn new(list: Vec<Feature>, samples: usize) -> Self {
+        Self { list, samples, planes: OnceLock::new(), groups: OnceLock::new() }
+    }
+}
+
+/// Predictor 2i of the i-th feature is the dominant one, and 2i + 1 the recessive.
+#[derive(Clone, Copy)]
+pub struct Predictors<'a> {
+    pub features: &'a Features,
+    pub source: &'a dyn GenotypeSource,
+}
+
+impl<'a> Predictors<'a> {
+    pub fn count(self) -> usize {
+        2 * self.features.list.len()
+    }
+
+    /// The length of a plane, which is whole vectors of any width.
+    pub fn words(self) -> usize {
+        self.features.samples.div_ceil(512) * 8
+    }
+
+    /// One predictor's plane.
+    pub fn plane(self, predictor: u32) -> Vec<u64> {
+        let feature = self.features.list[predictor as usize / 2];
+        let mut plane = std::mem::take(
+            &mut feature.planes(self.source.calls(feature.variant))[predictor as usize % 2],
+        );
+        plane.resize(self.words(), 0);
+        plane
+    }
+
+    /// All planes, one after another.
+    pub fn planes(self) -> &'a [u64] {
+        self.features.planes.get_or_init(|| {
+            let mut all = Vec::with_capacity(self.count() * self.words());
+            (0..self.count() as u32).for_each(|predictor| all.extend(self.plane(predictor)));
+            all
+        })
+    }
+
+    pub fn groups(self) -> Groups<'a> {
+        let Features { list, samples, groups, .. } = self.features;
+        let bits = groups.get_or_init(|| {
+            let mut bits = vec![0; list.len().div_ceil(32) * 4 * samples];
+            for (features, bits) in list.chunks(32).zip(bits.chunks_mut(4 * samples)) {
+                let calls: Vec<_> = features.iter().map(|feature| self.source.calls(feature.variant)).collect();
+                dispatch!(Level::new(), _ => for word in 0..samples.div_ceil(64) {
+                    let mut square = [0; 64];
+                    for ((rows, feature), calls) in square.as_chunks_mut().0.iter_mut().zip(features).zip(&calls) {
+                        *rows = feature.bits(calls.low[word], calls.high[word]);
+                    }
+                    transpose_square(&mut square);
+                    for (quarter, group) in bits.chunks_mut(*samples).enumerate() {
+                        group[64 * word..].iter_mut().zip(square).for_each(|(bits, row)| *bits = (row >> (GROUP * quarter)) as u16);
+                    }
+                });
+            }
+            bits
+        });
+        Groups { bits, samples: *samples, predictors: self.count() }
+    }
+}
+
+/// For each group of predictors, each sample's bits.
+#[derive(Clone, Copy)]
+pub struct Groups<'a> {
+    bits: &'a [u16],
+    samples: usize,
+    pub predictors: usize,
+}
+
+impl<'a> Groups<'a> {
+    pub fn count(self) -> usize {
+        self.predictors.div_ceil(GROUP)
+    }
+
+    #[inline(always)]
+    pub fn group(self, at: usize) -> &'a [u16] {
+        &self.bits[at * self.samples..][..self.samples]
+    }
+
+    #[inline(always)]
+    pub fn holds(self, predictor: u32, sample: u32) -> bool {
+        self.bits[predictor as usize / GROUP * self.samples + sample as usize]
+            >> (predictor as usize % GROUP)
+            & 1
+            == 1
+    }
+}

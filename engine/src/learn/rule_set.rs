@@ -1,0 +1,202 @@
+//! A tree's paths as rules: each made simpler, the useless dropped, and the rest voting.
+
+use std::collections::BTreeMap;
+
+use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
+
+use super::predictors::Predictors;
+use super::split::Row;
+use super::tree::{Condition, Tree};
+use crate::study::set_bits;
+
+/// Conditions are less free than a count of them suggests, so a rule costs this share of its bits.
+const THEORY_WEIGHT: f64 = 0.5;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    pub conditions: Vec<Condition>,
+    pub is_case: bool,
+    /// Its vote.
+    pub confidence: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RuleSet {
+    pub rules: Vec<Rule>,
+    /// The class of a sample whose votes tie, or that has none.
+    pub usual_is_case: bool,
+}
+
+impl Rule {
+    pub fn vote(&self) -> f64 {
+        if self.is_case { self.confidence } else { -self.confidence }
+    }
+}
+
+/// The planes of the predictors that some conditions name.
+struct Planes(BTreeMap<u32, Vec<u64>>);
+
+impl Planes {
+    fn of<'a>(conditions: impl Iterator<Item = &'a Condition>, predictors: Predictors) -> Self {
+        let named = crate::study::distinct(conditions.map(|condition| condition.0));
+        Self(named.into_iter().map(|predictor| (predictor, predictors.plane(predictor))).collect())
+    }
+
+    fn narrow(&self, mask: &mut [u64], &(predictor, holds): &Condition) {
+        mask.iter_mut()
+            .zip(&self.0[&predictor])
+            .for_each(|(mask, word)| *mask &= word ^ if holds { 0 } else { u64::MAX });
+    }
+
+    fn covered(&self, conditions: &[Condition], among: &[u64]) -> Vec<u64> {
+        let mut mask = among.to_vec();
+        conditions.iter().for_each(|condition| self.narrow(&mut mask, condition));
+        mask
+    }
+}
+
+fn members(mask: &[u64]) -> impl Iterator<Item = usize> {
+    mask.iter().enumerate().flat_map(|(at, &word)| set_bits(word).map(move |bit| 64 * at + bit))
+}
+
+impl RuleSet {
+    /// Whether each of the study's samples is taken for a case.
+    pub fn classify(&self, predictors: Predictors) -> Vec<bool> {
+        let planes = Planes::of(self.rules.iter().flat_map(|rule| &rule.conditions), predictors);
+        let (everyone, mut votes) =
+            (vec![u64::MAX; predictors.words()], vec![0.0; 64 * predictors.words()]);
+        for rule in &self.rules {
+            members(&planes.covered(&rule.conditions, &everyone))
+                .for_each(|sample| votes[sample] += rule.vote());
+        }
+        votes.into_iter().map(|votes| is_case(votes, self.usual_is_case)).collect()
+    }
+}
+
+fn is_case(votes: f64, usual: bool) -> bool {
+    if votes.abs() < 1e-9 { usual } else { votes > 0.0 }
+}
+
+/// The training samples.
+struct Training {
+    /// All of them, and the cases.
+    masks: [Vec<u64>; 2],
+    /// Each one's weight in samples, unless all are 1.
+    weights: Option<Vec<f64>>,
+}
+
+impl Training {
+    /// The weight of some samples, and of the cases among them.
+    fn weigh(&self, mask: &[u64]) -> [f64; 2] {
+        self.masks.each_ref().map(|class| {
+            let both = || mask.iter().zip(class).map(|(a, b)| a & b);
+            match &self.weights {
+                Some(weights) => members(&both().collect::<Vec<_>>()).map(|sample| weights[sample]).sum(),
+                None => dispatch!(Level::new(), _ => both().map(|word| u64::from(word.count_ones())).sum::<u64>()) as f64,
+            }
+        })
+    }
+
+    /// Laplace's estimate of a rule's accuracy.
+    fn confidence(&self, mask: &[u64], is_case: bool) -> f64 {
+        let [size, cases] = self.weigh(mask);
+        (if is_case { cases } else { size - cases } + 1.0) / (size + 2.0)
+    }
+
+    /// Drops the condition whose loss does least harm, for as long as it does none.
+    fn simplified(&self, planes: &Planes, mut conditions: Vec<Condition>, is_case: bool) -> Rule {
+        let mut confidence = self.confidence(&planes.covered(&conditions, &self.masks[0]), is_case);
+        while conditions.len() > 1 {
+            let (mut before, mut best) = (self.masks[0].clone(), (0.0, 0));
+            for (at, condition) in conditions.iter().enumerate() {
+                let without =
+                    self.confidence(&planes.covered(&conditions[at + 1..], &before), is_case);
+                best = if without > best.0 { (without, at) } else { best };
+                planes.narrow(&mut before, condition);
+            }
+            if best.0 < confidence {
+                break;
+            }
+            conditions.remove(best.1);
+            confidence = best.0;
+        }
+        conditions.sort_unstable();
+        Rule { conditions, is_case, confidence }
+    }
+}
+
+pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[Row], unit: f64) -> RuleSet {
+    let (mut masks, mut weights) =
+        ([(); 2].map(|()| vec![0; predictors.words()]), vec![0.0; 64 * predictors.words()]);
+    for &Row { sample, weight, value } in rows {
+        weights[sample as usize] = f64::from(weight) / unit;
+        masks[0][sample as usize / 64] |= 1 << (sample % 64);
+        masks[1][sample as usize / 64] |= u64::from(value > 0) << (sample % 64);
+    }
+    let is_weighted = rows.iter().any(|row| row.weight != rows[0].weight);
+    let (training, outline) =
+        (Training { masks, weights: is_weighted.then(|| weights.clone()) }, tree.outline());
+    let planes = Planes::of(outline.iter().filter_map(|(_, path)| path.last()), predictors);
+    let simplified =
+        |(at, path): (usize, _)| training.simplified(&planes, path, tree.0[at].mean() > 0.5);
+    let mut rules: Vec<_> = outline.into_iter().skip(1).map(simplified).collect();
+    rules.sort_by(|a, b| {
+        b.confidence.total_cmp(&a.confidence).then(a.conditions.cmp(&b.conditions))
+    });
+    rules.dedup();
+
+    // The set that is kept takes the fewest bits to state, with its errors. The weakest rule goes first.
+    let covers: Vec<_> =
+        rules.iter().map(|rule| planes.covered(&rule.conditions, &training.masks[0])).collect();
+    let (usual, size) = (tree.0[0].mean() > 0.5, tree.0[0].weight / unit);
+    let bits_of = |errors: f64| {
+        (libm::lgamma(size + 1.0) - libm::lgamma(errors + 1.0) - libm::lgamma(size - errors + 1.0))
+            / std::f64::consts::LN_2
+    };
+    let wrong = |sample: usize, votes: f64| {
+        if is_case(votes, usual) == (training.masks[1][sample / 64] >> (sample % 64) & 1 == 1) {
+            0.0
+        } else {
+            weights[sample]
+        }
+    };
+    let (mut votes, mut kept) = (vec![0.0; weights.len()], vec![true; rules.len()]);
+    rules
+        .iter()
+        .zip(&covers)
+        .for_each(|(rule, cover)| members(cover).for_each(|sample| votes[sample] += rule.vote()));
+    let mut errors: f64 =
+        members(&training.masks[0]).map(|sample| wrong(sample, votes[sample])).sum();
+    for _ in 0..5 {
+        let before = kept.clone();
+        for (at, rule) in rules.iter().enumerate().rev() {
+            let (sign, length) = (if kept[at] { -1.0 } else { 1.0 }, rule.conditions.len() as f64);
+            let change: f64 = members(&covers[at])
+                .map(|sample| {
+                    wrong(sample, votes[sample] + sign * rule.vote()) - wrong(sample, votes[sample])
+                })
+                .sum();
+            let theory = THEORY_WEIGHT
+                * (length * libm::log2(2.0 * planes.0.len() as f64)
+                    - libm::lgamma(length + 1.0) / std::f64::consts::LN_2);
+            if bits_of((errors + change).clamp(0.0, size / 2.0)) + sign * theory
+                < bits_of(errors.clamp(0.0, size / 2.0))
+            {
+                members(&covers[at]).for_each(|sample| votes[sample] += sign * rule.vote());
+                (errors, kept[at]) = (errors + change, !kept[at]);
+            }
+        }
+        if kept == before {
+            break;
+        }
+    }
+    RuleSet {
+        rules: rules
+            .into_iter()
+            .zip(kept)
+            .filter_map(|(rule, kept)| kept.then_some(rule))
+            .collect(),
+        usual_is_case: usual,
+    }
+}

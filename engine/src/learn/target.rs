@@ -1,0 +1,109 @@
+//! The trait as a model sees it.
+
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+
+use super::split::Row;
+use crate::random::{self, Purpose};
+
+/// Sums of this much leave room for a difference of two in 32 bits.
+const TOTAL: f64 = (1 << 29) as f64;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Target {
+    /// The samples that take part, in ascending order.
+    pub members: Vec<u32>,
+    /// For each of the study's samples, the trait or what the covariates leave of it.
+    pub values: Vec<f64>,
+    /// Whether the values are 0 for a control and 1 for a case.
+    pub is_binary: bool,
+    /// For each sample, its combination of categorical covariates.
+    pub strata: Vec<u32>,
+}
+
+impl Target {
+    pub fn value(&self, sample: u32) -> f64 {
+        self.values[sample as usize]
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.members.iter().map(|&sample| self.value(sample)).sum::<f64>()
+            / self.members.len() as f64
+    }
+
+    /// Whether a sample is a case or, where there are residuals, more of one than expected.
+    pub fn class(&self, sample: u32) -> bool {
+        self.value(sample) > 0.0
+    }
+
+    /// Shuffled within strata. Number 0 is the trait itself.
+    pub fn permuted(&self, seed: u64, number: u32) -> Self {
+        let (mut permuted, mut samples) = (self.clone(), self.members.clone());
+        if number > 0 {
+            let rng = &mut random::stream(seed, Purpose::SearchPermutation, number.into());
+            samples.sort_by_key(|&sample| self.strata[sample as usize]);
+            let mut donors = samples.clone();
+            donors
+                .chunk_by_mut(|&a, &b| self.strata[a as usize] == self.strata[b as usize])
+                .for_each(|stratum| stratum.shuffle(rng));
+            samples
+                .iter()
+                .zip(donors)
+                .for_each(|(&sample, donor)| permuted.values[sample as usize] = self.value(donor));
+        }
+        permuted
+    }
+
+    /// Each sample's fold. Both classes are dealt out evenly.
+    pub fn folds(&self, count: u32, seed: u64) -> Vec<u8> {
+        let (mut order, mut folds) = (self.members.clone(), vec![0; self.values.len()]);
+        order.shuffle(&mut random::stream(seed, Purpose::Folds, 0));
+        order.sort_by_key(|&sample| self.class(sample));
+        (0..count)
+            .cycle()
+            .zip(order)
+            .for_each(|(fold, sample)| folds[sample as usize] = fold as u8);
+        folds
+    }
+
+    /// The samples outside a fold, and those in it.
+    pub fn without_fold(&self, [fold, count]: [u32; 2], seed: u64) -> (Self, Vec<u32>) {
+        let folds = self.folds(count, seed);
+        let (held_out, members) =
+            self.members.iter().partition(|&&sample| u32::from(folds[sample as usize]) == fold);
+        (Self { members, ..self.clone() }, held_out)
+    }
+
+    /// Rows for samples that count so many times each, and what a row's value of 1 stands for.
+    pub fn rows(&self, times: impl Fn(u32) -> u32) -> (Vec<Row>, f64) {
+        let size: f64 = self
+            .members
+            .iter()
+            .map(|&sample| f64::from(times(sample)) * self.value(sample).abs())
+            .sum();
+        let scale = if self.is_binary { 1.0 } else { TOTAL / size.max(1e-300) };
+        let row = |&sample: &u32| {
+            let (weight, value) = (times(sample) as i32, self.value(sample) * scale);
+            (weight > 0).then(|| Row {
+                sample,
+                weight,
+                value: weight * (value + 0.5_f64.copysign(value)) as i32,
+            })
+        };
+        (self.members.iter().filter_map(row).collect(), 1.0 / scale)
+    }
+
+    /// Rows whose values are the weights of their cases, and the mean weight.
+    pub fn class_rows(&self, weight: impl Fn(u32) -> f64) -> (Vec<Row>, f64) {
+        let weight =
+            |sample| weight(sample) * if self.is_binary { 1.0 } else { self.value(sample).abs() };
+        let unit = libm::floor(TOTAL / self.members.len() as f64);
+        let scale = unit * self.members.len() as f64
+            / self.members.iter().map(|&sample| weight(sample)).sum::<f64>();
+        let row = |&sample: &u32| {
+            let weight = ((weight(sample) * scale + 0.5) as i32).max(1);
+            Row { sample, weight, value: if self.class(sample) { weight } else { 0 } }
+        };
+        (self.members.iter().map(row).collect(), unit)
+    }
+}

@@ -1,0 +1,173 @@
+//! A binary tree: growing it, walking it and pruning it.
+
+use serde::{Deserialize, Serialize};
+
+use super::predictors::Groups;
+use super::split::{self, Row};
+use super::target::Target;
+
+/// Children come after their parent, so a pass from the end sees them first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tree(pub Vec<Node>);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Node {
+    /// The predictor, and the child where it does not hold. The other child is the next.
+    pub split: Option<[u32; 2]>,
+    /// The sums of its rows.
+    pub weight: f64,
+    pub value: f64,
+}
+
+impl Node {
+    pub fn mean(&self) -> f64 {
+        self.value / self.weight
+    }
+
+    /// Of two classes: the weight of the lighter.
+    pub fn errors(&self) -> f64 {
+        self.value.min(self.weight - self.value)
+    }
+
+    pub fn children(&self) -> Option<[usize; 2]> {
+        self.split.map(|[_, first]| [first as usize, first as usize + 1])
+    }
+}
+
+/// A predictor, and whether it must hold.
+pub type Condition = (u32, bool);
+
+impl Tree {
+    /// `choose` gets each node's rows and its depth, and gives the predictor to split it by.
+    pub fn grow(
+        groups: Groups,
+        mut rows: Vec<Row>,
+        mut choose: impl FnMut(&[Row], &Node, u32) -> Option<u32>,
+    ) -> Self {
+        let leaf = |rows: &[Row]| {
+            let [weight, value] = split::totals(rows);
+            Node { split: None, weight, value }
+        };
+        let (mut nodes, mut waiting, mut spare) =
+            (vec![leaf(&rows)], vec![(0, 0..rows.len(), 0)], rows.clone());
+        while let Some((at, range, depth)) = waiting.pop() {
+            let rows = &mut rows[range.clone()];
+            let Some(predictor) = choose(rows, &nodes[at], depth) else { continue };
+            // Each row is written to both sides, since a branch would be a coin toss.
+            let (mut no, mut yes) = (0, 0);
+            for next in 0..rows.len() {
+                let (row, holds) = (rows[next], groups.holds(predictor, rows[next].sample));
+                (rows[no], spare[yes]) = (row, row);
+                (no, yes) = (no + usize::from(!holds), yes + usize::from(holds));
+            }
+            rows[no..].copy_from_slice(&spare[..yes]);
+            let (first, middle) = (nodes.len(), range.start + no);
+            nodes[at].split = Some([predictor, first as u32]);
+            nodes.extend([leaf(&rows[..no]), leaf(&rows[no..])]);
+            waiting.extend([
+                (first + 1, middle..range.end, depth + 1),
+                (first, range.start..middle, depth + 1),
+            ]);
+        }
+        Self(nodes)
+    }
+
+    /// The leaf that is reached from a node.
+    #[inline(always)]
+    pub fn descend(&self, mut at: usize, holds: impl Fn(u32) -> bool) -> usize {
+        while let Some([predictor, first]) = self.0[at].split {
+            at = first as usize + usize::from(holds(predictor));
+        }
+        at
+    }
+
+    /// The nodes that a sample passes, from the root to its leaf.
+    pub fn path<'a>(&'a self, groups: Groups<'a>, sample: u32) -> impl Iterator<Item = usize> + 'a {
+        std::iter::successors(Some(0), move |&at| {
+            self.0[at].split.map(|[predictor, first]| {
+                first as usize + usize::from(groups.holds(predictor, sample))
+            })
+        })
+    }
+
+    /// Every node that can be reached, in the order of reading, with the conditions that lead to it.
+    pub fn outline(&self) -> Vec<(usize, Vec<Condition>)> {
+        let (mut all, mut waiting) = (Vec::new(), vec![(0, Vec::new())]);
+        while let Some((at, path)) = waiting.pop() {
+            if let Some([predictor, first]) = self.0[at].split {
+                waiting.extend([true, false].map(|holds| {
+                    (
+                        first as usize + usize::from(holds),
+                        [&path[..], &[(predictor, holds)]].concat(),
+                    )
+                }));
+            }
+            all.push((at, path));
+        }
+        all
+    }
+
+    /// For each node, the price of a leaf from which it is better to be one, given its `risks` as a
+    /// leaf. No node's is above its parent's.
+    pub fn complexities(&self, risks: &[f64]) -> Vec<f64> {
+        // For each subtree, its collapses as the price rises: the risk that each adds, and the
+        // leaves that it saves.
+        let (mut collapses, mut complexities) =
+            (vec![Vec::<[f64; 2]>::new(); self.0.len()], vec![0.0; self.0.len()]);
+        for (at, node) in self.0.iter().enumerate().rev() {
+            let Some([no, yes]) = node.children() else { continue };
+            let mut below = [no, yes].map(|child| std::mem::take(&mut collapses[child])).concat();
+            below.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+            let mut own = [risks[at] - risks[no] - risks[yes], 1.0];
+            while let Some(last) = below.pop_if(|last| last[0] / last[1] >= own[0] / own[1]) {
+                own = [own[0] + last[0], own[1] + last[1]];
+            }
+            below.push(own);
+            (collapses[at], complexities[at]) = (below, own[0] / own[1]);
+        }
+        for (at, node) in self.0.iter().enumerate() {
+            for child in node.children().into_iter().flatten() {
+                complexities[child] = complexities[child].min(complexities[at]);
+            }
+        }
+        complexities
+    }
+
+    /// Makes leaves of the nodes that `keeps` does not.
+    pub fn pruned(mut self, keeps: impl Fn(usize) -> bool) -> Self {
+        self.0
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, node)| node.split = node.split.filter(|_| keeps(at)));
+        self
+    }
+
+    /// For each node, the size, sum and sum of squares of the target's samples that pass it.
+    pub fn moments(&self, groups: Groups, target: &Target) -> Vec<[f64; 3]> {
+        let mut moments = vec![[0.0; 3]; self.0.len()];
+        for &sample in &target.members {
+            let value = target.value(sample);
+            for at in self.path(groups, sample) {
+                moments[at] =
+                    [moments[at][0] + 1.0, moments[at][1] + value, moments[at][2] + value * value];
+            }
+        }
+        moments
+    }
+
+    /// For each node, the evidence for its split, on the scale of a first split.
+    ///
+    /// Each depth gets half of the significance level that is left, and shares it among its nodes.
+    /// Halving a small p-value takes no more than 2 ln 2 of a χ².
+    pub fn evidence(&self, groups: Groups, target: &Target) -> Vec<f64> {
+        let (moments, mut depths) = (self.moments(groups, target), vec![0.0; self.0.len()]);
+        let of_node = |(at, node): (usize, &Node)| {
+            let Some([no, yes]) = node.children() else { return 0.0 };
+            (depths[no], depths[yes]) = (depths[at] + 1.0, depths[at] + 1.0);
+            let own =
+                split::evidence(moments[at], [moments[yes][0], moments[yes][1]], target.is_binary);
+            (own - 2.0 * std::f64::consts::LN_2 * (2.0 * depths[at] + 1.0)).max(0.0)
+        };
+        self.0.iter().enumerate().map(of_node).collect()
+    }
+}

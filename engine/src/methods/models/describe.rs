@@ -1,0 +1,204 @@
+//! Rules in a cohort: who meets them, what those samples are like, and what a model predicts.
+
+use super::{Expression, FittedModel, Genotype, Link, ModelRule, Search};
+use crate::learn::predictors::Feature;
+use crate::learn::target::Target;
+use crate::learn::tree::Condition;
+use crate::stats::terms::{CONSTANT, Term};
+use crate::stats::{Logistic, Observation, Predictor, Score, Statistic, Sums};
+use crate::study::{GenotypeSource, Study};
+
+/// A rule of more conditions has more combinations of them than can be fitted.
+const MOST_TESTED: usize = 12;
+
+impl Search {
+    pub(super) fn genotype(&self, (predictor, holds): Condition) -> Genotype {
+        let Feature { variant, flipped, median } = self.features.list[predictor as usize / 2];
+        let of_study = &self.survey.study.variants[variant as usize];
+        Genotype {
+            snp: of_study.id.clone(),
+            pos: of_study.position,
+            alleles: [flipped, !flipped]
+                .map(|second| of_study.alleles[usize::from(second)].to_string()),
+            copies: [0, 1, 2].map(|copies| (copies > predictor % 2) == holds),
+            missing: median,
+            place: (variant, flipped),
+        }
+    }
+
+    pub(super) fn all_of(&self, conditions: &[Condition]) -> Expression {
+        Expression::joined(
+            true,
+            conditions.iter().map(|&condition| Expression::Is(self.genotype(condition))),
+        )
+    }
+
+    pub(super) fn rule(&self, when: Expression, weight: f64) -> ModelRule {
+        ModelRule::of(when, weight, &self.survey.study, &self.plain)
+    }
+}
+
+impl Genotype {
+    fn mask(&self, study: &Study) -> Vec<u64> {
+        let (variant, flipped) = self.place;
+        let [one, two] = Feature { variant, flipped, median: self.missing }
+            .planes(study.genotypes.calls(variant));
+        let [none, only_one, both] = self.copies.map(|is| if is { u64::MAX } else { 0 });
+        one.iter()
+            .zip(two)
+            .map(|(one, two)| !one & none | one & !two & only_one | two & both)
+            .collect()
+    }
+}
+
+impl Expression {
+    /// A bit for each of the study's samples that meets it.
+    pub(crate) fn mask(&self, study: &Study) -> Vec<u64> {
+        let (parts, is_all) = match self {
+            Self::Is(genotype) => return genotype.mask(study),
+            Self::All(parts) => (parts, true),
+            Self::Any(parts) => (parts, false),
+        };
+        let mut mask = vec![if is_all { u64::MAX } else { 0 }; study.samples.len().div_ceil(64)];
+        for part in parts {
+            mask.iter_mut()
+                .zip(part.mask(study))
+                .for_each(|(own, other)| *own = if is_all { *own & other } else { *own | other });
+        }
+        mask
+    }
+}
+
+pub(crate) fn is_set(mask: &[u64], sample: usize) -> bool {
+    mask[sample / 64] >> (sample % 64) & 1 == 1
+}
+
+impl ModelRule {
+    pub(super) fn of(when: Expression, weight: f64, study: &Study, target: &Target) -> Self {
+        // For each combination of the conditions, and whether it meets the rule: its size and sum.
+        let conditions = Some(when.genotypes())
+            .filter(|all| (2..=MOST_TESTED).contains(&all.len()))
+            .unwrap_or_default();
+        let mut numbers = vec![0_u16; 64 * study.samples.len().div_ceil(64)];
+        for mask in conditions.iter().map(|one| one.mask(study)).chain([when.mask(study)]) {
+            for (numbers, word) in numbers.chunks_mut(16).zip(bytemuck::cast_slice::<_, u16>(&mask))
+            {
+                numbers.iter_mut().enumerate().for_each(|(bit, number)| {
+                    *number = 2 * *number + u16::from(word & 1 << bit != 0)
+                });
+            }
+        }
+        let (mut combinations, mut squares) = (vec![[0.0; 2]; 2 << conditions.len()], 0.0);
+        for &sample in &target.members {
+            let ([size, sum], value) =
+                (&mut combinations[usize::from(numbers[sample as usize])], target.value(sample));
+            (*size, *sum, squares) = (*size + 1.0, *sum + value, squares + value * value);
+        }
+        let side = |meets: usize| {
+            combinations
+                .iter()
+                .skip(meets)
+                .step_by(2)
+                .fold([0.0; 2], |all, one| [all[0] + one[0], all[1] + one[1]])
+        };
+        let ([others, others_sum], [size, sum]) = (side(0), side(1));
+        let odds = |size: f64, cases: f64| (cases + 0.5) / (size - cases + 0.5);
+        let has_both = size > 0.0 && others > 0.0;
+        let is_tested = has_both && conditions.iter().any(|one| one.place != conditions[0].place);
+        Self {
+            text: when.to_string(),
+            weight,
+            support: size as u32,
+            mean: (size > 0.0).then(|| sum / size),
+            effect: has_both.then(|| sum / size - others_sum / others),
+            odds_ratio: (has_both && target.is_binary)
+                .then(|| odds(size, sum) / odds(others, others_sum)),
+            interaction_p: is_tested
+                .then(|| interaction(&combinations, conditions.len(), squares, target.is_binary))
+                .flatten()
+                .map(|score| libm::exp(score.ln_p)),
+            when,
+        }
+    }
+}
+
+/// The test of a rule's indicator beyond those of its conditions.
+fn interaction(
+    combinations: &[[f64; 2]],
+    width: usize,
+    squares: f64,
+    is_binary: bool,
+) -> Option<Score> {
+    const MEETS: Term = [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    let occupied = combinations.iter().enumerate().filter(|(_, [size, _])| *size > 0.0);
+    let profiles: Vec<(usize, Vec<f64>, [f64; 2])> = occupied
+        .map(|(number, &sums)| {
+            (number & 1, (1..=width).map(|bit| (number >> bit & 1) as f64).collect(), sums)
+        })
+        .collect();
+    let [size, sum] =
+        profiles.iter().fold([0.0; 2], |all, (.., one)| [all[0] + one[0], all[1] + one[1]]);
+    let score = if is_binary {
+        let counts = |[size, cases]: [f64; 2]| [(size - cases) as u32, cases as u32];
+        let observations: Vec<_> = profiles
+            .iter()
+            .map(|(cell, covariates, sums)| Observation {
+                cell: *cell,
+                covariates,
+                counts: counts(*sums),
+            })
+            .collect();
+        Logistic::at(&observations, Predictor::overall(counts([size, sum]), width)).test(
+            &[CONSTANT],
+            &[MEETS],
+            Statistic::Smaller,
+            0.0,
+        )?
+    } else {
+        let mut sums = Sums::new(width);
+        for (cell, covariates, [size, sum]) in &profiles {
+            sums.add_to_cell(*cell, covariates, *size, *sum);
+            sums.add_to_totals(1.0, covariates, *size, *sum);
+        }
+        let solution = sums.solve(&[CONSTANT, MEETS]);
+        let ((explained, df), (all, rank)) = (solution.last(1), solution.last(usize::MAX));
+        Score::from_squares(
+            explained,
+            df as u8,
+            (squares - all).max(1e-13 * squares),
+            (size as u32).saturating_sub(rank as u32),
+        )
+    };
+    (score.df > 0).then_some(score)
+}
+
+impl FittedModel {
+    /// Each rule's samples, and each sample's prediction.
+    pub(crate) fn predict(&self, study: &Study) -> (Vec<Vec<u64>>, Vec<f64>) {
+        let masks: Vec<_> = self.rules.iter().map(|rule| rule.when.mask(study)).collect();
+        let sums = |rules: std::ops::Range<usize>, intercept: f64| {
+            let mut sums = vec![intercept; 64 * study.samples.len().div_ceil(64)];
+            for (rule, mask) in self.rules.iter().zip(&masks).take(rules.end).skip(rules.start) {
+                for (sums, &word) in sums.chunks_mut(64).zip(mask) {
+                    crate::study::set_bits(word).for_each(|bit| sums[bit] += rule.weight);
+                }
+            }
+            sums
+        };
+        let (mut totals, mut first) =
+            (sums(0..if self.trials.is_empty() { self.rules.len() } else { 0 }, self.intercept), 0);
+        for &(last, intercept, vote) in &self.trials {
+            totals
+                .iter_mut()
+                .zip(sums(first..last as usize, intercept))
+                .for_each(|(total, own)| *total += vote.copysign(own));
+            first = last as usize;
+        }
+        let linked = |&sum: &f64| match self.link {
+            Link::Identity => sum,
+            Link::Logistic => 1.0 / (1.0 + libm::exp(-sum)),
+            Link::Vote => f64::from(u8::from(sum > 0.0)),
+        };
+        (masks, totals[..study.samples.len()].iter().map(linked).collect())
+    }
+}

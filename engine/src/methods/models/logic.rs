@@ -1,0 +1,121 @@
+//! `logic`.
+
+use super::{
+    Expression, FittedModel, Link, ModelFindings, Search, ValidationPoint, foreign,
+    one_standard_error,
+};
+use crate::Result;
+use crate::learn::fit::{Fitted, Kind};
+use crate::learn::logic::formula::{Formula, Token};
+use crate::learn::logic::{Logic, LogicModel, regression};
+use crate::options::LogicOptions;
+
+pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<ModelFindings> {
+    let published = search.options.is_published();
+    let usual_steps =
+        if published { 0 } else { (50 * search.snps() as u64).clamp(20_000, 2_000_000) };
+    let largest = Logic {
+        trees: options.trees.unwrap_or(1) as usize,
+        leaves: options.leaves.unwrap_or(8) as usize,
+        steps: options.steps.map_or(usual_steps, u64::from),
+    };
+    let cost = 100.0 * search.pass()
+        + largest.steps as f64 * (2e4 + 3.0 * search.target.members.len() as f64);
+    let fit = async |logic: Logic| match search
+        .fit("Searching", &[(Kind::Logic(logic), cost)])
+        .await?
+        .pop()
+    {
+        Some(Fitted::Logic(model)) => Ok(model),
+        _ => Err(foreign()),
+    };
+    let mut model = fit(largest).await?;
+    let most_loss = |model: &LogicModel| model.losses.iter().map(|loss| loss.1).fold(0.0, f64::max);
+    let measure = |_, fitted| {
+        if let Fitted::Logic(model) = fitted {
+            Some([model.score, most_loss(&model)])
+        } else {
+            None
+        }
+    };
+    let test = search
+        .test((model.score, search.permutations(99, 100)), &[(Kind::Logic(largest), cost)], measure)
+        .await?;
+
+    // The size of a model that noise gives as well is not worth choosing.
+    let (folds, mut validation) =
+        (options.folds.unwrap_or(if published { 0 } else { 5 }), Vec::new());
+    if folds > 0 && test.as_ref().is_none_or(|test| search.passes(test.p)) {
+        let of_fold = |fold| {
+            (1..=largest.leaves).map(move |leaves| {
+                (Kind::LogicFold(Logic { leaves, ..largest }, [fold, folds]), cost)
+            })
+        };
+        let loss =
+            |fitted| if let Fitted::Numbers(loss) = fitted { loss.first().copied() } else { None };
+        let losses = search
+            .fit("Cross-validating", &(0..folds).flat_map(of_fold).collect::<Vec<_>>())
+            .await?;
+        let losses =
+            losses.into_iter().map(loss).collect::<Option<Vec<_>>>().ok_or_else(foreign)?;
+        let (points, chosen) = one_standard_error(
+            &losses.chunks(largest.leaves).map(<[f64]>::to_vec).collect::<Vec<_>>(),
+        );
+        let per_sample = f64::from(folds) / search.target.members.len() as f64;
+        let point = |(at, [loss, se]): (usize, [f64; 2])| ValidationPoint {
+            leaves: at as u32 + 1,
+            loss: loss * per_sample,
+            se: se * per_sample,
+            chosen: at == chosen,
+        };
+        validation = points.into_iter().enumerate().map(point).collect();
+        if chosen + 1 < largest.leaves {
+            model = fit(Logic { leaves: chosen + 1, ..largest }).await?;
+        }
+    }
+
+    model.formulas.retain(|formula| formula.leaves() > 0);
+    let (plain, cells) =
+        (&search.plain, regression::cell_of_each(&model.formulas, search.predictors()));
+    let coefficients = regression::coefficients(
+        &regression::cells_of(plain, &cells),
+        model.formulas.len(),
+        plain.is_binary,
+    );
+    let mut fitted = FittedModel {
+        link: if plain.is_binary { Link::Logistic } else { Link::Identity },
+        intercept: coefficients[0],
+        rules: Vec::new(),
+        trials: Vec::new(),
+    };
+    for (formula, &coefficient) in model.formulas.iter().zip(&coefficients[1..]) {
+        // A tree and its negation fit alike, so the one that raises the trait is given.
+        fitted.intercept += coefficient.min(0.0);
+        fitted
+            .rules
+            .push(search.rule(expression(search, formula, coefficient < 0.0), coefficient.abs()));
+    }
+    let measured: Vec<_> = model
+        .losses
+        .iter()
+        .map(|&(feature, loss)| (feature, loss, None, search.selects(&test, loss)))
+        .collect();
+    Ok(ModelFindings { fit: Some(fitted), validation, ..search.findings(test, measured) })
+}
+
+fn expression(search: &Search, formula: &Formula, is_negated: bool) -> Expression {
+    let mut stack = Vec::new();
+    for &token in formula.tokens() {
+        let next = match token {
+            Token::Leaf(predictor, holds) => {
+                Expression::Is(search.genotype((predictor, holds != is_negated)))
+            }
+            operator => Expression::joined(
+                (operator == Token::And) != is_negated,
+                stack.split_off(stack.len() - 2),
+            ),
+        };
+        stack.push(next);
+    }
+    Expression::joined(true, stack)
+}

@@ -1,0 +1,262 @@
+//! `mdr`: the plan of the search, and the cross-validation of what it finds.
+
+use std::collections::BTreeMap;
+
+use super::{MdrCell, MdrOrder, ModelFindings, Search, foreign, one_standard_error};
+use crate::learn::fit::{Fitted, Kind};
+use crate::learn::mdr::{Leaders, PANEL, Part, Scores, copies};
+use crate::options::MdrOptions;
+use crate::stats::ln_f_tail;
+use crate::study::Status;
+use crate::{Error, Result};
+
+/// A search is refused if it would keep one core busy for longer: a hundred days.
+const MOST_SECONDS: f64 = 8.64e6;
+
+fn combinations(of: usize, taken: usize) -> f64 {
+    (0..taken).map(|at| of.saturating_sub(at) as f64 / (at + 1) as f64).product()
+}
+
+/// The parts of the search with their costs, unless `searches` of it are beyond reach.
+fn plan(search: &Search, order: usize, folds: u32, searches: u32) -> Result<Vec<(Kind, f64)>> {
+    let (snps, samples) = (search.snps(), search.features.samples as f64);
+    let cost = |order: usize| match order {
+        2 => 0.6 * samples + 300.0,
+        3 => 0.3 * samples + 500.0,
+        _ => 100.0 * samples,
+    };
+    let seconds = f64::from(searches)
+        * (1..=order).map(|order| combinations(snps, order) * cost(order)).sum::<f64>()
+        / 1e11;
+    if seconds > MOST_SECONDS {
+        return Err(Error::Study(format!(
+            "{snps} SNPs make {:.1e} models of up to {order}, which with {} permutations would take a core about {:.1e} years. \
+             Lower --max-order, or filter the SNPs",
+            (1..=order).map(|order| combinations(snps, order)).sum::<f64>(),
+            searches - 1,
+            seconds / 3.15e7
+        )));
+    }
+    let mut parts = vec![(Part::Singles, snps as f64 * cost(1))];
+    for first in (0..snps).step_by(PANEL).filter(|_| order > 1).rev() {
+        let before = (first + PANEL).min(snps);
+        let triples = if order > 2 { combinations(before, 2) * cost(3) } else { 0.0 };
+        parts.push((
+            Part::Panel { first, has_triples: order > 2 },
+            PANEL as f64 * (before as f64 * cost(2) + triples),
+        ));
+    }
+    for start in (1..snps - 2)
+        .filter(|_| order > 3)
+        .flat_map(|second| (0..second).map(move |first| [first, second]))
+    {
+        parts.push((
+            Part::Deep { start, order },
+            (2..=order - 2).map(|more| combinations(snps - start[1] - 1, more) * cost(4)).sum(),
+        ));
+    }
+    Ok(parts.into_iter().map(|(part, cost)| (Kind::Mdr(part, folds), cost)).collect())
+}
+
+/// The samples of each occupied combination of some features' genotypes.
+fn cells(search: &Search, features: &[u32]) -> BTreeMap<u64, Vec<usize>> {
+    let columns: Vec<_> =
+        features.iter().map(|&feature| copies(search.predictors(), feature as usize)).collect();
+    let mut cells = BTreeMap::<_, Vec<_>>::new();
+    for sample in search.target.members.iter().map(|&sample| sample as usize) {
+        cells
+            .entry(columns.iter().fold(0, |cell, copies| 4 * cell + u64::from(copies[sample])))
+            .or_default()
+            .push(sample);
+    }
+    cells
+}
+
+/// A fold's model's balanced accuracy in its training samples and in the others. A tied cell is
+/// high-risk, and one that training never saw is not.
+fn accuracies(cells: &BTreeMap<u64, Vec<usize>>, scores: &Scores, fold: usize) -> [f64; 2] {
+    // By held out or not, then by class: the weight that is classed rightly, and all of it.
+    let mut weights = [[[0.0; 2]; 2]; 2];
+    let is_held_out = |sample: usize| usize::from(scores.folds[sample]) == fold;
+    for samples in cells.values() {
+        let training = samples
+            .iter()
+            .filter(|&&sample| !is_held_out(sample))
+            .map(|&sample| scores.values[sample]);
+        let is_high = training.reduce(|sum, value| sum + value) >= Some(0);
+        for &sample in samples {
+            let value = scores.values[sample];
+            let [right, all] =
+                &mut weights[usize::from(is_held_out(sample))][usize::from(value > 0)];
+            (*right, *all) = (
+                *right + if is_high == (value > 0) { f64::from(value.abs()) } else { 0.0 },
+                *all + f64::from(value.abs()),
+            );
+        }
+    }
+    weights.map(|classes| {
+        classes.iter().map(|[right, all]| if *all > 0.0 { right / all } else { 0.5 }).sum::<f64>()
+            / 2.0
+    })
+}
+
+/// For each order and each fold, the [`accuracies`] of that fold's leader.
+fn validate(search: &Search, leaders: &Leaders, scores: &Scores) -> Vec<Vec<[f64; 2]>> {
+    let of_order = |leaders: &[(i32, Vec<u32>)]| {
+        let mut known = BTreeMap::new();
+        let of_fold = |(fold, (_, features)): (usize, &(i32, Vec<u32>))| {
+            accuracies(
+                known.entry(features.clone()).or_insert_with(|| cells(search, features)),
+                scores,
+                fold,
+            )
+        };
+        leaders[..scores.fold_count].iter().enumerate().map(of_fold).collect()
+    };
+    leaders.0.iter().map(|leaders| of_order(leaders)).collect()
+}
+
+fn mean(of_folds: &[[f64; 2]], which: usize) -> f64 {
+    of_folds.iter().map(|both| both[which]).sum::<f64>() / of_folds.len() as f64
+}
+
+pub(super) async fn run(search: &Search, options: &MdrOptions) -> Result<ModelFindings> {
+    let order = options
+        .max_order
+        .map_or(if search.snps() <= 500 { 3 } else { 2 }, |order| order as usize)
+        .min(search.snps());
+    let (folds, seed, permutations) =
+        (options.folds.unwrap_or(10), search.options.seed, search.permutations(99, 0));
+    let kinds = plan(search, order, folds, permutations + 1)?;
+    let Some(Fitted::Mdr(leaders)) = search.fit("Searching", &kinds).await?.pop() else {
+        return Err(foreign());
+    };
+    let scores = Scores::of(&search.target, folds, seed);
+    let validated = validate(search, &leaders, &scores);
+    let best = |validated: &[Vec<[f64; 2]>]| {
+        validated.iter().map(|of_folds| mean(of_folds, 1)).fold(0.0, f64::max)
+    };
+    let measure = |number, fitted| {
+        let Fitted::Mdr(leaders) = fitted else { return None };
+        Some([
+            best(&validate(
+                search,
+                &leaders,
+                &Scores::of(&search.target.permuted(seed, number), folds, seed),
+            )),
+            0.0,
+        ])
+    };
+    let test = search.test((best(&validated), permutations), &kinds, measure).await?;
+
+    // Of the models that as many folds chose, the one that trained best stands for its order.
+    let models: Vec<_> = leaders
+        .0
+        .iter()
+        .map(|leaders| {
+            let leaders = &leaders[..folds as usize];
+            let votes = |features: &Vec<u32>| {
+                leaders.iter().filter(|leader| leader.1 == *features).count() as u32
+            };
+            leaders
+                .iter()
+                .map(|(score, features)| (votes(features), *score, features))
+                .max()
+                .map(|(votes, _, features)| (votes, features.clone()))
+                .unwrap_or_default()
+        })
+        .collect();
+    let chosen = if search.options.is_published() {
+        let merit = |at: usize| {
+            (libm::round(mean(&validated[at], 1) * 1e9) as i64, models[at].0, std::cmp::Reverse(at))
+        };
+        (0..order).max_by_key(|&at| merit(at)).unwrap_or(0)
+    } else {
+        one_standard_error(
+            &(0..folds as usize)
+                .map(|fold| validated.iter().map(|of_folds| -of_folds[fold][1]).collect())
+                .collect::<Vec<_>>(),
+        )
+        .1
+    };
+    let name = |&feature: &u32| search.survey.name(search.features.list[feature as usize].variant);
+    let orders = (0..order).map(|at| MdrOrder {
+        snps: models[at].1.iter().map(name).collect(),
+        consistency: models[at].0,
+        training: mean(&validated[at], 0),
+        testing: mean(&validated[at], 1),
+        chosen: at == chosen,
+    });
+
+    let (features, all) = (&models[chosen].1, cells(search, &models[chosen].1));
+    let cell = |(number, samples): (&u64, &Vec<usize>)| {
+        let copies: Vec<_> =
+            (0..features.len()).rev().map(|place| (number >> (2 * place) & 3) as u8).collect();
+        let cases = samples
+            .iter()
+            .filter(|&&sample| search.survey.study.cohort.status(sample) == Some(Status::Case))
+            .count() as u32;
+        MdrCell {
+            genotypes: features
+                .iter()
+                .zip(&copies)
+                .map(|(feature, &copies)| search.genotype((2 * feature, true)).spell(copies.into()))
+                .collect(),
+            copies,
+            controls: samples.len() as u32 - cases,
+            cases,
+            high_risk: samples.iter().map(|&sample| scores.values[sample]).sum::<i32>() >= 0,
+        }
+    };
+    let is_finding = search.selects(&test, f64::INFINITY);
+    let measured = features.iter().map(|&feature| {
+        let rest = cells(
+            search,
+            &features.iter().copied().filter(|&other| other != feature).collect::<Vec<_>>(),
+        );
+        let (loss, ln_p) = contribution(&scores, &all, &rest);
+        (
+            feature,
+            loss,
+            None,
+            is_finding
+                && (search.options.is_published()
+                    || ln_p <= libm::log(search.options.alpha / search.snps() as f64)),
+        )
+    });
+    Ok(ModelFindings {
+        orders: orders.collect(),
+        cells: all.iter().map(cell).collect(),
+        ..search.findings(test.clone(), measured)
+    })
+}
+
+/// What a model's balanced accuracy loses without one SNP, and ln p of an analysis of variance of
+/// that SNP within the cells of the others.
+fn contribution(
+    scores: &Scores,
+    all: &BTreeMap<u64, Vec<usize>>,
+    rest: &BTreeMap<u64, Vec<usize>>,
+) -> (f64, f64) {
+    let sum = |samples: &Vec<usize>| {
+        samples.iter().map(|&sample| f64::from(scores.values[sample])).sum::<f64>()
+    };
+    let [absolute, between] = [|sum: f64, _| sum.abs(), |sum: f64, size: f64| sum * sum / size]
+        .map(|term| {
+            [all, rest].map(|cells| {
+                cells.values().map(|samples| term(sum(samples), samples.len() as f64)).sum::<f64>()
+            })
+        });
+    let values = || scores.values.iter().map(|&value| f64::from(value));
+    let (df, residual_df) =
+        (all.len() - rest.len(), all.values().map(Vec::len).sum::<usize>() - all.len());
+    let residual = (values().map(|value| value * value).sum::<f64>() - between[0]).max(1e-9);
+    // More degrees of freedom than a byte holds are taken as 255, which only makes p larger.
+    let ratio = (between[0] - between[1]) / df as f64 / (residual / residual_df as f64);
+    let ln_p = if df > 0 && residual_df > 0 {
+        ln_f_tail(ratio, df.min(255) as u8, residual_df as u32)
+    } else {
+        0.0
+    };
+    ((absolute[0] - absolute[1]) / (2.0 * values().map(f64::abs).sum::<f64>()), ln_p)
+}

@@ -1,0 +1,234 @@
+//! What a tree, a forest, a logic model or MDR finds.
+
+use serde::{Deserialize, Serialize};
+
+use super::Expression;
+use crate::methods::StudyFacts;
+
+/// The most SNPs that are not selected in a report's JSON.
+const LEADING: usize = 50;
+
+/// The results of `cart`, `c50`, `logic`, `forest` or `mdr`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+#[serde(rename_all = "camelCase")]
+pub struct ModelFindings {
+    /// What was analysed, and what was left out.
+    pub study: StudyFacts,
+    /// Whether the model is a finding.
+    pub found: bool,
+    /// The randomisation test, if there was one.
+    pub test: Option<Randomisation>,
+    /// The selected SNPs and the most important of the rest, by importance.
+    pub leading: Vec<SnpImportance>,
+    /// A tree, rule set or logic model, which `apply` takes.
+    pub fit: Option<FittedModel>,
+    /// A tree's nodes, in the order of reading.
+    pub tree: Vec<TreeNode>,
+    /// The cross-validation of a model's size.
+    pub validation: Vec<ValidationPoint>,
+    /// A forest's out-of-bag share of wrong classes, or its mean squared error.
+    pub out_of_bag_error: Option<f64>,
+    /// The SNPs that winnowing kept.
+    pub winnowed: Option<u32>,
+    /// MDR's best model of each order.
+    pub orders: Vec<MdrOrder>,
+    /// The occupied cells of the one that it chose.
+    pub cells: Vec<MdrCell>,
+    /// Every SNP. They have a file of their own, and are not in the JSON.
+    #[serde(skip)]
+    pub snps: Vec<SnpImportance>,
+}
+
+impl ModelFindings {
+    pub(super) fn new(
+        study: StudyFacts,
+        found: bool,
+        test: Option<Randomisation>,
+        snps: Vec<SnpImportance>,
+    ) -> Self {
+        let leads = |(at, snp): &(usize, &SnpImportance)| {
+            snp.selected || (*at < LEADING && snp.importance > 0.0)
+        };
+        let leading = snps.iter().enumerate().filter(leads).map(|(_, snp)| snp.clone()).collect();
+        let (tree, validation, orders, cells) = Default::default();
+        Self {
+            study,
+            found,
+            test,
+            leading,
+            fit: None,
+            tree,
+            validation,
+            out_of_bag_error: None,
+            winnowed: None,
+            orders,
+            cells,
+            snps,
+        }
+    }
+}
+
+/// A statistic, beside its values for permuted traits.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Randomisation {
+    /// For the trait itself.
+    pub observed: f64,
+    /// For each permutation.
+    pub permuted: Vec<f64>,
+    /// The study's p-value.
+    pub p: f64,
+    #[serde(skip)]
+    pub(super) snp_evidence: Vec<f64>,
+}
+
+impl Randomisation {
+    pub(super) fn rivals(&self) -> usize {
+        self.permuted.iter().filter(|&&other| other >= self.observed).count()
+    }
+
+    /// A SNP's p-value, corrected for all SNPs.
+    pub(super) fn snp_p(&self, evidence: f64) -> f64 {
+        (self.snp_evidence.iter().filter(|&&other| other >= evidence).count() + 1) as f64
+            / (self.snp_evidence.len() + 1) as f64
+    }
+}
+
+/// What a SNP matters to a model.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct SnpImportance {
+    /// Its ID.
+    pub snp: String,
+    /// Its chromosome.
+    pub chr: String,
+    /// Its position.
+    pub pos: i64,
+    /// On the method's own scale.
+    pub importance: f64,
+    /// In a forest, that over its standard error.
+    pub z: Option<f64>,
+    /// Whether it is a finding.
+    pub selected: bool,
+    /// With a gene file, its genes, parted by commas.
+    pub genes: Option<String>,
+    /// Its place among the study's variants.
+    #[serde(skip)]
+    pub variant: u32,
+}
+
+/// A prediction: the intercept plus the weights of the rules that hold, through a link.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct FittedModel {
+    /// What becomes of the sum.
+    pub link: Link,
+    /// The sum where no rule holds.
+    pub intercept: f64,
+    /// A tree's leaves, a rule set's rules, or a logic model's trees.
+    pub rules: Vec<ModelRule>,
+    /// With boosting, each trial's last rule, its intercept and its vote. A trial votes by the sign
+    /// of its own sum.
+    pub trials: Vec<(u32, f64, f64)>,
+}
+
+/// What becomes of a model's sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Link {
+    /// It is the trait, or the chance of being a case.
+    Identity,
+    /// It is the log odds of being a case.
+    Logistic,
+    /// A case is a sample whose sum is positive.
+    Vote,
+}
+
+/// A condition on genotypes, and what the samples that meet it are like.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+#[serde(rename_all = "camelCase")]
+pub struct ModelRule {
+    /// The condition in words.
+    pub text: String,
+    /// The condition.
+    pub when: Expression,
+    /// What it adds to the model's sum.
+    pub weight: f64,
+    /// The samples that meet it.
+    pub support: u32,
+    /// Their mean of the trait, or their share of cases.
+    pub mean: Option<f64>,
+    /// That less the other samples'.
+    pub effect: Option<f64>,
+    /// For cases and controls, against the other samples.
+    pub odds_ratio: Option<f64>,
+    /// Of the rule beyond its conditions one by one. In the samples that chose the rule it is too small.
+    pub interaction_p: Option<f64>,
+}
+
+/// A node of a tree.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct TreeNode {
+    /// The splits above it.
+    pub depth: u32,
+    /// What sets it apart from its sibling; empty at the root.
+    pub condition: String,
+    /// Its samples.
+    pub samples: u32,
+    /// Their mean of the trait, or their share of cases.
+    pub mean: f64,
+    /// For a leaf, the number of its rule, from 1, unless there is a rule set.
+    pub rule: Option<u32>,
+}
+
+/// The held-out loss of one size of model.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct ValidationPoint {
+    /// Its leaves.
+    pub leaves: u32,
+    /// The loss for each sample.
+    pub loss: f64,
+    /// The standard error of its difference from the least loss.
+    pub se: f64,
+    /// Whether this size was chosen.
+    pub chosen: bool,
+}
+
+/// MDR's best model of one order.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct MdrOrder {
+    /// The SNPs that most folds chose.
+    pub snps: Vec<String>,
+    /// How many folds chose them.
+    pub consistency: u32,
+    /// The mean balanced accuracy of each fold's own model, in its training samples.
+    pub training: f64,
+    /// And in its held-out samples.
+    pub testing: f64,
+    /// Whether this order was chosen.
+    pub chosen: bool,
+}
+
+/// A combination of genotypes of MDR's model.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct MdrCell {
+    /// The minor alleles of each SNP.
+    pub copies: Vec<u8>,
+    /// The same in letters.
+    pub genotypes: Vec<String>,
+    /// Its controls.
+    pub controls: u32,
+    /// Its cases.
+    pub cases: u32,
+    /// Whether it is taken for cases.
+    pub high_risk: bool,
+}

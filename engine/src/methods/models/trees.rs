@@ -1,0 +1,238 @@
+//! `cart` and `c50`.
+
+use std::collections::BTreeMap;
+
+use super::{
+    FittedModel, Link, ModelFindings, Randomisation, Search, TreeNode, ValidationPoint, foreign,
+    one_standard_error,
+};
+use crate::Result;
+use crate::learn::c50::{C50, Classifier};
+use crate::learn::cart::{Cart, Grown};
+use crate::learn::fit::{Fitted, Kind};
+use crate::learn::tree::Tree;
+use crate::options::{C50Options, CartOptions};
+
+/// Every split is held against the best first splits of permuted traits, which cost a pass each.
+async fn test_splits(
+    search: &Search,
+    evidence: &[f64],
+    least: f64,
+) -> Result<Option<Randomisation>> {
+    let observed = evidence.iter().copied().fold(0.0, f64::max);
+    let measure = |_, fitted| {
+        if let Fitted::Numbers(most) = fitted { Some([*most.first()?; 2]) } else { None }
+    };
+    search
+        .test(
+            (observed, search.permutations(999, 0)),
+            &[(Kind::FirstSplit(least), search.pass())],
+            measure,
+        )
+        .await
+}
+
+/// The splits that can be reached, each as its node and its feature.
+fn splits(tree: &Tree) -> Vec<(usize, u32)> {
+    tree.outline().into_iter().filter_map(|(at, _)| Some((at, tree.0[at].split?[0] / 2))).collect()
+}
+
+fn nodes(search: &Search, tree: &Tree, numbers_leaves: bool) -> Vec<TreeNode> {
+    let mut leaves = 1..;
+    let node = |(at, path): (usize, Vec<_>)| {
+        let mask = search.all_of(&path).mask(&search.survey.study);
+        let members = mask.iter().enumerate().flat_map(|(word, &bits)| {
+            crate::study::set_bits(bits & search.survey.study.cohort.members(word))
+                .map(move |bit| 64 * word + bit)
+        });
+        let (samples, sum) = members
+            .fold((0, 0.0), |(count, sum), sample| (count + 1, sum + search.plain.values[sample]));
+        // What earlier splits of the same SNP have ruled out is left out of the wording.
+        let same_snp: Vec<_> = path
+            .iter()
+            .copied()
+            .filter(|one| Some(one.0 / 2) == path.last().map(|last| last.0 / 2))
+            .collect();
+        let condition =
+            if path.is_empty() { String::new() } else { search.all_of(&same_snp).to_string() };
+        let rule = (numbers_leaves && tree.0[at].split.is_none()).then(|| leaves.next()).flatten();
+        TreeNode {
+            depth: path.len() as u32,
+            condition,
+            samples,
+            mean: sum / f64::from(samples),
+            rule,
+        }
+    };
+    tree.outline().into_iter().map(node).collect()
+}
+
+pub(super) async fn cart(search: &Search, options: &CartOptions) -> Result<ModelFindings> {
+    let published = search.options.is_published();
+    let cart = Cart {
+        cp: options.cp.unwrap_or(if published { 0.01 } else { 0.001 }),
+        min_split: options.min_split.unwrap_or(20),
+        min_leaf: options.min_leaf.unwrap_or(7),
+        max_depth: options.max_depth.unwrap_or(30),
+        counts_errors: published,
+    };
+    let cost = 12.0 * search.pass();
+    let Some(Fitted::Cart(Grown { tree, complexities, savings }, evidence)) =
+        search.fit("Growing the tree", &[(Kind::Cart(cart), cost)]).await?.pop()
+    else {
+        return Err(foreign());
+    };
+    let test = test_splits(search, &evidence, cart.min_leaf.into()).await?;
+
+    // Rounding must not keep a split that saves exactly the price.
+    let mut price = cart.cp + 1e-12;
+    let (folds, mut validation) =
+        (options.folds.unwrap_or(if published { 0 } else { 10 }), Vec::new());
+    if folds > 0 {
+        let mut levels: Vec<_> = complexities
+            .iter()
+            .copied()
+            .filter(|&level| level > price)
+            .chain([f64::INFINITY, price])
+            .collect();
+        levels.sort_by(|a, b| b.total_cmp(a));
+        levels.dedup();
+        let prices: Vec<_> =
+            levels.windows(2).map(|ends| libm::sqrt(ends[0] * ends[1]).min(2.0)).collect();
+        let kinds: Vec<_> = (0..folds)
+            .map(|fold| (Kind::CartFold(cart, [fold, folds], prices.clone()), cost))
+            .collect();
+        let losses =
+            |fitted| if let Fitted::Numbers(losses) = fitted { Ok(losses) } else { Err(foreign()) };
+        let (points, chosen) = one_standard_error(
+            &search
+                .fit("Cross-validating", &kinds)
+                .await?
+                .into_iter()
+                .map(losses)
+                .collect::<Result<Vec<_>>>()?,
+        );
+        let per_sample = f64::from(folds) / search.target.members.len() as f64;
+        let point = |(at, [loss, se]): (usize, [f64; 2])| {
+            let leaves =
+                1 + complexities.iter().filter(|&&level| level > prices[at]).count() as u32;
+            ValidationPoint {
+                leaves,
+                loss: loss * per_sample,
+                se: se * per_sample,
+                chosen: at == chosen,
+            }
+        };
+        (price, validation) = (prices[chosen], points.into_iter().enumerate().map(point).collect());
+    }
+    // A significant split stays, with those above it, even if it helps prediction too little.
+    let is_significant = |at: usize| !published && search.selects(&test, evidence[at]);
+    let mut kept = vec![false; tree.0.len()];
+    for (at, node) in tree.0.iter().enumerate().rev() {
+        kept[at] = node.children().is_some_and(|[no, yes]| {
+            complexities[at] > price || is_significant(at) || kept[no] || kept[yes]
+        });
+    }
+    let tree = tree.pruned(|at| kept[at]);
+
+    let mut measured = BTreeMap::<u32, (f64, bool)>::new();
+    for (at, feature) in splits(&tree) {
+        let (importance, selected) = measured.entry(feature).or_default();
+        (*importance, *selected) =
+            (*importance + savings[at], *selected || search.selects(&test, evidence[at]));
+    }
+    let leaves = tree.outline().into_iter().filter(|(at, _)| tree.0[*at].split.is_none());
+    let mut rules: Vec<_> =
+        leaves.map(|(_, path)| search.rule(search.all_of(&path), 0.0)).collect();
+    rules.iter_mut().for_each(|rule| rule.weight = rule.mean.unwrap_or(0.0));
+    Ok(ModelFindings {
+        fit: Some(FittedModel { link: Link::Identity, intercept: 0.0, rules, trials: Vec::new() }),
+        tree: nodes(search, &tree, true),
+        validation,
+        ..search.findings(
+            test,
+            measured
+                .into_iter()
+                .map(|(feature, (importance, selected))| (feature, importance, None, selected)),
+        )
+    })
+}
+
+pub(super) async fn c50(search: &Search, options: &C50Options) -> Result<ModelFindings> {
+    /// An intercept that decides a tie and nothing else.
+    const TIE: f64 = 1e-9;
+    let published = search.options.is_published();
+    let c50 = C50 {
+        confidence: options.confidence.unwrap_or(0.25),
+        min_cases: options.min_cases.unwrap_or(2),
+        makes_rules: options.rule_set || published,
+        winnows: options.winnow,
+        trials: options.trials.unwrap_or(1),
+    };
+    let cost = 30.0 * search.pass() * f64::from(c50.trials);
+    let Some(Fitted::C50(classifier, evidence)) =
+        search.fit("Growing the tree", &[(Kind::C50(c50), cost)]).await?.pop()
+    else {
+        return Err(foreign());
+    };
+    let Classifier { grown, tree, trials, winnowed } = *classifier;
+    let test = test_splits(search, &evidence, c50.least_branch(search.target.members.len() as f64))
+        .await?;
+
+    // A SNP's importance is the share of the samples that it is asked of.
+    let (mut fit, mut asked) = (
+        FittedModel { link: Link::Vote, intercept: 0.0, rules: Vec::new(), trials: Vec::new() },
+        BTreeMap::new(),
+    );
+    for (set, vote) in &trials {
+        for rule in &set.rules {
+            let when = search.all_of(&rule.conditions);
+            let mask = when.mask(&search.survey.study);
+            for (predictor, _) in &rule.conditions {
+                asked
+                    .entry(predictor / 2)
+                    .or_insert_with(|| vec![0; mask.len()])
+                    .iter_mut()
+                    .zip(&mask)
+                    .for_each(|(all, more)| *all |= more);
+            }
+            fit.rules.push(search.rule(when, rule.vote()));
+        }
+        fit.trials.push((
+            fit.rules.len() as u32,
+            if set.usual_is_case { TIE } else { -TIE },
+            *vote,
+        ));
+    }
+    if let [(_, intercept, _)] = fit.trials[..] {
+        (fit.intercept, fit.trials) = (intercept, Vec::new());
+    }
+    let share = |mask: &Vec<u64>| {
+        let asked: u32 = mask
+            .iter()
+            .enumerate()
+            .map(|(word, bits)| (bits & search.survey.study.cohort.members(word)).count_ones())
+            .sum();
+        f64::from(asked) / search.target.members.len() as f64
+    };
+    let in_model = published && search.selects(&test, 0.0);
+    let mut measured: BTreeMap<_, _> =
+        asked.iter().map(|(&feature, mask)| (feature, (share(mask), in_model))).collect();
+    for (_, feature) in splits(&grown)
+        .into_iter()
+        .filter(|&(at, _)| !published && search.selects(&test, evidence[at]))
+    {
+        measured.entry(feature).or_default().1 = true;
+    }
+    Ok(ModelFindings {
+        fit: Some(fit),
+        tree: nodes(search, &tree, !c50.makes_rules),
+        winnowed,
+        ..search.findings(
+            test,
+            measured
+                .into_iter()
+                .map(|(feature, (importance, selected))| (feature, importance, None, selected)),
+        )
+    })
+}

@@ -1,0 +1,184 @@
+//! A tree, a rule set, a logic model, a forest or MDR, in plain words.
+
+use super::search_summary;
+use super::words::{aligned, counted, figure, p_value, some_of, thousands};
+use crate::methods::Applied;
+use crate::methods::models::{FittedModel, ModelFindings, ModelRule};
+use crate::options::Request;
+
+/// The most lines of a tree, and the most rules, that a summary shows.
+const NODES: usize = 31;
+const RULES: usize = 8;
+
+pub fn write(request: &Request, findings: &ModelFindings, read: Vec<String>) -> Vec<Vec<String>> {
+    let is_published = request.model_options().is_some_and(|options| options.is_published());
+    let named = |snp: &crate::methods::models::SnpImportance| match snp.genes.as_deref() {
+        Some(genes) if !genes.is_empty() => format!("{} ({genes})", snp.snp),
+        _ => snp.snp.clone(),
+    };
+    let selected: Vec<_> = findings.leading.iter().filter(|snp| snp.selected).map(named).collect();
+    let test = findings.test.as_ref().map_or(String::new(), |test| {
+        format!(
+            " (p = {}, from {})",
+            p_value(-libm::log10(test.p)),
+            counted(test.permuted.len() as u64, "permutation")
+        )
+    });
+    let headline = match (findings.found, selected.len()) {
+        (false, _) if test.is_empty() && !is_published => {
+            "The model was not tested, so it is no finding: noise gives models too.".into()
+        }
+        (false, _) => {
+            format!("No finding: the model is no better than those that noise gives{test}.")
+        }
+        (true, 0) => {
+            format!("The model is better than noise gives{test}, but no one SNP is significant.")
+        }
+        (true, count) => {
+            format!("Found {}{test}: {}.", counted(count as u64, "SNP"), some_of(&selected))
+        }
+    };
+    // A model that failed its test is noise, and is left to the files.
+    let is_shown = findings.found || findings.test.is_none();
+    let mut paragraphs = vec![vec![headline]];
+    if is_shown {
+        let is_binary = findings.study.cases.is_some();
+        let has_tree = findings.tree.iter().any(|node| node.rule.is_some());
+        paragraphs.extend(has_tree.then(|| tree(findings, is_binary)));
+        paragraphs.extend(findings.fit.as_ref().map(|fit| rules(fit, is_binary, true)));
+    }
+    paragraphs.extend([orders(findings), forest(findings), read]);
+    let mut how = search_summary::study(request, &findings.study);
+    how.extend(
+        findings
+            .validation
+            .iter()
+            .find(|point| point.chosen)
+            .map(|point| format!("Cross-validation chose {}.", counted(point.leaves, "leaf"))),
+    );
+    how.extend(findings.winnowed.map(|kept| format!("Winnowing kept {}.", counted(kept, "SNP"))));
+    how.extend(
+        is_published.then(|| {
+            "These are the paper's own rules, which often make a finding of noise.".into()
+        }),
+    );
+    paragraphs.push(how);
+    paragraphs
+}
+
+fn level(mean: f64, is_binary: bool) -> String {
+    if is_binary { format!("{:.0}% cases", 100.0 * mean) } else { format!("mean {}", figure(mean)) }
+}
+
+fn tree(findings: &ModelFindings, is_binary: bool) -> Vec<String> {
+    let fits =
+        |depth: &u32| findings.tree.iter().filter(|node| node.depth <= *depth).count() <= NODES;
+    let deepest = (0..NODES as u32).take_while(fits).last().unwrap_or(0);
+    let line = |node: &crate::methods::models::TreeNode| {
+        let condition = if node.depth == 0 { "All" } else { &node.condition };
+        let end = node
+            .rule
+            .map_or(if node.depth == deepest { " …".into() } else { String::new() }, |rule| {
+                format!(" (rule {rule})")
+            });
+        format!(
+            "{}{condition}: {}, {}{end}",
+            "  ".repeat(node.depth as usize),
+            counted(node.samples, "sample"),
+            level(node.mean, is_binary)
+        )
+    };
+    findings.tree.iter().filter(|node| node.depth <= deepest).map(line).collect()
+}
+
+fn rules(fit: &FittedModel, is_binary: bool, chose_them: bool) -> Vec<String> {
+    let strength =
+        |rule: &ModelRule| rule.effect.unwrap_or(0.0).abs() * libm::sqrt(rule.support.into());
+    let mut ranked: Vec<_> =
+        (1..).zip(&fit.rules).filter(|(_, rule)| rule.effect.is_some()).collect();
+    ranked.sort_by(|a, b| strength(b.1).total_cmp(&strength(a.1)));
+    let mut lines = Vec::new();
+    for (number, rule) in ranked.iter().take(RULES) {
+        let effect = match (rule.odds_ratio, rule.effect) {
+            (Some(ratio), _) => format!("odds ratio {}", figure(ratio)),
+            (_, effect) => format!("{} against the rest", figure(effect.unwrap_or(0.0))),
+        };
+        let interaction = rule.interaction_p.map_or(String::new(), |p| {
+            format!("; interaction p = {}", p_value(-libm::log10(p.max(1e-300))))
+        });
+        lines.push(format!("Rule {number}: {}", rule.text));
+        lines.push(format!(
+            "  {}, {}, {effect}{interaction}",
+            counted(rule.support, "sample"),
+            level(rule.mean.unwrap_or(0.0), is_binary)
+        ));
+    }
+    lines.extend(
+        (ranked.len() > RULES)
+            .then(|| format!("And {}.", counted((ranked.len() - RULES) as u64, "weaker rule"))),
+    );
+    if chose_them && ranked.iter().any(|(_, rule)| rule.interaction_p.is_some()) {
+        lines.push("These samples chose the rules, so the interaction p-values are too small; `apply` tests them in others.".into());
+    }
+    lines
+}
+
+fn orders(findings: &ModelFindings) -> Vec<String> {
+    let mut rows =
+        vec![["Best SNPs", "Training", "Testing", "Folds", ""].map(str::to_owned).to_vec()];
+    rows.extend(findings.orders.iter().map(|order| {
+        let [training, testing] =
+            [order.training, order.testing].map(|accuracy| format!("{accuracy:.3}"));
+        vec![
+            order.snps.join(" "),
+            training,
+            testing,
+            order.consistency.to_string(),
+            if order.chosen { "chosen" } else { "" }.into(),
+        ]
+    }));
+    if findings.orders.is_empty() { Vec::new() } else { aligned(&rows) }
+}
+
+fn forest(findings: &ModelFindings) -> Vec<String> {
+    let Some(error) = findings.out_of_bag_error else { return Vec::new() };
+    let is_of_classes = findings.study.cases.is_some() && findings.study.covariates.is_empty();
+    let mut lines = vec![if is_of_classes {
+        format!("Out of bag, {:.1}% are classed wrongly.", 100.0 * error)
+    } else {
+        format!("Out of bag, the mean squared error is {}.", figure(error))
+    }];
+    let row = |snp: &crate::methods::models::SnpImportance| {
+        vec![
+            format!("  {}", snp.snp),
+            format!("importance {}", figure(snp.importance)),
+            format!("z = {:.1}", snp.z.unwrap_or(0.0)),
+            if snp.selected { "selected" } else { "" }.into(),
+        ]
+    };
+    lines.extend(aligned(&findings.leading.iter().take(RULES).map(row).collect::<Vec<_>>()));
+    lines
+}
+
+pub fn applied(
+    Applied { fit, compared, accuracy, r2 }: &Applied,
+    samples: usize,
+) -> Vec<Vec<String>> {
+    let mut lines = vec![format!(
+        "Applied {} to {}.",
+        counted(fit.rules.len() as u64, "rule"),
+        counted(samples as u64, "sample")
+    )];
+    let measures = accuracy
+        .map(|share| format!("{:.1}% are classed rightly", 100.0 * share))
+        .into_iter()
+        .chain(r2.map(|r2| format!("r² is {}", figure(r2))));
+    lines.extend(accuracy.or(*r2).map(|_| {
+        format!(
+            "Among the {} with a trait, {}.",
+            thousands(*compared),
+            some_of(&measures.collect::<Vec<_>>())
+        )
+    }));
+    vec![lines, rules(fit, fit.rules.iter().any(|rule| rule.odds_ratio.is_some()), false)]
+}
