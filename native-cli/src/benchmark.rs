@@ -2,6 +2,7 @@
 
 mod gpu;
 mod inputs;
+mod models;
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -47,8 +48,11 @@ pub struct BenchmarkOptions {
     /// Time the reading of each format, the filters and simulation instead, beside PLINK 1.9 and PLINK 2
     #[arg(long)]
     inputs: bool,
+    /// Time trees, forests, logic regression and MDR instead, beside the peers that are installed
+    #[arg(long, conflicts_with = "inputs")]
+    models: bool,
     /// Of those, time only these jobs, parted by commas
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "inputs")]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     job: Vec<String>,
     /// The PLINK 2 program
     #[arg(long, value_name = "PROGRAM", default_value = "plink2")]
@@ -61,9 +65,18 @@ pub struct BenchmarkOptions {
     any_adapter: bool,
 }
 
+impl BenchmarkOptions {
+    fn includes(&self, job: &str) -> bool {
+        self.job.is_empty() || self.job.iter().any(|name| name == job)
+    }
+}
+
 pub fn run(options: &BenchmarkOptions) -> Result<()> {
     RunOptions { threads: options.threads, ..RunOptions::default() }.validate()?;
     let cpu = Threads::new(options.threads)?;
+    if options.models {
+        return models::time(options);
+    }
     if options.inputs {
         return inputs::time(options, cpu.device().threads);
     }

@@ -55,6 +55,21 @@ test("filters, components and linkage give the command line's bytes", async () =
   }
 });
 
+test("every model gives the command line's bytes", async () => {
+  const runs = [
+    [{ method: "cart" }, ""],
+    [{ method: "c50", ruleSet: true, trials: 3 }, " --rule-set --trials 3"],
+    [{ method: "logic", trees: 2, steps: 2000 }, " --trees 2 --steps 2000"],
+    [{ method: "forest", trees: 60 }, " --trees 60"],
+    [{ method: "mdr", maxOrder: 2 }, " --max-order 2"],
+  ];
+  for (const [options, flags] of runs) {
+    const result = await analyzeIn(page, study.plink, { ...options, permutations: 19 });
+    const command = `${options.method} study.bed --permutations 19${flags}`;
+    assertLikeCommandLine(study, result, ...command.split(" "));
+  }
+});
+
 test("a seed gives the command line's study and power", async () => {
   const runs = [
     [[], { method: "simulate", model: ["odds1", "random3"], snps: 300, missing: 0.01 }, "simulate --model odds1 --model random3 --snps 300 --missing 0.01"],

@@ -11,6 +11,7 @@ mod fuzzing;
 mod genotype_files;
 mod kernels;
 mod listing;
+mod models;
 mod peers;
 mod power;
 mod public_data;

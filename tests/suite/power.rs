@@ -189,10 +189,12 @@ fn a_few_replicates_of_table_2_agree_with_the_paper() {
 #[test]
 fn every_shipped_scenario_file_runs() {
     for (name, _) in interloci::power::SHIPPED {
+        let snps = if name.starts_with("trees") { 3000 } else { 12 };
+        let calibrate = if name.starts_with("compositional") { " --calibrate 20" } else { "" };
         assert!(
             !power(
                 &Folder::default(),
-                &format!("{name} --replicates 1 --snps 230 --samples 200 --calibrate 20")
+                &format!("{name} --replicates 1 --snps {snps} --samples 200{calibrate}")
             )
             .is_empty()
         );

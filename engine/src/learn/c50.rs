@@ -102,7 +102,7 @@ impl C50 {
                         let gain = dominant.max(recessive)
                             - f32::from(u8::from(dominant.min(recessive) >= 0.0));
                         let lane = 2 * snp + usize::from(recessive > dominant);
-                        let is_test = (gain > 1e-3)
+                        let is_test = (gain > 1e-4 * size as f32)
                             & allowed.is_none_or(|allowed| {
                                 allowed.get((group * GROUP + lane) / 2) == Some(&true)
                             });
@@ -117,8 +117,8 @@ impl C50 {
                 },
             );
             // A test must gain as much as the average one or, given samples enough to tell, as much
-            // as it takes to name it.
-            let strictness = (samples / 500.0 - 1.0).clamp(0.0, 1.0);
+            // as it takes to name it. The blend is fitted to the roots that R's C50 picks in noise.
+            let strictness = (1.0 - 800.0 / samples).max(0.0);
             let least_gain = (1.0 - strictness) * f64::from(sum) / f64::from(tests)
                 + strictness * libm::log2(tests.into());
             let ratio = |&(gain, predictor, weight): &(f32, u32, i32)| {

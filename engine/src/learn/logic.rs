@@ -39,9 +39,16 @@ impl Logic {
     pub fn fit(&self, predictors: Predictors, target: &Target, rng: &mut ChaCha8Rng) -> LogicModel {
         let mut scorer = Scorer::new(predictors, target, self.trees);
         let mut best = (self.climb(&mut scorer), scorer.formulas.clone());
-        if self.steps > 0 {
+        // Among few predictors, several short coolings find more than one long one.
+        let coolings =
+            (self.steps / (200 * predictors.count() as u64).max(2000)).clamp(1, 16).min(self.steps);
+        for _ in 0..coolings {
             // Hot enough to give up a part of what greed found, and to wander among noise.
-            self.anneal(&mut scorer, (best.0 / 15.0).max(4.0), rng);
+            Self { steps: self.steps / coolings, ..*self }.anneal(
+                &mut scorer,
+                (best.0 / 15.0).max(4.0),
+                rng,
+            );
             let score = self.climb(&mut scorer);
             best = if score > best.0 { (score, scorer.formulas.clone()) } else { best };
         }

@@ -118,9 +118,8 @@ pub fn time(options: &BenchmarkOptions, threads: u32) -> Result<()> {
             std::fs::OpenOptions::new().append(true).open(entry?.path())?.sync_all()?;
         }
         say(&format!("\n{case:<18} interloci  PLINK 1.9    PLINK 2  the faster over ours"))?;
-        let is_chosen =
-            |name: &str| options.job.is_empty() || options.job.iter().any(|job| job == name);
-        for (name, mut arguments) in JOBS.into_iter().filter(|(name, _)| is_chosen(name)) {
+
+        for (name, mut arguments) in JOBS.into_iter().filter(|(name, _)| options.includes(name)) {
             arguments[2] = if arguments[2] == "=" { arguments[1] } else { arguments[2] };
             // Whoever came first would pay for fetching the file from the disk.
             if name.starts_with('.') {
