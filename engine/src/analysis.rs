@@ -109,6 +109,9 @@ impl Analysis {
             Request::Demo(DemoOptions { simulation, .. })
             | Request::Simulate(SimulateOptions { simulation, .. }) => {
                 simulation.read_files(files)?;
+                let bytes = u64::from(simulation.snps) * u64::from(simulation.samples) / 4;
+                let what = || "the simulated genotypes".to_owned();
+                options.check_memory(if has_input { 0 } else { bytes }, what, "Simulate fewer")?;
                 if is_demo && simulation.model.is_empty() {
                     simulation.model = vec![Model::Pure2, Model::Pure3];
                     simulation.ratio.get_or_insert("1:3".into());

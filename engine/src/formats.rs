@@ -6,6 +6,7 @@ mod bgzf;
 mod by_sample;
 mod by_variant;
 mod calls;
+mod contents;
 mod exports;
 mod fileset;
 pub(crate) mod genes;
@@ -31,6 +32,7 @@ use std::io::{self, Read, Seek, Write};
 
 use serde::{Deserialize, Serialize};
 
+pub use contents::{Contents, SampleColumn};
 pub use fileset::{Fileset, Format};
 pub use lines::MAX_LINE_BYTES;
 pub(crate) use pheno::Need;

@@ -20,6 +20,7 @@ pub use models::{
     SplitAt,
 };
 pub use running::{Backend, RunOptions};
+pub use settings::from_json;
 pub(crate) use settings::{Words, one_or_many};
 pub use testing::{Correction, PairOptions, PairTest, Rules, Transform};
 
@@ -93,6 +94,15 @@ impl Request {
             | Self::Forest(ForestOptions { model, .. })
             | Self::Mdr(MdrOptions { model, .. }) => Some(model),
             _ => None,
+        }
+    }
+
+    /// What is done to a quantitative trait.
+    pub(crate) fn transform(&self) -> Transform {
+        match self {
+            Self::Scan(options) => options.transform,
+            Self::Pair(options) => options.transform,
+            _ => self.model_options().map_or(Transform::None, ModelOptions::transform),
         }
     }
 

@@ -1,9 +1,12 @@
 //! An analysis's results, and the files that they are written to.
 
+pub mod figures;
 mod model_summary;
 mod model_tables;
+mod page;
 mod pair_summary;
 mod power_tables;
+mod scan_summary;
 mod search_summary;
 mod simulation_summary;
 mod study_summary;
@@ -18,8 +21,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub(crate) use study_summary::classes;
 pub(crate) use tsv::write_names;
-pub(crate) use words::{counted, some_of};
+pub(crate) use words::{counted, genotype, some_of};
 pub use words::{printable, thousands};
 
 use crate::drivers::Device;
@@ -29,6 +33,7 @@ use crate::options::{FilterOptions, Request};
 use crate::qc::Preparation;
 use crate::simulate::{Cause, OutputFormat};
 use crate::study::Study;
+use summary::Summary;
 
 /// The version of the JSON's layout.
 pub const FORMAT_VERSION: u32 = 1;
@@ -62,6 +67,8 @@ pub struct Report {
     pub results: Results,
     #[serde(skip)]
     study: Arc<Study>,
+    #[serde(skip)]
+    text: Summary,
 }
 
 /// A file of a report.
@@ -99,6 +106,8 @@ pub enum ReportFile {
     Replicates,
     /// The whole report.
     Json,
+    /// The same for people.
+    Html,
 }
 
 impl ReportFile {
@@ -131,7 +140,7 @@ impl ReportFile {
         files.extend((filters.pcs > Some(0)).then_some(Self::Components));
         let removes = *filters != FilterOptions { pcs: filters.pcs, ..FilterOptions::default() };
         files.extend((removes || request.marginal_filter().is_some()).then_some(Self::Removed));
-        files.push(Self::Json);
+        files.extend([Self::Json, Self::Html]);
         files
     }
 
@@ -154,6 +163,7 @@ impl ReportFile {
             Self::Comparisons => "comparisons.tsv",
             Self::Replicates => "replicates.tsv",
             Self::Json => "json",
+            Self::Html => "html",
         }
     }
 }
@@ -166,40 +176,13 @@ impl Report {
         truth: Option<Vec<Cause>>,
         device: Device,
     ) -> Self {
-        let read = study_summary::preparation(&preparation, !options.needs_trait());
-        let mut paragraphs = match (&results, &options) {
-            (Results::Pairs(findings), _) => {
-                summary::write(&options, findings, truth.as_deref(), read)
-            }
-            (Results::Linkage(linkage), Request::Ld(options)) => {
-                vec![study_summary::linkage(linkage, options.ld_window_r2), read]
-            }
-            (Results::Power(power), Request::Power(options)) => {
-                [simulation_summary::power(power, options.target_power), vec![read]].concat()
-            }
-            (Results::Model(findings), _) => model_summary::write(&options, findings, read),
-            (Results::Applied(applied), _) => {
-                [model_summary::applied(applied, study.samples.len()), vec![read]].concat()
-            }
-            (_, Request::Simulate(_)) => {
-                let causes = simulation_summary::causes(truth.as_deref().unwrap_or_default());
-                [vec![vec![study_summary::size("Simulated", &study)]], causes, vec![read]].concat()
-            }
-            _ => vec![
-                vec![
-                    study_summary::size("Kept", &study),
-                    format!("Trait: {}.", study.phenotype.origin),
-                ],
-                read,
-            ],
-        };
-        paragraphs.retain(|lines| !lines.is_empty());
-        let paragraphs: Vec<_> = paragraphs.iter().map(|lines| lines.join("\n")).collect();
+        let text = Summary::of(&options, &study, &preparation, &results, truth.as_deref());
         Self {
             format_version: FORMAT_VERSION,
             program_version: env!("CARGO_PKG_VERSION").to_owned(),
             seed: options.pair_options().seed,
-            summary: printable(&paragraphs.join("\n\n")),
+            summary: text.to_string(),
+            text,
             options,
             device,
             truth,
@@ -282,6 +265,7 @@ impl Report {
                 serde_json::to_writer(&mut *out, self)?;
                 writeln!(out)?;
             }
+            (ReportFile::Html, _) => out.write_all(page::write(self).as_bytes())?,
             _ => return Err(absent()),
         }
         out.flush()

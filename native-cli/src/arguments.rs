@@ -98,6 +98,9 @@ pub enum Command {
     /// Time scans on this machine, beside PLINK 1.9 if it is installed
     #[command(after_help = "Example: interloci benchmark --case 20000x5000 --case 20000x5000:0.01")]
     Benchmark(BenchmarkOptions),
+    /// Print as JSON what the browser's forms are built from
+    #[command(hide = true)]
+    Describe,
 }
 
 /// A method's own options, and those that all share.

@@ -3,6 +3,7 @@
 mod analyze;
 mod arguments;
 mod benchmark;
+mod describe;
 mod devices;
 mod memory;
 mod output;
@@ -50,6 +51,7 @@ fn main() -> ExitCode {
                 .or_else(|| given.input.words.extract_if(.., names_scenarios).next());
             analyse(given, Request::Power)
         }
+        Command::Describe => describe::catalogue().and_then(|all| say(&all.to_string())),
         Command::Devices => devices::list(),
         Command::Benchmark(options) => benchmark::run(&options),
     };

@@ -137,7 +137,13 @@ for (const webgpu of [true, false]) {
 
     test("the demo gives the command line's bytes", async () => {
       const result = await analyze([], { method: "demo", snps: 600 });
-      assert.deepEqual(Object.keys(result.texts), ["pairs.tsv", "single.tsv", "truth.tsv", "json"]);
+      assert.deepEqual(Object.keys(result.texts), [
+        "pairs.tsv",
+        "single.tsv",
+        "truth.tsv",
+        "json",
+        "html",
+      ]);
       assertLikeCommandLine(study, result, "demo", "--snps", "600");
     });
 
@@ -160,16 +166,17 @@ for (const webgpu of [true, false]) {
       return;
     }
 
-    test("the work is shared among several workers, which end with it", async () => {
-      const scripts = [];
-      const note = (worker) => scripts.push(path.basename(worker.url()));
-      page.on("worker", note);
-      await analyze([], { method: "demo", snps: 2000, threads: 3 });
-      page.off("worker", note);
-      assert.deepEqual(scripts.sort(), ["coordinator.js", "worker.js", "worker.js", "worker.js"]);
-      await Promise.all(
-        page.workers().map((worker) => new Promise((resolve) => worker.once("close", resolve))),
-      );
+    test("the work is shared among as many workers as were asked for", async () => {
+      const fresh = await browser.newPage();
+      await fresh.goto(server.origin);
+      await analyzeIn(fresh, [], { method: "demo", snps: 2000, threads: 3 });
+      assert.equal(fresh.workers().length, 1 + 3);
+      await fresh.close();
+    });
+
+    test("a study that is too large is sent to the command line", async () => {
+      const options = { method: "demo", snps: 1_000_000, samples: 8000 };
+      await assert.rejects(analyzeIn(page, [], options), /command line/);
     });
 
     test("a signal stops an analysis under way", async () => {

@@ -14,21 +14,27 @@ const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
   ".css": "text/css",
+  ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
 };
-const FOLDERS = { site: "web-demo/dist", package: "wasm" };
+const BUILT = { site: "web-demo/dist", package: "wasm" };
 
-/** Serves the built site under /site/, the npm package under /package/, and an empty page at /. */
-export async function serve() {
+/**
+ * Serves each of `folders` under its name, and `home` at /. Like GitHub Pages, it sends no COOP or
+ * COEP header, and lets other origins read.
+ */
+export async function serve(folders = BUILT, home = '<!doctype html><input type="file" multiple>') {
   const requests = [];
   const server = createServer(async (request, response) => {
     requests.push(`${request.method} ${request.url}`);
     const [, folder, ...rest] = new URL(request.url, "http://localhost").pathname.split("/");
     try {
-      const file = folder && path.join(repository, FOLDERS[folder], rest.join("/") || "index.html");
-      const content = file ? await readFile(file) : '<!doctype html><input type="file" multiple>';
+      const file =
+        folder && path.resolve(repository, folders[folder], rest.join("/") || "index.html");
+      const content = file ? await readFile(file) : home;
+      const type = TYPES[path.extname(file) || ".html"] ?? "application/octet-stream";
       response
-        .writeHead(200, { "content-type": TYPES[path.extname(file) || ".html"] })
+        .writeHead(200, { "content-type": type, "access-control-allow-origin": "*" })
         .end(content);
     } catch {
       response.writeHead(404).end();
@@ -38,26 +44,49 @@ export async function serve() {
   return {
     origin: `http://127.0.0.1:${server.address().port}`,
     requests,
-    close: () => server.close(),
+    close: () => server.close().closeAllConnections(),
   };
 }
 
-/** With `webgpu`, the browser has an adapter even without a GPU. Otherwise it has none. */
-export function launch({ webgpu }) {
-  const onPath = process.env.PATH.split(path.delimiter).map((folder) =>
-    path.join(folder, "chromium"),
-  );
-  return chromium.launch({
-    executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
-    args: ["--disable-quic", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu"],
-  });
+function onPath(...names) {
+  const folders = process.env.PATH.split(path.delimiter);
+  return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(existsSync);
 }
 
-/** Runs the command line that `cargo build` made, or the one that INTERLOCI names. */
+/** With `webgpu`, the browser has an adapter even without a GPU. Otherwise it has none. */
+export function chromiumOptions({ webgpu }) {
+  return {
+    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
+    args: ["--no-sandbox", "--disable-quic", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu"],
+  };
+}
+
+export const firefoxOptions = {
+  browser: "firefox",
+  executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox"),
+};
+
+export function launch(options) {
+  return chromium.launch(chromiumOptions(options));
+}
+
+/** The command line that `cargo build` made, or the one that INTERLOCI names. */
+export const program =
+  process.env.INTERLOCI ??
+  path.resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", "debug/interloci");
+
 export function interloci(folder, ...args) {
-  const target = path.resolve(repository, process.env.CARGO_TARGET_DIR ?? "target");
-  const program = process.env.INTERLOCI ?? path.join(target, "debug/interloci");
   execFileSync(program, [...args, "--quiet"], { cwd: folder });
+}
+
+/** Runs commands as a user would who pasted them into a shell. */
+export function paste(folder, commands) {
+  const script = `set -e; interloci() { "$PROGRAM" "$@"; }\n${commands}`;
+  return execFileSync("bash", ["-c", script], {
+    cwd: folder,
+    env: { ...process.env, PROGRAM: program },
+    encoding: "utf8",
+  });
 }
 
 /** Asserts that the command line, run in a study's folder, writes what `analyzeIn` gave. */

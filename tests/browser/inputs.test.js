@@ -72,11 +72,33 @@ test("every model gives the command line's bytes", async () => {
 
 test("a seed gives the command line's study and power", async () => {
   const runs = [
-    [[], { method: "simulate", model: ["odds1", "random3"], snps: 300, missing: 0.01 }, "simulate --model odds1 --model random3 --snps 300 --missing 0.01"],
-    [[], { method: "simulate", model: "polygenic+2snp-weak", snps: 1500, generations: 100, format: "vcf" }, "simulate --model polygenic --model 2snp-weak --snps 1500 --generations 100 --format vcf"],
+    [
+      [],
+      { method: "simulate", model: ["odds1", "random3"], snps: 300, missing: 0.01 },
+      "simulate --model odds1 --model random3 --snps 300 --missing 0.01",
+    ],
+    [
+      [],
+      {
+        method: "simulate",
+        model: "polygenic+2snp-weak",
+        snps: 1500,
+        generations: 100,
+        format: "vcf",
+      },
+      "simulate --model polygenic --model 2snp-weak --snps 1500 --generations 100 --format vcf",
+    ],
     [study.plink, { method: "simulate", model: "pure2" }, "simulate study.bed --model pure2"],
-    [study.plink, { method: "power", model: "odds1", methods: "2lomb,single", replicates: 5 }, "power study.bed --model odds1 --methods 2lomb,single --replicates 5"],
-    [[], { method: "power", scenarios: "2lomb-table2", replicates: 1 }, "power 2lomb-table2 --replicates 1"],
+    [
+      study.plink,
+      { method: "power", model: "odds1", methods: "2lomb,single", replicates: 5 },
+      "power study.bed --model odds1 --methods 2lomb,single --replicates 5",
+    ],
+    [
+      [],
+      { method: "power", scenarios: "2lomb-table2", replicates: 1 },
+      "power 2lomb-table2 --replicates 1",
+    ],
   ];
   for (const [paths, options, command] of runs) {
     assertLikeCommandLine(study, await analyzeIn(page, paths, options), ...command.split(" "));

@@ -32,7 +32,10 @@ fn the_demo_finds_the_causes_that_it_hid_as_the_readme_shows() {
 fn the_files_have_the_promised_names_and_columns() {
     let folder = folder();
     folder.interloci("2lomb study.bed --out found --seed 7");
-    assert_eq!(folder.names()[..3], ["found.json", "found.pairs.tsv", "found.single.tsv"]);
+    assert_eq!(
+        folder.names()[..4],
+        ["found.html", "found.json", "found.pairs.tsv", "found.single.tsv"]
+    );
     let header = "snp1 chr1 pos1 allele1 other1 maf1 snp2 chr2 pos2 allele2 other2 maf2 test n stat df p log10p \
                   p_adj significant verdict clump pearson deviance group ";
     assert!(folder.read("found.pairs.tsv").starts_with(&header.replace(' ', "\t")));

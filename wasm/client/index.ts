@@ -1,126 +1,67 @@
+import { load, perform } from "./tasks.js";
 import type {
-  Findings,
-  InputOptions,
-  Linkage,
-  ModelFindings,
-  Applied,
-  Power,
-  Progress,
-  Report,
-  Request,
-  RunOptions,
-} from "../generated/engine.js";
-import type { FromCoordinator, ToCoordinator } from "./messages.js";
-
-export type {
-  Cause,
-  Device,
-  FilterStep,
-  Findings,
-  Group,
-  Linkage,
-  ModelFindings,
+  AnalysisOptions,
+  Contents,
+  Control,
+  FormatOptions,
+  Method,
   Pair,
-  PairTest,
-  Power,
-  Progress,
-  Report,
-  Verdict,
-} from "../generated/engine.js";
+  Result,
+} from "./types.js";
 
-/** A method, its files, and the command line's flags in camelCase. */
-export type AnalysisOptions = WithFiles<Request & RunOptions & InputOptions> & {
-  /** The study's genotype files, in any supported format, with their companions. A simulation needs none. */
-  files?: Iterable<File>;
-};
-
-type FileOption =
-  | "pheno"
-  | "covar"
-  | "set1"
-  | "set2"
-  | "pairs"
-  | "extract"
-  | "exclude"
-  | "keep"
-  | "remove"
-  | "genes" | "penetrance" | "fit";
-
-/** What names a file on the command line is a `File` here. */
-type WithFiles<Options> = {
-  [Name in keyof Options]: Name extends FileOption ? File | undefined
-    : Name extends "scenarios" ? File | string | undefined : Options[Name];
-};
-
-type ResultsOf<Method> = Method extends "ld" ? Linkage : Method extends "cart" | "c50" | "logic" | "forest" | "mdr" ? ModelFindings : Method extends "apply" ? Applied : Method extends "power" ? Power : Method extends "qc" | "simulate" ? unknown : Findings;
-
-export interface Control {
-  /** Called as each stage of the analysis starts and advances. */
-  onProgress?: (progress: Progress) => void;
-  /** Stops the analysis at once, and rejects its promise with the signal's reason. */
-  signal?: AbortSignal;
-}
-
-/** The content of `PREFIX.json`, and every file that the command line would write. */
-export type Result<Method = AnalysisOptions["method"]> = Report &
-  ResultsOf<Method> & {
-    /** By suffix: `"pairs.tsv"`, `"single.tsv"`, `"json"`. */
-    files: Record<string, Blob>;
-  };
+export type * from "./types.js";
 
 /**
- * Runs an analysis off the main thread: on WebGPU where that pays, or else on Web Workers.
- * The files are read in the browser, and nothing is sent anywhere.
+ * Runs an analysis off the main thread: on WebGPU where that pays, or else on a pool of workers.
+ * The files are read where they are, and nothing is sent anywhere.
  */
-export async function analyze<Method extends AnalysisOptions["method"]>(
-  options: AnalysisOptions & { method: Method },
+export async function analyze<Of extends Method>(
+  options: AnalysisOptions & { method: Of },
   control: Control = {},
-): Promise<Result<Method>> {
-  const { onProgress, signal } = control;
-  signal?.throwIfAborted();
-  const job = describe(options);
-  const worker = new Worker(new URL("./coordinator.js", import.meta.url), { type: "module" });
-  const ended = new AbortController();
-  try {
-    return await new Promise<Result<Method>>((resolve, reject) => {
-      const abort = () => {
-        reject(signal?.reason as Error);
-      };
-      signal?.addEventListener("abort", abort, { signal: ended.signal });
-      worker.onerror = (event) => {
-        reject(new Error(event.message || "interloci's worker could not be started"));
-      };
-      worker.onmessage = ({ data }: MessageEvent<FromCoordinator>) => {
-        if ("progress" in data) onProgress?.(data.progress);
-        else if ("result" in data) resolve(data.result as Result<Method>);
-        else reject(new Error(data.error));
-      };
-      worker.postMessage(job);
-    });
-  } finally {
-    ended.abort();
-    // This ends the coordinator's own workers too, and frees all their memory.
-    worker.terminate();
-  }
+): Promise<Result<Of>> {
+  return (await call("analyze", options, control)) as Result<Of>;
+}
+
+/** Finds the study among some files, and the columns that could be its trait or its covariates. */
+export async function inspect(
+  options: FormatOptions & { files: Iterable<File> },
+  control: Control = {},
+): Promise<Contents> {
+  return (await call("inspect", { ...options, method: "qc" }, control)) as Contents;
+}
+
+/** One of a report's pairs, as the HTML of a figure with its table in SVG. */
+export async function drawPair(pair: Pair): Promise<string> {
+  return (await perform({ call: "drawPair", pair: JSON.stringify(pair) }, new Map(), {})) as string;
+}
+
+/** Fetches the engine now. After that, nothing needs the network. */
+export async function preload(): Promise<void> {
+  await load();
 }
 
 /** The engine takes options that name files, as on the command line. */
-function describe({ files = [], ...options }: AnalysisOptions): ToCoordinator {
-  const job: ToCoordinator = { options: {}, study: [...files], named: [] };
-  if (!job.study.every((file) => file instanceof File)) {
-    throw new TypeError("files must be File objects");
-  }
-  for (const [name, value] of Object.entries<unknown>(options)) {
-    if (value instanceof File) job.named.push(value);
-    if (value !== undefined) job.options[name] = value instanceof File ? value.name : value;
-  }
-  const all = [...job.study, ...job.named];
-  for (const file of all) {
-    const isOther = (other: File) =>
-      other.size !== file.size || other.lastModified !== file.lastModified;
-    if (all.some((other) => other.name === file.name && isOther(other))) {
+function call(
+  name: "analyze" | "inspect",
+  { files = [], ...options }: AnalysisOptions,
+  control: Control,
+): Promise<unknown> {
+  const all = new Map<string, File>();
+  const add = (file: File) => {
+    if (!(file instanceof File)) throw new TypeError("files must be File objects");
+    const other = all.get(file.name) ?? file;
+    if (other.size !== file.size || other.lastModified !== file.lastModified) {
       throw new TypeError(`two different files are named ${file.name}`);
     }
-  }
-  return job;
+    all.set(file.name, file);
+    return file.name;
+  };
+  const study = [...files].map(add);
+  const json = JSON.stringify(options, (key, value: unknown) => {
+    // JSON would write null, which means the default.
+    if (typeof value === "number" && !Number.isFinite(value))
+      throw new TypeError(`${key} is ${String(value)}`);
+    return value instanceof File ? add(value) : value;
+  });
+  return perform({ call: name, options: json, study }, all, control);
 }

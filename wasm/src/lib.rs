@@ -1,73 +1,89 @@
 //! The engine as a WebAssembly module, for the workers of the npm package.
+//!
+//! Options and results cross as JSON, which the engine reads and writes anyway.
 
 #![cfg(target_arch = "wasm32")]
 
 mod files;
-mod request;
 mod workers;
 
-use interloci::Analysis;
 use interloci::drivers::Progress;
-use interloci::formats::Fileset;
-use js_sys::{Function, Object, Reflect};
-use serde::Serialize;
+use interloci::formats::{Contents, Fileset};
+use interloci::options::{InputOptions, RunOptions, from_json};
+use interloci::report::figures;
+use interloci::{Analysis, Request};
+use js_sys::Function;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
-use web_sys::File;
 
-use files::{BlobReader, BlobWriter};
-use request::Options;
+use files::{Reader, Store, Writer};
 use workers::{Pool, Workers};
 
 /// A study must fit one allocation, which in WebAssembly is under 2 GiB.
 const MOST_MEGABYTES: u64 = 1500;
 
-/// Runs an analysis, and gives its report with a `Blob` for each of its files.
-///
-/// `study` holds the genotype files, and `named` those that options name.
-#[wasm_bindgen(js_name = runAnalysis, unchecked_return_type = "Report & { files: Record<string, Blob> }")]
-pub async fn run_analysis(
-    options: JsValue,
-    study: Vec<File>,
-    named: Vec<File>,
+#[derive(Serialize, Deserialize)]
+struct Options {
+    #[serde(flatten)]
+    request: Request,
+    #[serde(flatten)]
+    input: InputOptions,
+    #[serde(flatten)]
+    run: RunOptions,
+}
+
+impl Options {
+    fn parse(json: &str) -> interloci::Result<Self> {
+        let mut options: Self = from_json(json)?;
+        options.input.memory = Some(options.input.memory.unwrap_or(u64::MAX).min(MOST_MEGABYTES));
+        options.run.validate().and(Ok(options))
+    }
+}
+
+/// Runs an analysis of the genotype files named in `study`, and writes its files to `store`.
+#[wasm_bindgen]
+pub async fn analyze(
+    options: String,
+    study: Vec<String>,
+    store: Store,
     pool: Pool,
-    #[wasm_bindgen(unchecked_param_type = "(progress: Progress) => void")] on_progress: Function,
-) -> Result<JsValue, JsValue> {
-    let Options { request, mut input, run } = Options::parse(options)?;
-    input.memory = Some(input.memory.unwrap_or(u64::MAX).min(MOST_MEGABYTES));
-    let on_progress = |progress: Progress| {
+    #[wasm_bindgen(
+        unchecked_param_type = "(stage: string, fraction: number, device: string) => void"
+    )]
+    on_progress: Function,
+) -> Result<(), JsError> {
+    let Options { request, input, run } = Options::parse(&options)?;
+    let on_progress = |Progress { stage, fraction, device }| {
         // Progress is a courtesy: the analysis goes on if it cannot be shown.
-        let _ = to_js(&progress).and_then(|progress| on_progress.call1(&JsValue::NULL, &progress));
+        let _ = on_progress.call3(&JsValue::NULL, &stage.into(), &fraction.into(), &device.into());
     };
-    let open = |name: &str| BlobReader::open(study.iter().chain(&named), name);
-    let names: Vec<_> = study.iter().map(File::name).collect();
-    let load =
-        || Analysis::read(request, &Fileset::find(&names, &open)?, &input, &open, on_progress);
-    let analysis = run.validate().and_then(|()| load()).map_err(JsError::from)?;
+    let open = |name: &str| Reader::open(&store, name);
+    let analysis =
+        Analysis::read(request, &Fileset::find(&study, &open)?, &input, &open, on_progress)?;
 
     let seconds = || js_sys::Date::now() / 1000.0;
     let workers = Workers::new(pool, run.threads);
-    let report = analysis
-        .run_with(&workers, run.backend, seconds, on_progress)
-        .await
-        .map_err(JsError::from)?;
-
-    let blobs = Object::new();
+    let report = analysis.run_with(&workers, run.backend, seconds, on_progress).await?;
+    on_progress(Progress {
+        stage: "Writing the report".into(),
+        fraction: 0.0,
+        device: report.device.name.clone(),
+    });
     for file in report.files() {
-        let mut writer = BlobWriter::default();
-        report.write(file, &mut writer).map_err(JsError::from)?;
-        Reflect::set(&blobs, &file.suffix().into(), &writer.finish(file)?.into())?;
+        report.write(file, Writer(&store, file.suffix()))?;
     }
-    let result = to_js(&report)?;
-    Reflect::set(&result, &"files".into(), &blobs)?;
-    Ok(result)
+    Ok(())
 }
 
-/// This module, compiled, so that workers need not fetch and compile it again.
-#[wasm_bindgen(js_name = compiledModule, unchecked_return_type = "WebAssembly.Module")]
-pub fn compiled_module() -> JsValue {
-    wasm_bindgen::module()
+/// The `Contents` of some files. `options` are those of `qc`.
+#[wasm_bindgen]
+pub fn inspect(options: &str, names: Vec<String>, store: &Store) -> Result<String, JsError> {
+    let open = |name: &str| Reader::open(store, name);
+    Ok(serde_json::to_string(&Contents::of(&names, &Options::parse(options)?.input, &open)?)?)
 }
 
-fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
-    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+/// A `Pair` of a report, as a figure in HTML.
+#[wasm_bindgen(js_name = drawPair)]
+pub fn draw_pair(pair: &str) -> Result<String, JsError> {
+    Ok(figures::pair(&from_json(pair)?).html())
 }

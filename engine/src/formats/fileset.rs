@@ -86,7 +86,7 @@ impl Fileset {
 }
 
 /// A name's stem, and its extension in lower case, past that of any compression.
-fn split(name: &str) -> (&str, String) {
+pub(super) fn split(name: &str) -> (&str, String) {
     let Some((stem, extension)) = name.rsplit_once('.') else { return (name, String::new()) };
     let extension = extension.to_ascii_lowercase();
     if COMPRESSIONS.contains(&&*format!(".{extension}")) { split(stem) } else { (stem, extension) }

@@ -157,7 +157,7 @@ fn only_column<'a>(sheet: &Sheet, candidates: Vec<(usize, &'a str)>) -> Result<(
     Err(Error::format(&sheet.file, cause))
 }
 
-fn usual_column(sheet: &Sheet, need: Need) -> Result<Option<(usize, &str)>> {
+pub fn usual_column(sheet: &Sheet, need: Need) -> Result<Option<(usize, &str)>> {
     let (mut named, mut others) = (sheet.columns(), sheet.columns());
     named.retain(|(_, name)| TRAIT_NAMES.contains(&&*plain(name)));
     others.retain(|(_, name)| !COVARIATE_NAMES.contains(&&*plain(name)));

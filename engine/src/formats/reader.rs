@@ -62,6 +62,13 @@ impl Rules<'_> {
 impl Reader<'_> {
     /// The study, and what there is to say of its files.
     pub fn study(&self, filesets: &[Fileset], need: Need) -> Result<(Study, InputFacts)> {
+        let (Loaded { samples, own, sites, .. }, facts) = self.load(filesets)?;
+        let options = &self.rules.options.traits;
+        let phenotype = pheno::read(self.files, options, &samples, (&facts.files[0], own), need)?;
+        Ok((Study::new(sites.variants, samples, sites.genotypes, phenotype)?, facts))
+    }
+
+    pub(super) fn load(&self, filesets: &[Fileset]) -> Result<(Loaded, InputFacts)> {
         let read = |Fileset { format, files }: &Fileset| {
             let name = |at: usize| files.get(at).map_or("", String::as_str);
             match format {
@@ -75,12 +82,10 @@ impl Reader<'_> {
                 Format::Raw | Format::Table => table::read(self, name(0), *format == Format::Raw),
             }
         };
-        let Loaded { samples, own, sites, mut notes } = merge::all(self.rules, filesets, read)?;
+        let loaded = merge::all(self.rules, filesets, read)?;
         let files: Vec<_> = filesets.iter().map(|fileset| fileset.files[0].clone()).collect();
-        let options = &self.rules.options.traits;
-        let phenotype = pheno::read(self.files, options, &samples, (&files[0], own), need)?;
-        let Sites { variants, genotypes, oddities } = sites;
-        notes.extend(oddities.in_words());
+        let Sites { variants, oddities, .. } = &loaded.sites;
+        let notes = loaded.notes.iter().cloned().chain(oddities.in_words()).collect();
         let all = variants.len() as u64 + oddities.unwanted;
         if all == 0 {
             let cause = match oddities.without_calls {
@@ -90,8 +95,8 @@ impl Reader<'_> {
             return Err(Error::format(&files[0], cause));
         }
         let facts =
-            InputFacts { files, samples: samples.len() as u32, variants: all as u32, notes };
-        Ok((Study::new(variants, samples, genotypes, phenotype)?, facts))
+            InputFacts { files, samples: loaded.samples.len() as u32, variants: all as u32, notes };
+        Ok((loaded, facts))
     }
 
     /// Opens a file of genotypes, and tells how far it has been read.

@@ -25,8 +25,42 @@ pub fn decompressed<'a>(mut file: impl Read + 'a) -> io::Result<Box<dyn Read + '
 
 /// The content as UTF-8, without its byte-order mark.
 pub fn decoded<'a>(file: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    Ok(Box::new(builder.utf8_passthru(true).strip_bom(true).build(decompressed(file)?)))
+    let (mut file, mut start) = (decompressed(file)?, Vec::new());
+    file.by_ref().take(3).read_to_end(&mut start)?;
+    let (mark, unit): (_, Option<fn([u8; 2]) -> u16>) = match start[..] {
+        [0xef, 0xbb, 0xbf] => (3, None),
+        [0xff, 0xfe, ..] => (2, Some(u16::from_le_bytes)),
+        [0xfe, 0xff, ..] => (2, Some(u16::from_be_bytes)),
+        _ => (0, None),
+    };
+    let file = Cursor::new(start.split_off(mark)).chain(file);
+    Ok(match unit {
+        Some(unit) => Box::new(Utf16 { file, unit, text: Cursor::default() }),
+        None => Box::new(file),
+    })
+}
+
+/// Excel's "Unicode text". A library of all encodings would add 140 KB to the browser's download.
+struct Utf16<R> {
+    file: R,
+    unit: fn([u8; 2]) -> u16,
+    text: Cursor<String>,
+}
+
+impl<R: Read> Read for Utf16<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if self.text.position() == self.text.get_ref().len() as u64 {
+            let mut bytes = Vec::new();
+            self.file.by_ref().take(1 << 16).read_to_end(&mut bytes)?;
+            // The two halves of a surrogate pair must be decoded together.
+            if bytes.last_chunk().is_some_and(|&last| (self.unit)(last) >> 10 == 0xd800 >> 10) {
+                self.file.by_ref().take(2).read_to_end(&mut bytes)?;
+            }
+            let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(self.unit).collect();
+            self.text = Cursor::new(String::from_utf16_lossy(&units));
+        }
+        self.text.read(out)
+    }
 }
 
 /// Every frame of a file: the library's own reader stops after the first.
@@ -158,4 +192,18 @@ pub fn in_parallel<'a, R: Sync, T: Send>(
     use rayon::prelude::*;
     let per_run = records.len().div_ceil(4 * rayon::current_num_threads()).max(1);
     records.par_chunks(per_run).map(work).collect::<Vec<_>>().into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_character_across_two_reads_stays_whole() {
+        let text = "a".to_owned() + &"\u{1f9ec}".repeat(40_000);
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(order).collect();
+            assert!(io::read_to_string(decoded(&bytes[..]).unwrap()).unwrap() == text);
+        }
+    }
 }

@@ -24,8 +24,8 @@ pub struct Classifier {
     /// The first trial's tree before it was pruned, and after.
     pub grown: Tree,
     pub tree: Tree,
-    /// Each trial's rules, which without a rule set are its leaves, and the weight of its vote.
-    pub trials: Vec<(RuleSet, f64)>,
+    /// Each trial's rules, which without a rule set are its leaves.
+    pub trials: Vec<RuleSet>,
     /// The features that winnowing kept.
     pub winnowed: Option<u32>,
 }
@@ -47,23 +47,30 @@ impl C50 {
             };
             first.get_or_insert((grown, tree));
             if self.trials == 1 {
-                trials.push((rules, 1.0));
+                trials.push(rules);
                 break;
             }
-            // AdaBoost: the samples that this trial gets wrong come to weigh as much as the rest.
             let classes = rules.classify(predictors);
-            let wrong =
-                || rows.iter().filter(|row| classes[row.sample as usize] != (row.value > 0));
-            let error =
-                wrong().map(|row| f64::from(row.weight)).sum::<f64>() / split::totals(&rows)[0];
-            let is_last = !(1e-3..0.49).contains(&error);
-            if !is_last || trials.is_empty() {
-                trials.push((rules, if is_last { 1.0 } else { libm::log((1.0 - error) / error) }));
+            let is_wrong = |row: &&Row| classes[row.sample as usize] != (row.value > 0);
+            let weight = |row: &Row| weights[row.sample as usize];
+            let (all, wrong): (f64, f64) =
+                (rows.iter().map(weight).sum(), rows.iter().filter(is_wrong).map(weight).sum());
+            let is_useless = wrong >= 0.49 * all;
+            if !is_useless || trials.is_empty() {
+                trials.push(rules);
             }
-            if is_last {
+            if is_useless || wrong < 0.1 {
                 break;
             }
-            wrong().for_each(|row| weights[row.sample as usize] *= (1.0 - error) / error);
+            // The samples that it gets wrong go half of the way to weighing as much as the rest. They
+            // gain equally, not in proportion, so that noise does not take over.
+            let (moved, count) =
+                (all / 4.0 - wrong / 2.0, rows.iter().filter(is_wrong).count() as f64);
+            for row in &rows {
+                let weight = &mut weights[row.sample as usize];
+                *weight +=
+                    if is_wrong(&row) { moved / count } else { -*weight * moved / (all - wrong) };
+            }
         }
         let (grown, tree) = first.unwrap_or_default();
         Classifier {

@@ -41,12 +41,13 @@ impl Logic {
         let mut best = (self.climb(&mut scorer), scorer.formulas.clone());
         // Among few predictors, several short coolings find more than one long one.
         let coolings =
-            (self.steps / (200 * predictors.count() as u64).max(2000)).clamp(1, 16).min(self.steps);
-        for _ in 0..coolings {
+            (self.steps / (40 * predictors.count() as u64).max(500)).clamp(1, 100).min(self.steps);
+        for cooling in 0..coolings {
             // Hot enough to give up a part of what greed found, and to wander among noise.
+            let share = if cooling % 2 == 0 { 1.0 / 15.0 } else { 1.0 / 40.0 };
             Self { steps: self.steps / coolings, ..*self }.anneal(
                 &mut scorer,
-                (best.0 / 15.0).max(4.0),
+                (best.0 * share).max(if cooling % 2 == 0 { 4.0 } else { 2.0 }),
                 rng,
             );
             let score = self.climb(&mut scorer);

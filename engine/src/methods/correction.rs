@@ -58,6 +58,16 @@ impl Threshold {
         }
     }
 
+    /// The logarithm of each permutation's best p-value, as far as the screen let it be seen.
+    pub fn permuted(&self) -> Vec<f64> {
+        match &self.adjustment {
+            Adjustment::Minima { minima, reach } => {
+                minima.iter().map(|ln_p| ln_p.min(*reach)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The number of permutations that it rests on.
     pub fn permutations(&self) -> Option<u32> {
         if let Adjustment::Minima { minima, .. } = &self.adjustment {

@@ -102,6 +102,8 @@ pub struct ScanFacts {
     pub threshold: f64,
     /// The number of permutations of the whole search that the threshold rests on.
     pub permutations: Option<u32>,
+    /// −log₁₀ of the best p-value of each of them.
+    pub permuted: Vec<f64>,
     /// The samples that it had.
     pub samples: u32,
     /// The SNPs that it set aside as significant alone, the strongest first.
@@ -289,6 +291,7 @@ impl ScanFacts {
             alpha: round.alpha,
             threshold: libm::exp(tested.threshold.significant),
             permutations: tested.threshold.permutations(),
+            permuted: tested.threshold.permuted().into_iter().map(log10p).collect(),
             samples: round.response.cohort.sizes().iter().sum(),
             set_aside: round.set_aside.iter().map(|&variant| survey.name(variant)).collect(),
             snps: round.scanned.len() as u32,

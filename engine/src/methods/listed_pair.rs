@@ -137,6 +137,9 @@ pub struct Pair {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", tsify(type = "(number | null)[][]"))]
     pub means: Option<Box<[[Option<f64>; 3]; 3]>>,
+    /// The places of its SNPs among the study's variants.
+    #[serde(skip)]
+    pub variants: [u32; 2],
 }
 
 /// A split of a pair's genotypes into high and low risk.

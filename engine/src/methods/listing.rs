@@ -119,6 +119,7 @@ fn pair(survey: &Survey, entry: &Entry, detail: &Detail) -> Pair {
         hit.variants.map(|variant| libm::exp(round.singles[variant as usize].score.ln_p));
     let risk = |pattern| RiskPattern::new(&Split::new(&detail.table.cells(), pattern), score);
     Pair {
+        variants: hit.variants,
         snp1: first.id.clone(),
         chr1: first.chromosome.clone(),
         pos1: first.position,

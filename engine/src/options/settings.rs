@@ -42,6 +42,19 @@ pub fn key(flag: &str) -> String {
     })
 }
 
+/// The flag of an option in camelCase.
+pub fn flag(key: &str) -> String {
+    key.chars().fold("--".to_owned(), |flag, letter| match letter.is_uppercase() {
+        true => format!("{flag}-{}", letter.to_lowercase()),
+        false => format!("{flag}{letter}"),
+    })
+}
+
+/// The fields of some options. Going by way of text spares the browser a second serialiser.
+pub fn fields(options: &impl Serialize) -> Map<String, Value> {
+    serde_json::to_vec(options).and_then(|text| serde_json::from_slice(&text)).unwrap_or_default()
+}
+
 /// A number or a truth value if the text is one, or else the text.
 pub fn value(text: &str) -> Value {
     let scalar = serde_json::from_str(text)
@@ -50,13 +63,24 @@ pub fn value(text: &str) -> Value {
     scalar.unwrap_or_else(|| text.trim().into())
 }
 
+/// Options from a JSON object that has the flags' names in camelCase.
+///
+/// # Errors
+/// [`Error::Usage`](crate::Error::Usage), if an option is unknown or of the wrong type.
+pub fn from_json<T: Serialize + DeserializeOwned>(text: &str) -> crate::Result<T> {
+    serde_json::from_slice(text.as_bytes())
+        .map_err(|cause| cause.to_string())
+        .and_then(parse)
+        .map_err(crate::Error::Usage)
+}
+
 /// Options from their fields. Serde lets unknown fields through flattened structs, and a misspelt
 /// option would silently be left at its default.
 pub fn parse<T: Serialize + DeserializeOwned>(fields: Map<String, Value>) -> Result<T, String> {
     let keys: Vec<_> = fields.keys().cloned().collect();
     let options: T = serde_json::from_value(fields.into()).map_err(|cause| cause.to_string())?;
-    let known = serde_json::to_value(&options).map_err(|cause| cause.to_string())?;
-    match keys.iter().find(|key| known.get(key).is_none()) {
+    let known = self::fields(&options);
+    match keys.iter().find(|&key| !known.contains_key(key)) {
         Some(key) => Err(format!("there is no option {key:?}")),
         None => Ok(options),
     }

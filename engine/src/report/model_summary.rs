@@ -1,7 +1,8 @@
 //! A tree, a rule set, a logic model, a forest or MDR, in plain words.
 
 use super::search_summary;
-use super::words::{aligned, counted, figure, p_value, some_of, thousands};
+use super::summary::Paragraph;
+use super::words::{counted, figure, level, p_value, some_of, thousands};
 use crate::methods::Applied;
 use crate::methods::models::{FittedModel, ModelFindings, ModelRule};
 use crate::options::Request;
@@ -9,8 +10,9 @@ use crate::options::Request;
 /// The most lines of a tree, and the most rules, that a summary shows.
 const NODES: usize = 31;
 const RULES: usize = 8;
+pub const CHOSEN_HERE: &str = "These samples chose the rules, so the interaction p-values are too small; `apply` tests them in others.";
 
-pub fn write(request: &Request, findings: &ModelFindings, read: Vec<String>) -> Vec<Vec<String>> {
+pub fn write(request: &Request, findings: &ModelFindings) -> Vec<Paragraph> {
     let is_published = request.model_options().is_some_and(|options| options.is_published());
     let named = |snp: &crate::methods::models::SnpImportance| match snp.genes.as_deref() {
         Some(genes) if !genes.is_empty() => format!("{} ({genes})", snp.snp),
@@ -38,16 +40,26 @@ pub fn write(request: &Request, findings: &ModelFindings, read: Vec<String>) -> 
             format!("Found {}{test}: {}.", counted(count as u64, "SNP"), some_of(&selected))
         }
     };
-    // A model that failed its test is noise, and is left to the files.
-    let is_shown = findings.found || findings.test.is_none();
-    let mut paragraphs = vec![vec![headline]];
-    if is_shown {
+    let mut paragraphs = vec![vec![headline].into()];
+    if is_shown(findings) {
         let is_binary = findings.study.cases.is_some();
         let has_tree = findings.tree.iter().any(|node| node.rule.is_some());
-        paragraphs.extend(has_tree.then(|| tree(findings, is_binary)));
-        paragraphs.extend(findings.fit.as_ref().map(|fit| rules(fit, is_binary, true)));
+        paragraphs.extend(has_tree.then(|| Paragraph::from(tree(findings, is_binary)).drawn()));
+        paragraphs.extend(
+            findings.fit.as_ref().map(|fit| Paragraph::from(rules(fit, is_binary, true)).drawn()),
+        );
     }
-    paragraphs.extend([orders(findings), forest(findings), read]);
+    paragraphs.extend([orders(findings), forest(findings)]);
+    paragraphs
+}
+
+/// A model that failed its test is noise, and is left to the tables.
+pub fn is_shown(findings: &ModelFindings) -> bool {
+    findings.found || findings.test.is_none()
+}
+
+pub fn how(request: &Request, findings: &ModelFindings) -> Vec<String> {
+    let is_published = request.model_options().is_some_and(|options| options.is_published());
     let mut how = search_summary::study(request, &findings.study);
     how.extend(
         findings
@@ -62,12 +74,7 @@ pub fn write(request: &Request, findings: &ModelFindings, read: Vec<String>) -> 
             "These are the paper's own rules, which often make a finding of noise.".into()
         }),
     );
-    paragraphs.push(how);
-    paragraphs
-}
-
-fn level(mean: f64, is_binary: bool) -> String {
-    if is_binary { format!("{:.0}% cases", 100.0 * mean) } else { format!("mean {}", figure(mean)) }
+    how
 }
 
 fn tree(findings: &ModelFindings, is_binary: bool) -> Vec<String> {
@@ -91,41 +98,51 @@ fn tree(findings: &ModelFindings, is_binary: bool) -> Vec<String> {
     findings.tree.iter().filter(|node| node.depth <= deepest).map(line).collect()
 }
 
-fn rules(fit: &FittedModel, is_binary: bool, chose_them: bool) -> Vec<String> {
+/// The rules with their numbers, the strongest first.
+pub fn ranked(fit: &FittedModel) -> Vec<(u32, &ModelRule)> {
     let strength =
         |rule: &ModelRule| rule.effect.unwrap_or(0.0).abs() * libm::sqrt(rule.support.into());
     let mut ranked: Vec<_> =
         (1..).zip(&fit.rules).filter(|(_, rule)| rule.effect.is_some()).collect();
     ranked.sort_by(|a, b| strength(b.1).total_cmp(&strength(a.1)));
-    let mut lines = Vec::new();
+    ranked
+}
+
+/// A rule's support, effect and test.
+pub fn evidence(rule: &ModelRule, is_binary: bool) -> String {
+    let effect = match (rule.odds_ratio, rule.effect) {
+        (Some(ratio), _) => format!("odds ratio {}", figure(ratio)),
+        (_, effect) => format!("{} against the rest", figure(effect.unwrap_or(0.0))),
+    };
+    let interaction = rule.interaction_p.map_or(String::new(), |p| {
+        format!("; interaction p = {}", p_value(-libm::log10(p.max(1e-300))))
+    });
+    format!(
+        "{}, {}, {effect}{interaction}",
+        counted(rule.support, "sample"),
+        level(rule.mean.unwrap_or(0.0), is_binary)
+    )
+}
+
+fn rules(fit: &FittedModel, is_binary: bool, chose_them: bool) -> Vec<String> {
+    let (ranked, mut lines) = (ranked(fit), Vec::new());
     for (number, rule) in ranked.iter().take(RULES) {
-        let effect = match (rule.odds_ratio, rule.effect) {
-            (Some(ratio), _) => format!("odds ratio {}", figure(ratio)),
-            (_, effect) => format!("{} against the rest", figure(effect.unwrap_or(0.0))),
-        };
-        let interaction = rule.interaction_p.map_or(String::new(), |p| {
-            format!("; interaction p = {}", p_value(-libm::log10(p.max(1e-300))))
-        });
         lines.push(format!("Rule {number}: {}", rule.text));
-        lines.push(format!(
-            "  {}, {}, {effect}{interaction}",
-            counted(rule.support, "sample"),
-            level(rule.mean.unwrap_or(0.0), is_binary)
-        ));
+        lines.push(format!("  {}", evidence(rule, is_binary)));
     }
     lines.extend(
         (ranked.len() > RULES)
             .then(|| format!("And {}.", counted((ranked.len() - RULES) as u64, "weaker rule"))),
     );
     if chose_them && ranked.iter().any(|(_, rule)| rule.interaction_p.is_some()) {
-        lines.push("These samples chose the rules, so the interaction p-values are too small; `apply` tests them in others.".into());
+        lines.push(CHOSEN_HERE.into());
     }
     lines
 }
 
-fn orders(findings: &ModelFindings) -> Vec<String> {
+fn orders(findings: &ModelFindings) -> Paragraph {
     let mut rows =
-        vec![["Best SNPs", "Training", "Testing", "Folds", ""].map(str::to_owned).to_vec()];
+        vec![["Best SNPs", "Training", "Testing", "Folds", "Model"].map(str::to_owned).to_vec()];
     rows.extend(findings.orders.iter().map(|order| {
         let [training, testing] =
             [order.training, order.testing].map(|accuracy| format!("{accuracy:.3}"));
@@ -137,33 +154,36 @@ fn orders(findings: &ModelFindings) -> Vec<String> {
             if order.chosen { "chosen" } else { "" }.into(),
         ]
     }));
-    if findings.orders.is_empty() { Vec::new() } else { aligned(&rows) }
+    Paragraph::table(Vec::new(), rows)
 }
 
-fn forest(findings: &ModelFindings) -> Vec<String> {
-    let Some(error) = findings.out_of_bag_error else { return Vec::new() };
+fn forest(findings: &ModelFindings) -> Paragraph {
+    let Some(error) = findings.out_of_bag_error else { return Paragraph::default() };
     let is_of_classes = findings.study.cases.is_some() && findings.study.covariates.is_empty();
-    let mut lines = vec![if is_of_classes {
+    let lines = vec![if is_of_classes {
         format!("Out of bag, {:.1}% are classed wrongly.", 100.0 * error)
     } else {
         format!("Out of bag, the mean squared error is {}.", figure(error))
     }];
     let row = |snp: &crate::methods::models::SnpImportance| {
         vec![
-            format!("  {}", snp.snp),
-            format!("importance {}", figure(snp.importance)),
-            format!("z = {:.1}", snp.z.unwrap_or(0.0)),
-            if snp.selected { "selected" } else { "" }.into(),
+            snp.snp.clone(),
+            figure(snp.importance),
+            format!("{:.1}", snp.z.unwrap_or(0.0)),
+            if snp.selected { "yes" } else { "no" }.into(),
         ]
     };
-    lines.extend(aligned(&findings.leading.iter().take(RULES).map(row).collect::<Vec<_>>()));
-    lines
+    let header = ["SNP", "Importance", "z", "Selected"].map(str::to_owned).to_vec();
+    Paragraph::table(
+        lines,
+        [header].into_iter().chain(findings.leading.iter().take(RULES).map(row)).collect(),
+    )
 }
 
 pub fn applied(
     Applied { fit, compared, accuracy, r2 }: &Applied,
     samples: usize,
-) -> Vec<Vec<String>> {
+) -> Vec<Paragraph> {
     let mut lines = vec![format!(
         "Applied {} to {}.",
         counted(fit.rules.len() as u64, "rule"),
@@ -180,5 +200,9 @@ pub fn applied(
             some_of(&measures.collect::<Vec<_>>())
         )
     }));
-    vec![lines, rules(fit, fit.rules.iter().any(|rule| rule.odds_ratio.is_some()), false)]
+    vec![lines.into(), Paragraph::from(rules(fit, is_of_cases(fit), false)).drawn()]
+}
+
+pub fn is_of_cases(fit: &FittedModel) -> bool {
+    fit.rules.iter().any(|rule| rule.odds_ratio.is_some())
 }

@@ -1,13 +1,14 @@
-//! One pair's table, tests and best patterns, laid out for a terminal.
+//! One pair's table, tests and best patterns.
 
-use super::words::{class_label, meaning, p_value, thousands};
+use super::summary::Paragraph;
+use super::words::{class_label, genotype, meaning, p_value, thousands};
 use crate::methods::{Findings, Pair, PatternTest};
 use crate::options::PairTest;
 use crate::stats::Pattern;
 
 const PATTERNS_SHOWN: usize = 5;
 
-pub fn write(findings: &Findings) -> Vec<Vec<String>> {
+pub fn write(findings: &Findings) -> Vec<Paragraph> {
     let pair = &findings.pairs[0];
     let outcome = match findings.pairs.iter().any(|pair| pair.significant) {
         true => format!("{} ({})", pair.verdict.name(), meaning(pair.verdict)),
@@ -24,7 +25,7 @@ pub fn write(findings: &Findings) -> Vec<Vec<String>> {
         ),
         "These p-values do not allow for any search that led to this pair.".into(),
     ];
-    let mut paragraphs = vec![heading, cells(pair), tests(findings)];
+    let mut paragraphs = vec![heading.into(), cells(pair).drawn(), tests(findings)];
     paragraphs.extend((!findings.patterns.is_empty()).then(|| patterns(&findings.patterns)));
     paragraphs
 }
@@ -33,11 +34,7 @@ fn plain_p(p: f64) -> String {
     if p > 0.0 { p_value(-libm::log10(p)) } else { "0".into() }
 }
 
-fn cells(pair: &Pair) -> Vec<String> {
-    let genotype = |counted: &str, other: &str, copies: usize| {
-        let [first, second] = [1, 2].map(|least| if copies >= least { counted } else { other });
-        format!("{first}/{second}")
-    };
+fn cells(pair: &Pair) -> Paragraph {
     let cell = |row: usize, column: usize| {
         let size = thousands(pair.samples[row][column]);
         match (&pair.cases, pair.means.as_ref().and_then(|means| means[row][column])) {
@@ -61,10 +58,10 @@ fn cells(pair: &Pair) -> Vec<String> {
         "The tested trait's mean in the samples"
     };
     let title = format!("{what} of each genotype, with {} on the rows:", pair.snp1);
-    titled(title, [header.collect()].into_iter().chain((0..3).map(row)).collect())
+    Paragraph::titled(title, [header.collect()].into_iter().chain((0..3).map(row)).collect())
 }
 
-fn tests(findings: &Findings) -> Vec<String> {
+fn tests(findings: &Findings) -> Paragraph {
     let row = |pair: &Pair| {
         let df = pair.df2.map_or(pair.df.to_string(), |df2| format!("{}, {df2}", pair.df));
         let effect = match (&pair.risk, pair.beta.zip(pair.se)) {
@@ -77,13 +74,14 @@ fn tests(findings: &Findings) -> Vec<String> {
     let in_order = PairTest::ALL
         .iter()
         .filter_map(|&test| findings.pairs.iter().find(|pair| pair.test == test));
-    let header = ["", if findings.study.cases.is_some() { "χ²" } else { "F" }, "df", "p", ""]
-        .map(String::from)
-        .to_vec();
-    titled("Tests:".into(), [header].into_iter().chain(in_order.map(row)).collect())
+    let header =
+        ["test", if findings.study.cases.is_some() { "χ²" } else { "F" }, "df", "p", "effect"]
+            .map(String::from)
+            .to_vec();
+    Paragraph::titled("Tests:".into(), [header].into_iter().chain(in_order.map(row)).collect())
 }
 
-fn patterns(patterns: &[PatternTest]) -> Vec<String> {
+fn patterns(patterns: &[PatternTest]) -> Paragraph {
     let row = |PatternTest { risk, stat, .. }: &PatternTest| {
         let mark = |cell| if Pattern(risk.pattern).marks(cell) { '#' } else { '.' };
         let picture =
@@ -99,25 +97,8 @@ fn patterns(patterns: &[PatternTest]) -> Vec<String> {
     };
     let header = ["pattern", "rows", "class", "χ²", "odds ratio"].map(String::from).to_vec();
     let title = format!("The best of its {} patterns, with # for high risk:", patterns.len());
-    titled(
+    Paragraph::titled(
         title,
         [header].into_iter().chain(patterns.iter().take(PATTERNS_SHOWN).map(row)).collect(),
     )
-}
-
-/// Lines up `rows` under a title: the first column to the left, and the others to the right.
-fn titled(title: String, rows: Vec<Vec<String>>) -> Vec<String> {
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let line = |row: &Vec<String>| {
-        let cell = |(at, cell): (usize, &String)| {
-            if at == 0 {
-                format!("  {cell:<0$}", width(at))
-            } else {
-                format!("   {cell:>0$}", width(at))
-            }
-        };
-        row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned()
-    };
-    [title].into_iter().chain(rows.iter().map(line)).collect()
 }

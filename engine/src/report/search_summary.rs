@@ -22,12 +22,7 @@ pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
         }
         None => counted(facts.analysed, "sample"),
     };
-    let transform = match request {
-        Request::Scan(options) => options.transform,
-        Request::Pair(options) => options.transform,
-        _ => request.model_options().map_or(Transform::None, |options| options.transform()),
-    };
-    let ranked = if facts.cases.is_none() && transform == Transform::Rank {
+    let ranked = if facts.cases.is_none() && request.transform() == Transform::Rank {
         "; rank-normalised"
     } else {
         ""

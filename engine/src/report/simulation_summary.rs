@@ -1,6 +1,7 @@
 //! A simulated study's causes, and a power study, in plain words.
 
-use super::words::{aligned, counted, figure, p_value, some_of, thousands};
+use super::summary::Paragraph;
+use super::words::{counted, figure, p_value, some_of, thousands};
 use crate::power::{Power, PowerRow, Share};
 use crate::simulate::{Cause, Model};
 
@@ -55,7 +56,7 @@ pub fn causes(causes: &[Cause]) -> Vec<Vec<String>> {
     }
 }
 
-pub fn power(power: &Power, target: Option<f64>) -> Vec<Vec<String>> {
+pub fn power(power: &Power, target: Option<f64>) -> Vec<Paragraph> {
     const MOST_ROWS: usize = 80;
     fn share(share: Option<Share>) -> Option<String> {
         share.map(|Share { value, low, high }| format!("{value:.2} ({low:.2}–{high:.2})"))
@@ -88,12 +89,8 @@ pub fn power(power: &Power, target: Option<f64>) -> Vec<Vec<String>> {
             .iter()
             .map(|row| columns.iter().map(|(_, cell)| cell(row).unwrap_or("-".into())).collect()),
     );
-    let mut table = aligned(&table);
-    table.extend(
-        (power.rows.len() > MOST_ROWS).then(|| {
-            format!("And {}.", counted((power.rows.len() - MOST_ROWS) as u64, "more row"))
-        }),
-    );
+    let more = (power.rows.len() > MOST_ROWS)
+        .then(|| format!("And {}.", counted((power.rows.len() - MOST_ROWS) as u64, "more row")));
 
     let sizes = power.sample_sizes.iter().map(|size| {
         let needs = size.samples.map_or("more samples than can be simulated".into(), |samples| {
@@ -121,5 +118,25 @@ pub fn power(power: &Power, target: Option<f64>) -> Vec<Vec<String>> {
         "Shares of {}, with 95% intervals. Error: a SNP that is not causal was reported.",
         counted(shown.first().map_or(0, |row| row.replicates), "simulated study")
     );
-    vec![sizes.collect(), table, [legend].into_iter().chain(comparisons.take(10)).collect()]
+    let opening = if target.is_some() { sizes.collect() } else { vec![headline(&power.rows)] };
+    let closing: Vec<_> = more.into_iter().chain([legend]).chain(comparisons.take(10)).collect();
+    vec![opening.into(), Paragraph::table(Vec::new(), table), closing.into()]
+}
+
+fn headline(rows: &[PowerRow]) -> String {
+    let has_causes = rows.iter().any(|row| row.power_all.is_some());
+    let shares =
+        rows.iter().filter_map(|row| if has_causes { row.power_all } else { Some(row.error) });
+    let [low, high] = shares
+        .fold([1.0_f64, 0.0_f64], |[low, high], share| {
+            [low.min(share.value), high.max(share.value)]
+        })
+        .map(|share| libm::round(100.0 * share));
+    let what = if has_causes { "All causes were found" } else { "Noise gave a finding" };
+    match low == high {
+        true => format!("{what} in {low}% of the simulated studies."),
+        false => {
+            format!("{what} in {low} to {high}% of the simulated studies, by scenario and method.")
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use super::words::{counted, some_of};
 use crate::methods::Linkage;
 use crate::qc::{FilterStep, Preparation};
-use crate::study::{Study, Trait};
+use crate::study::{Status, Study, Trait};
 
 /// Nothing if the input was plain and no filter applied, unless `always`.
 pub fn preparation(Preparation { input, filters, .. }: &Preparation, always: bool) -> Vec<String> {
@@ -25,13 +25,18 @@ pub fn preparation(Preparation { input, filters, .. }: &Preparation, always: boo
     lines
 }
 
+/// "3 cases, 5 controls".
+pub fn classes(statuses: &[Option<Status>]) -> String {
+    let cases = statuses.iter().flatten().map(|&status| status as u64).sum::<u64>();
+    let controls = statuses.iter().flatten().count() as u64 - cases;
+    format!("{}, {}", counted(cases, "case"), counted(controls, "control"))
+}
+
 pub fn size(verb: &str, study: &Study) -> String {
     let (samples, variants) = (study.samples.len(), study.variants.len() as u64);
     let classes = match &study.phenotype.values {
         Trait::Binary(statuses) if statuses.iter().any(Option::is_some) => {
-            let cases = statuses.iter().flatten().map(|&status| status as u64).sum::<u64>();
-            let controls = statuses.iter().flatten().count() as u64 - cases;
-            format!(" ({}, {})", counted(cases, "case"), counted(controls, "control"))
+            format!(" ({})", classes(statuses))
         }
         _ => String::new(),
     };

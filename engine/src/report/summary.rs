@@ -1,235 +1,122 @@
 //! A report in plain words: the finding first, then how it was reached.
 
-use super::words::{agree, class_label, counted, meaning, p_value, some_of, thousands};
-use super::{pair_summary, search_summary};
-use crate::methods::{ClassCount, Findings, GeneInGroup, Group, Pair, ScanFacts, Verdict};
-use crate::options::{PairTest, Request};
+use std::fmt;
+
+use super::words::printable;
+use super::{
+    model_summary, pair_summary, scan_summary, search_summary, simulation_summary, study_summary,
+};
+use crate::methods::Results;
+use crate::options::Request;
+use crate::qc::Preparation;
 use crate::simulate::Cause;
+use crate::study::Study;
 
-/// The most groups or clumps that a summary describes.
-const SHOWN: usize = 5;
-
-/// In paragraphs of lines. `read` is the one on the input.
-pub fn write(
-    request: &Request,
-    findings: &Findings,
-    truth: Option<&[Cause]>,
-    read: Vec<String>,
-) -> Vec<Vec<String>> {
-    let mut paragraphs = match request {
-        Request::Pair(_) => pair_summary::write(findings),
-        Request::Scan(_) => scans(findings),
-        _ if findings.found => vec![groups(findings)],
-        _ => {
-            vec![nothing_found(findings, &findings.scans[0], &study_p(findings))]
-        }
-    };
-    paragraphs.extend(findings.inflated.then(|| warning(findings)));
-    paragraphs.extend(truth.map(|causes| against_truth(causes, &findings.groups)));
-    paragraphs.extend([read, search_summary::write(request, findings)]);
-    paragraphs
+/// What the terminal prints, and what the page is built around.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// Its first line is the headline.
+    pub finding: Vec<Paragraph>,
+    pub how: Vec<Paragraph>,
 }
 
-fn study_p(findings: &Findings) -> String {
-    format!(" (study p = {})", p_value(findings.log10p))
+/// Lines, and then perhaps a table.
+#[derive(Clone, Debug, Default)]
+pub struct Paragraph {
+    /// Each two spaces at the start of a line put it under the line above.
+    pub lines: Vec<String>,
+    /// The header, and the rows.
+    pub table: Vec<Vec<String>>,
+    /// Whether the columns after the first stand to the right.
+    pub is_of_numbers: bool,
+    /// Whether the page has a figure in its place.
+    pub is_drawn: bool,
 }
 
-/// What a significant pair does, said of one and of several.
-fn claim(test: PairTest) -> [&'static str; 2] {
-    match test {
-        PairTest::Association => ["is associated with the trait", "are associated with the trait"],
-        PairTest::Interaction => ["shows an interaction", "show an interaction"],
-        PairTest::Compositional => {
-            ["has a pattern of high and low risk", "have a pattern of high and low risk"]
-        }
-        PairTest::Regression => {
-            ["has a significant product term", "have a significant product term"]
-        }
+impl From<Vec<String>> for Paragraph {
+    fn from(lines: Vec<String>) -> Self {
+        Self { lines, ..Self::default() }
     }
 }
 
-fn beyond(scan: &ScanFacts) -> &'static str {
-    if scan.marginal > 0 { " beyond what one SNP explains" } else { "" }
-}
-
-fn nothing_found(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<String> {
-    let mut lines =
-        vec![format!("No pair of SNPs {}{}{study_p}.", claim(scan.test)[0], beyond(scan))];
-    if scan.ensemble.is_some() {
-        lines.push("The permutation test did not bear out the best pair.".into());
-    } else if let Some(best) =
-        findings.pairs.iter().find(|pair| pair.test == scan.test && !pair.significant)
-    {
-        let (name, p, pairs) = (name(best), p_value(best.log10p), counted(scan.pairs, "pair"));
-        lines.push(format!("The best is {name} (p = {p}), which chance can give among {pairs}."));
+impl Paragraph {
+    /// A header without rows is dropped.
+    pub fn table(lines: Vec<String>, table: Vec<Vec<String>>) -> Self {
+        Self { lines, table: if table.len() > 1 { table } else { Vec::new() }, ..Self::default() }
     }
-    lines
-}
 
-/// A paragraph for each test, after one on all of them if there are several.
-fn scans(findings: &Findings) -> Vec<Vec<String>> {
-    let (mut paragraphs, mut study_p) = (Vec::new(), study_p(findings));
-    if findings.scans.len() > 1 {
-        let outcome = if findings.found { "there is a finding" } else { "there is no finding" };
-        let mut lines = vec![format!(
-            "Allowing for all {} tests, {outcome}{}.",
-            findings.scans.len(),
-            std::mem::take(&mut study_p)
-        )];
-        lines.extend(findings.overlap.iter().map(|overlap| {
-            let tests: Vec<_> = overlap.tests.iter().map(|test| test.name().to_owned()).collect();
-            format!(
-                "  {} by {}{}",
-                counted(overlap.pairs, "pair"),
-                some_of(&tests),
-                if tests.len() == 1 { " alone" } else { "" }
-            )
-        }));
-        paragraphs.push(lines);
+    pub fn titled(title: String, numbers: Vec<Vec<String>>) -> Self {
+        Self { is_of_numbers: true, ..Self::table(vec![title], numbers) }
     }
-    let paragraph = |scan: &ScanFacts| {
-        if scan.significant > scan.marginal {
-            clumps(findings, scan, &study_p)
-        } else {
-            nothing_found(findings, scan, &study_p)
-        }
-    };
-    paragraphs.extend(findings.scans.iter().map(paragraph));
-    paragraphs
-}
 
-fn warning(findings: &Findings) -> Vec<String> {
-    let of_pairs = findings
-        .scans
-        .iter()
-        .filter(|scan| scan.round == 1)
-        .filter_map(|scan| Some((scan.inflation.as_ref()?, scan.test.name())));
-    let all = findings
-        .single_inflation
-        .iter()
-        .map(|inflation| (inflation, "single SNPs"))
-        .chain(of_pairs);
-    let lambdas: Vec<_> = all
-        .filter(|(inflation, _)| inflation.suspect)
-        .map(|(inflation, of)| format!("{:.2} for {of}", inflation.lambda))
-        .collect();
-    vec![
-        format!(
-            "Warning: p-values are too small across the whole study (λ = {}).",
-            some_of(&lambdas)
-        ),
-        "That suggests mixed ancestry or related samples, which make false findings.".into(),
-        "Adjust for ancestry with --pcs 10, and remove close relatives with --rel-cutoff.".into(),
-    ]
-}
+    pub fn drawn(self) -> Self {
+        Self { is_drawn: true, ..self }
+    }
 
-fn groups(findings: &Findings) -> Vec<String> {
-    let causes = counted(findings.groups.len() as u64, "independent cause");
-    let mut lines = vec![format!("Found {causes}{}.", study_p(findings))];
-    for group in findings.groups.iter().take(SHOWN) {
-        let kind =
-            if group.epistatic { "epistatic" } else { "associated, but not shown to be epistatic" };
-        let round = if group.round > 1 {
-            format!(", found in round {}", group.round)
-        } else {
-            String::new()
-        };
-        let pair = match group.pairs {
-            1 => "Its pair".into(),
-            pairs => format!("Best of its {}", counted(pairs, "pair")),
-        };
-        lines.push(format!("  Group {} ({kind}{round}): {}", group.group, some_of(&group.snps)));
-        lines.push(format!("    {pair}: {}", evidence(&group.lead)));
-        lines.extend(group.genes.iter().take(SHOWN).map(|GeneInGroup { gene, snps, partners }| {
-            let with = if partners.is_empty() {
-                String::new()
-            } else {
-                format!(", paired with {}", some_of(partners))
+    fn for_terminal(&self) -> String {
+        let width = |at: usize| self.table.iter().map(|row| row[at].chars().count()).max();
+        let widths: Vec<_> =
+            (0..self.table.first().map_or(0, Vec::len)).filter_map(width).collect();
+        let indent = if self.lines.is_empty() { "" } else { "  " };
+        let row = |row: &Vec<String>| {
+            let cell = |(at, (cell, &width)): (usize, (&String, _))| match at {
+                1.. if self.is_of_numbers => format!(" {cell:>width$}  "),
+                _ => format!("{cell:width$}  "),
             };
-            format!("    Gene {gene}: {}{with}", some_of(snps))
-        }));
-        lines.extend(more(group.genes.len(), "gene").map(|line| format!("  {line}")));
-    }
-    lines.extend(more(findings.groups.len(), "group"));
-    lines
-}
-
-fn clumps(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<String> {
-    let (unexplained, [one, several]) = (scan.significant - scan.marginal, claim(scan.test));
-    let mut lines = vec![format!(
-        "{} {}{}{study_p}.",
-        counted(unexplained, "pair"),
-        agree(unexplained, one, several),
-        beyond(scan)
-    )];
-    let is_shown = |pair: &&Pair| {
-        pair.test == scan.test && pair.significant && pair.verdict != Verdict::Marginal
-    };
-    let mut leads: Vec<_> = findings.pairs.iter().filter(is_shown).collect();
-    leads.sort_by_key(|pair| pair.clump);
-    leads.dedup_by_key(|pair| pair.clump);
-    lines.extend(
-        leads.iter().take(SHOWN).map(|pair| format!("  Clump {}: {}", pair.clump, evidence(pair))),
-    );
-    lines.extend(more(leads.len(), "clump"));
-    if unexplained > 1 && !scan.classes.is_empty() {
-        let class = |count: &ClassCount| {
-            format!(
-                "{} in {}",
-                thousands(count.pairs),
-                class_label(&count.class, count.name.as_deref())
-            )
+            let cells: String = row.iter().zip(&widths).enumerate().map(cell).collect();
+            format!("{indent}{}", cells.trim_end())
         };
-        lines.push(format!(
-            "  By class: {}.",
-            some_of(&scan.classes.iter().map(class).collect::<Vec<_>>())
-        ));
+        self.lines.iter().cloned().chain(self.table.iter().map(row)).collect::<Vec<_>>().join("\n")
     }
-    lines
 }
 
-fn more(count: usize, noun: &str) -> Option<String> {
-    (count > SHOWN)
-        .then(|| format!("  And {}.", counted((count - SHOWN) as u64, &format!("more {noun}"))))
-}
-
-pub(super) fn name(pair: &Pair) -> String {
-    let [first, second] = [0, 1].map(|snp| match &pair.genes {
-        Some(genes) if !genes[snp].is_empty() => format!(" ({})", genes[snp]),
-        _ => String::new(),
-    });
-    format!("{}{first} × {}{second}", pair.snp1, pair.snp2)
-}
-
-fn evidence(pair: &Pair) -> String {
-    let class = pair.risk.as_ref().map_or(String::new(), |risk| {
-        format!(", {}", class_label(&risk.class, risk.class_name.as_deref()))
-    });
-    format!(
-        "{}, p = {}{class}, {} ({})",
-        name(pair),
-        p_value(pair.log10p),
-        pair.verdict.name(),
-        meaning(pair.verdict)
-    )
-}
-
-fn against_truth(causes: &[Cause], groups: &[Group]) -> Vec<String> {
-    let hidden = format!("The simulation hid {}:", counted(causes.len() as u64, "cause"));
-    let fate = |cause: &Cause| {
-        let found =
-            |group: &Group| cause.snps.iter().filter(|snp| group.snps.contains(snp)).count();
-        let fate = match groups.iter().find(|group| found(group) >= 2) {
-            Some(group) if found(group) == cause.snps.len() => {
-                format!("found as group {}", group.group)
+impl Summary {
+    pub fn of(
+        request: &Request,
+        study: &Study,
+        preparation: &Preparation,
+        results: &Results,
+        truth: Option<&[Cause]>,
+    ) -> Self {
+        let plain = |all: Vec<Vec<String>>| all.into_iter().map(Paragraph::from).collect();
+        let mut finding: Vec<Paragraph> = match (results, request) {
+            (Results::Pairs(findings), Request::Pair(_)) => pair_summary::write(findings),
+            (Results::Pairs(findings), _) => plain(scan_summary::write(request, findings, truth)),
+            (Results::Model(findings), _) => model_summary::write(request, findings),
+            (Results::Applied(applied), _) => model_summary::applied(applied, study.samples.len()),
+            (Results::Linkage(linkage), Request::Ld(options)) => {
+                plain(vec![study_summary::linkage(linkage, options.ld_window_r2)])
             }
-            Some(group) => format!("{} of them found as group {}", found(group), group.group),
-            None => "missed".into(),
+            (Results::Power(power), Request::Power(options)) => {
+                simulation_summary::power(power, options.target_power)
+            }
+            (_, Request::Simulate(_)) => {
+                let causes = simulation_summary::causes(truth.unwrap_or_default());
+                plain([vec![vec![study_summary::size("Simulated", study)]], causes].concat())
+            }
+            _ => plain(vec![vec![
+                study_summary::size("Kept", study),
+                format!("Trait: {}.", study.phenotype.origin),
+            ]]),
         };
-        format!("  {}, behind {}: {fate}", some_of(&cause.snps), counted(cause.cases, "case"))
-    };
-    match causes {
-        [] => vec!["The simulation hid no cause.".into()],
-        _ => [hidden].into_iter().chain(causes.iter().map(fate)).collect(),
+        let search = match results {
+            Results::Pairs(findings) => search_summary::write(request, findings),
+            Results::Model(findings) => model_summary::how(request, findings),
+            _ => Vec::new(),
+        };
+        let mut how: Vec<Paragraph> =
+            plain(vec![study_summary::preparation(preparation, !request.needs_trait()), search]);
+        for paragraphs in [&mut finding, &mut how] {
+            paragraphs.retain(|one| !(one.lines.is_empty() && one.table.is_empty()));
+        }
+        Self { finding, how }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let all: Vec<_> =
+            self.finding.iter().chain(&self.how).map(Paragraph::for_terminal).collect();
+        out.write_str(&printable(&all.join("\n\n")))
     }
 }

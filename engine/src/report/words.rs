@@ -10,9 +10,15 @@ pub fn thousands(count: impl Into<u64>) -> String {
     }
 }
 
-/// Text from a user's file, with the characters that a terminal would obey replaced.
+/// Text from a user's file, with the characters that a terminal would obey, or XML refuse, replaced.
 pub fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+    text.replace(
+        |character: char| {
+            (character.is_control() && character != '\n')
+                || matches!(character, '\u{fffe}' | '\u{ffff}')
+        },
+        "\u{fffd}",
+    )
 }
 
 /// "1 pair", "2 pairs".
@@ -55,14 +61,21 @@ pub fn figure(number: f64) -> String {
     format!("{number:.*}", decimals.max(0.0) as usize)
 }
 
-/// Rows of cells as lines, with the columns under each other.
-pub fn aligned(rows: &[Vec<String>]) -> Vec<String> {
-    let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let line = |row: &Vec<String>| {
-        row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect::<String>()
-    };
-    rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
+/// The genotype with so many copies of the counted allele: in letters, where the alleles have any.
+pub fn genotype(counted: &str, other: &str, copies: usize) -> String {
+    match (counted, other) {
+        ("1", "0") => copies.to_string(),
+        ("0", "1") => (2 - copies).to_string(),
+        _ => {
+            let [first, second] = [2, 1].map(|least| if copies >= least { counted } else { other });
+            format!("{first}/{second}")
+        }
+    }
+}
+
+/// "31% cases", or "mean 1.20".
+pub fn level(mean: f64, is_binary: bool) -> String {
+    if is_binary { format!("{:.0}% cases", 100.0 * mean) } else { format!("mean {}", figure(mean)) }
 }
 
 /// "M27 (dominant)", or just "M29".

@@ -12,8 +12,8 @@ fn main() -> Result<()> {
         .out_name("engine")
         .web(true)?
         .typescript(true)
-        .omit_default_module_path(false)
-        .remove_name_section(true)
+        .omit_default_module_path(true)
+        .remove_name_section(std::env::var_os("INTERLOCI_KEEP_NAMES").is_none())
         .remove_producers_section(true)
         .generate(folder)
 }

@@ -110,9 +110,10 @@ impl Formula {
 
     /// The move that some random bits choose, with `leaf` if it needs a new one.
     pub fn moved(mut self, bits: u32, leaf: Token, has_room: bool) -> Self {
-        let (kind, mut at) = (bits & 15, ((bits >> 8) as usize * self.length) >> 23);
+        let (kind, mut at) = (bits & 15, ((bits >> 19) as usize * self.length) >> 12);
+        let operator = if bits & 16 == 0 { Token::And } else { Token::Or };
         if has_room && (kind < 6 || self.length == 0) {
-            return self.grown(at, leaf, if bits & 16 == 0 { Token::And } else { Token::Or });
+            return self.grown(at, leaf, operator);
         }
         if self.length == 0 {
             return self;
@@ -125,6 +126,15 @@ impl Formula {
         }
         self.tokens[at] = match (kind, self.tokens[at]) {
             (13 | 14, _) => return self.cut(at),
+            // In two moves, a leaf that is in the wrong place would have to be given up first.
+            (10 | 11, own) => {
+                let rest = self.cut(at);
+                return rest.grown(
+                    ((bits >> 7 & 4095) as usize * rest.length) >> 12,
+                    own,
+                    operator,
+                );
+            }
             // The same SNP in another sense is a likelier gain than any other.
             (12, Token::Leaf(predictor, holds)) => {
                 Token::Leaf(predictor ^ (bits >> 4 & 1), holds ^ (bits & 32 != 0 || bits & 16 == 0))

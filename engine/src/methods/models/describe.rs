@@ -176,23 +176,11 @@ impl FittedModel {
     /// Each rule's samples, and each sample's prediction.
     pub(crate) fn predict(&self, study: &Study) -> (Vec<Vec<u64>>, Vec<f64>) {
         let masks: Vec<_> = self.rules.iter().map(|rule| rule.when.mask(study)).collect();
-        let sums = |rules: std::ops::Range<usize>, intercept: f64| {
-            let mut sums = vec![intercept; 64 * study.samples.len().div_ceil(64)];
-            for (rule, mask) in self.rules.iter().zip(&masks).take(rules.end).skip(rules.start) {
-                for (sums, &word) in sums.chunks_mut(64).zip(mask) {
-                    crate::study::set_bits(word).for_each(|bit| sums[bit] += rule.weight);
-                }
+        let mut totals = vec![self.intercept; 64 * study.samples.len().div_ceil(64)];
+        for (rule, mask) in self.rules.iter().zip(&masks) {
+            for (sums, &word) in totals.chunks_mut(64).zip(mask) {
+                crate::study::set_bits(word).for_each(|bit| sums[bit] += rule.weight);
             }
-            sums
-        };
-        let (mut totals, mut first) =
-            (sums(0..if self.trials.is_empty() { self.rules.len() } else { 0 }, self.intercept), 0);
-        for &(last, intercept, vote) in &self.trials {
-            totals
-                .iter_mut()
-                .zip(sums(first..last as usize, intercept))
-                .for_each(|(total, own)| *total += vote.copysign(own));
-            first = last as usize;
         }
         let linked = |&sum: &f64| match self.link {
             Link::Identity => sum,

@@ -39,16 +39,7 @@ pub struct Genotype {
 impl Genotype {
     /// So many copies, in letters where the alleles have any.
     pub(super) fn spell(&self, copies: usize) -> String {
-        let [counted, other] = &self.alleles;
-        match (&**counted, &**other) {
-            ("1", "0") => copies.to_string(),
-            ("0", "1") => (2 - copies).to_string(),
-            _ => format!(
-                "{}/{}",
-                if copies == 2 { counted } else { other },
-                if copies == 0 { other } else { counted }
-            ),
-        }
+        crate::report::genotype(&self.alleles[0], &self.alleles[1], copies)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::options::LogicOptions;
 pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<ModelFindings> {
     let published = search.options.is_published();
     let usual_steps =
-        if published { 0 } else { (50 * search.snps() as u64).clamp(20_000, 2_000_000) };
+        if published { 0 } else { (50 * search.snps() as u64).clamp(50_000, 2_000_000) };
     let largest = Logic {
         trees: options.trees.unwrap_or(1) as usize,
         leaves: options.leaves.unwrap_or(8) as usize,
@@ -86,7 +86,6 @@ pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<Model
         link: if plain.is_binary { Link::Logistic } else { Link::Identity },
         intercept: coefficients[0],
         rules: Vec::new(),
-        trials: Vec::new(),
     };
     for (formula, &coefficient) in model.formulas.iter().zip(&coefficients[1..]) {
         // A tree and its negation fit alike, so the one that raises the trait is given.

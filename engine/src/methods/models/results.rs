@@ -127,11 +127,8 @@ pub struct FittedModel {
     pub link: Link,
     /// The sum where no rule holds.
     pub intercept: f64,
-    /// A tree's leaves, a rule set's rules, or a logic model's trees.
+    /// A tree's leaves, a rule set's rules, or a logic model's trees. With boosting, those of all trials.
     pub rules: Vec<ModelRule>,
-    /// With boosting, each trial's last rule, its intercept and its vote. A trial votes by the sign
-    /// of its own sum.
-    pub trials: Vec<(u32, f64, f64)>,
 }
 
 /// What becomes of a model's sum.

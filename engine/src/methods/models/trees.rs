@@ -146,7 +146,7 @@ pub(super) async fn cart(search: &Search, options: &CartOptions) -> Result<Model
         leaves.map(|(_, path)| search.rule(search.all_of(&path), 0.0)).collect();
     rules.iter_mut().for_each(|rule| rule.weight = rule.mean.unwrap_or(0.0));
     Ok(ModelFindings {
-        fit: Some(FittedModel { link: Link::Identity, intercept: 0.0, rules, trials: Vec::new() }),
+        fit: Some(FittedModel { link: Link::Identity, intercept: 0.0, rules }),
         tree: nodes(search, &tree, true),
         validation,
         ..search.findings(
@@ -181,10 +181,14 @@ pub(super) async fn c50(search: &Search, options: &C50Options) -> Result<ModelFi
 
     // A SNP's importance is the share of the samples that it is asked of.
     let (mut fit, mut asked) = (
-        FittedModel { link: Link::Vote, intercept: 0.0, rules: Vec::new(), trials: Vec::new() },
+        FittedModel {
+            link: Link::Vote,
+            intercept: if trials[0].usual_is_case { TIE } else { -TIE },
+            rules: Vec::new(),
+        },
         BTreeMap::new(),
     );
-    for (set, vote) in &trials {
+    for set in &trials {
         for rule in &set.rules {
             let when = search.all_of(&rule.conditions);
             let mask = when.mask(&search.survey.study);
@@ -198,14 +202,6 @@ pub(super) async fn c50(search: &Search, options: &C50Options) -> Result<ModelFi
             }
             fit.rules.push(search.rule(when, rule.vote()));
         }
-        fit.trials.push((
-            fit.rules.len() as u32,
-            if set.usual_is_case { TIE } else { -TIE },
-            *vote,
-        ));
-    }
-    if let [(_, intercept, _)] = fit.trials[..] {
-        (fit.intercept, fit.trials) = (intercept, Vec::new());
     }
     let share = |mask: &Vec<u64>| {
         let asked: u32 = mask

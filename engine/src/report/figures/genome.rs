@@ -1,0 +1,145 @@
+//! Figures along the genome: single SNPs, pairs of loci, and linkage.
+
+use super::Figure;
+use super::canvas::{BLUE, CENTRE, Canvas, FAINT, GREY, INK, LEFT, Mark, RED, WIDTH, shortened};
+use super::plot::{Axis, Plot, span};
+use crate::methods::{Findings, Pair, Verdict};
+use crate::report::words::counted;
+use crate::stats::Disequilibrium;
+use crate::study::{GenotypeSource, Study, Variant, in_genome_order};
+
+const MOST_IN_TRIANGLE: usize = 14;
+
+/// The variants at even steps, since many files have no true positions.
+pub struct Genome {
+    /// Each variant's step, and whether its chromosome is an odd one.
+    places: Vec<(f64, bool)>,
+    /// The middle of each chromosome, and its name.
+    ticks: Vec<(f64, String)>,
+}
+
+impl Genome {
+    pub fn of(variants: &[Variant]) -> Self {
+        let (mut places, mut ticks, mut start) =
+            (vec![(0.0, false); variants.len()], Vec::new(), 0.0);
+        for members in in_genome_order(variants) {
+            for (step, &variant) in members.iter().enumerate() {
+                places[variant as usize] = (start + step as f64 + 0.5, ticks.len() % 2 == 0);
+            }
+            let name = shortened(&variants[members[0] as usize].chromosome, 8);
+            ticks.push((start + members.len() as f64 / 2.0, name));
+            start += members.len() as f64;
+        }
+        Self { places, ticks }
+    }
+
+    fn axis(&self) -> Axis {
+        let ends = [0.0, self.places.len() as f64];
+        match self.ticks.len() {
+            1 => {
+                let mut axis = Axis::new("SNPs, in order", ends);
+                axis.ticks.retain(|tick| tick.0 <= ends[1]);
+                Axis { ends, ..axis }
+            }
+            _ => Axis { label: "Chromosome".into(), ends, ticks: self.ticks.clone() },
+        }
+    }
+
+    /// Each SNP's own test, with the `causal` ones marked if they are known, or else the `reported`.
+    pub fn singles(&self, findings: &Findings, causal: &[u32], reported: &[u32]) -> Option<Figure> {
+        let singles = Some(&findings.singles).filter(|singles| singles.len() > 2)?;
+        let threshold = -libm::log10(findings.scans.first()?.alpha / singles.len() as f64);
+        let (marked, name) =
+            if causal.is_empty() { (reported, "In a leading pair") } else { (causal, "Causal") };
+        let mut series = [const { Vec::new() }; 3];
+        for single in singles {
+            let (step, is_odd) = self.places[single.variant as usize];
+            let kind = if marked.contains(&single.variant) { 2 } else { usize::from(is_odd) };
+            series[kind].push([step, single.log10p()]);
+        }
+        let heights = || series.iter().flatten().map(|point| point[1]);
+        let y = Axis::new("−log₁₀ p", [0.0, span(heights())[1].max(1.1 * threshold)]);
+        let mut plot = Plot::new(self.axis(), y, 300.0);
+        plot.marks(&series[0], Mark::round(BLUE.at(0.6)), 2.2);
+        plot.marks(&series[1], Mark::round(GREY), 2.2);
+        plot.marks(&series[2], Mark::of(1), 4.5);
+        plot.dashes(plot.axes[0].ends.map(|x| [x, threshold]));
+        if !series[2].is_empty() {
+            plot.canvas.legend(&[(name.into(), Mark::of(1))]);
+        }
+        let caption = match heights().filter(|&height| height >= threshold).count() {
+            0 => "No SNP is significant alone".into(),
+            count => format!("Significant alone: {}", counted(count as u64, "SNP")),
+        } + ". The dashed line is Bonferroni's threshold.";
+        Some(plot.canvas.figure("singles", "Each SNP alone", &caption))
+    }
+
+    pub fn hits(&self, hits: &[&Pair]) -> Option<Figure> {
+        hits.first()?;
+        let mut plot = Plot::new(self.axis(), self.axis(), 400.0);
+        plot.dashes(plot.axes[0].ends.map(|end| [end, end]));
+        let mut legend = Vec::new();
+        for (verdict, series) in
+            [(Verdict::Linked, 2), (Verdict::Joint, 0), (Verdict::Interaction, 1)]
+        {
+            let steps =
+                |pair: &&Pair| span(pair.variants.map(|variant| self.places[variant as usize].0));
+            let points: Vec<_> =
+                hits.iter().filter(|pair| pair.verdict == verdict).map(steps).collect();
+            if !points.is_empty() {
+                plot.marks(&points, Mark::of(series), if hits.len() > 100 { 2.5 } else { 4.0 });
+                legend.push((
+                    format!("{}: {}", verdict.name(), counted(points.len() as u64, "pair")),
+                    Mark::of(series),
+                ));
+            }
+        }
+        plot.canvas.legend(&legend);
+        let caption = "Each significant pair at the places of its two SNPs, by verdict. Pairs of neighbours lie on the dashed line.";
+        Some(plot.canvas.figure("loci", "Locus against locus", caption))
+    }
+
+    /// D′ and r² among the first few of some variants.
+    pub fn linkage(&self, variants: &[u32], study: &Study) -> Option<Figure> {
+        let mut shown = Vec::new();
+        for variant in variants {
+            if shown.len() < MOST_IN_TRIANGLE && !shown.contains(variant) {
+                let step = |variant: &u32| self.places[*variant as usize].0;
+                shown.insert(shown.partition_point(|other| step(other) < step(variant)), *variant);
+            }
+        }
+        shown.get(2)?;
+        let side = ((WIDTH - 112.0) / (shown.len() - 1) as f64).min(52.0);
+        let mut canvas = Canvas::new(WIDTH, side * shown.len() as f64 + 8.0);
+        for (row, &variant) in shown.iter().enumerate() {
+            let y = 2.0 + side * row as f64;
+            for (column, &other) in shown[..row].iter().enumerate() {
+                let [first, second] =
+                    [variant, other].map(|variant| study.genotypes.calls(variant));
+                // Among cases, the SNPs of one cause are correlated without any linkage.
+                let [counts, _] = study.cohort.count_pair(first, second);
+                let Disequilibrium { r2, d_prime } =
+                    Disequilibrium::of(&counts).unwrap_or_default();
+                let corner = [4.0 + side * column as f64, y];
+                canvas.rect(corner, [side; 2], RED.at(0.6 * d_prime));
+                canvas.frame(corner, [side; 2], FAINT, 1.0);
+                canvas.text(
+                    corner.map(|start| start + side / 2.0),
+                    &format!("{:.0}", 100.0 * r2),
+                    CENTRE.small(),
+                );
+            }
+            let x = 4.0 + side * row as f64;
+            let name = shortened(&study.variants[variant as usize].id, 13);
+            canvas.line(
+                &[[x + 1.0, y + side - 9.0], [x + 9.0, y + side - 9.0], [x + 9.0, y + side - 1.0]]
+                    [..if row + 1 < shown.len() { 3 } else { 2 }],
+                INK.at(0.5),
+                1.0,
+            );
+            canvas.text([x + 13.0, y + side - 12.0], &name, LEFT);
+        }
+        let caption = "The tint is D′, and the number is r² in percent, leaving out any cases. SNPs in strong linkage may tag one locus.";
+        Some(canvas.figure("linkage", "Linkage among the leading SNPs", caption))
+    }
+}

@@ -1,0 +1,225 @@
+//! A methods paragraph, with its citations.
+
+use crate::methods::Results;
+use crate::options::{Correction, FilterOptions, PairTest, Request, Rules, Transform};
+use crate::report::Report;
+use crate::report::words::{counted, some_of};
+
+/// In the prose, a key in braces stands for the number of its reference.
+const REFERENCES: [(&str, &str); 11] = [
+    (
+        "{2lomb}",
+        "Setsirichok D et al. (2013). An omnibus permutation test on ensembles of two-locus analyses can detect pure epistasis and genetic heterogeneity in genome-wide association studies. SpringerPlus 2:230.",
+    ),
+    (
+        "{patterns}",
+        "Wan X et al. (2013). The complete compositional epistasis detection in genome-wide association studies. BMC Genetics 14:7.",
+    ),
+    (
+        "{boost}",
+        "Wan X et al. (2010). BOOST: a fast approach to detecting gene-gene interactions in genome-wide case-control studies. American Journal of Human Genetics 87:325.",
+    ),
+    (
+        "{trees}",
+        "Meijsen JJ et al. (2019). Using tree-based methods for detection of gene-gene interactions in the presence of a polygenic signal. Bioinformatics 35:181.",
+    ),
+    (
+        "{cart}",
+        "Breiman L, Friedman JH, Olshen RA, Stone CJ (1984). Classification and Regression Trees. Wadsworth.",
+    ),
+    ("{c45}", "Quinlan JR (1993). C4.5: Programs for Machine Learning. Morgan Kaufmann."),
+    (
+        "{logic}",
+        "Ruczinski I, Kooperberg C, LeBlanc M (2003). Logic regression. Journal of Computational and Graphical Statistics 12:475.",
+    ),
+    ("{forest}", "Breiman L (2001). Random forests. Machine Learning 45:5."),
+    (
+        "{mdr}",
+        "Ritchie MD et al. (2001). Multifactor-dimensionality reduction reveals high-order interactions among estrogen-metabolism genes in sporadic breast cancer. American Journal of Human Genetics 69:138.",
+    ),
+    (
+        "{fdr}",
+        "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate. Journal of the Royal Statistical Society B 57:289.",
+    ),
+    ("{maxt}", "Westfall PH, Young SS (1993). Resampling-Based Multiple Testing. Wiley."),
+];
+
+pub fn title(request: &Request) -> &'static str {
+    match request {
+        Request::TwoLomb(_) => "2LOmb",
+        Request::Demo(_) => "2LOmb on a simulated study",
+        Request::Scan(_) => "Scan of pairs",
+        Request::Pair(_) => "One pair",
+        Request::Qc(_) => "Quality control",
+        Request::Ld(_) => "Linkage disequilibrium",
+        Request::Simulate(_) => "Simulation",
+        Request::Power(_) => "Power study",
+        Request::Cart(_) => "CART",
+        Request::C50(_) => "C5.0",
+        Request::Logic(_) => "Logic regression",
+        Request::Forest(_) => "Random forest",
+        Request::Mdr(_) => "MDR",
+        Request::Apply(_) => "A model in another cohort",
+    }
+}
+
+/// The paragraph, and the references that it cites by number.
+pub fn describe(report: &Report) -> (String, Vec<&'static str>) {
+    let (mut prose, mut references) = (search(report), Vec::new());
+    let first_key =
+        |prose: &str| REFERENCES.iter().filter_map(|one| Some((prose.find(one.0)?, one))).min();
+    while let Some((_, (key, reference))) = first_key(&prose) {
+        references.push(*reference);
+        prose = prose.replace(key, &format!("[{}]", references.len()));
+    }
+    // What users have named comes in only now, so that none of it is taken for a key.
+    let sentences = [filters(&report.preparation.input_options.filters), study(report), prose];
+    let sentences: Vec<_> = sentences.into_iter().filter(|text| !text.is_empty()).collect();
+    let (version, seed) = (&report.program_version, report.seed);
+    (
+        format!(
+            "{} All computations used interloci {version} with seed {seed}.",
+            sentences.join(" ")
+        ),
+        references,
+    )
+}
+
+fn filters(filters: &FilterOptions) -> String {
+    let pruning = filters.indep_pairwise.last().and_then(|r2| r2.parse().ok());
+    let limits = [
+        (filters.mind, "samples with a share of missing calls above"),
+        (filters.geno, "variants with a share of missing calls above"),
+        (filters.hwe, "variants with an exact Hardy–Weinberg p-value below"),
+        (filters.maf, "variants with a minor allele frequency below"),
+        (pruning, "one of each two nearby variants with an r² above"),
+        (filters.rel_cutoff, "one of each two samples with a genomic relationship above"),
+    ];
+    let mut removed: Vec<_> =
+        limits.iter().filter_map(|(limit, what)| Some(format!("{what} {}", (*limit)?))).collect();
+    if filters.genes.is_some() && !filters.keep_intergenic {
+        removed.push("variants that were not in or near a gene".into());
+    }
+    if removed.is_empty() { String::new() } else { format!("We removed {}.", removed.join("; ")) }
+}
+
+fn study(report: &Report) -> String {
+    let facts = match &report.results {
+        Results::Pairs(findings) => &findings.study,
+        Results::Model(findings) => &findings.study,
+        Results::Power(_) => return String::new(),
+        _ => {
+            let (samples, variants) =
+                (report.study.samples.len() as u64, report.study.variants.len() as u64);
+            return format!(
+                "The study had {} and {}.",
+                counted(samples, "sample"),
+                counted(variants, "variant")
+            );
+        }
+    };
+    let samples = facts.cases.map_or(counted(facts.analysed, "sample"), |cases| {
+        format!("{} and {}", counted(cases, "case"), counted(facts.analysed - cases, "control"))
+    });
+    let adjusted = match &facts.covariates[..] {
+        [] => String::new(),
+        names => format!(", adjusting for {}", some_of(names)),
+    };
+    let is_ranked = facts.cases.is_none() && report.options.transform() == Transform::Rank;
+    let left_out =
+        facts.removed.negative_position + facts.removed.non_autosomal + facts.removed.monomorphic;
+    format!(
+        "We analysed {} in {samples}{adjusted}.{}",
+        counted(facts.variants - left_out, "variant"),
+        if is_ranked { " The trait was rank-normalised." } else { "" }
+    )
+}
+
+fn test(test: PairTest, is_binary: bool) -> String {
+    match test {
+        PairTest::Association => "association of its nine genotypes with the trait",
+        PairTest::Interaction if is_binary => {
+            "interaction beyond both main effects in a logistic model {boost}"
+        }
+        PairTest::Interaction => {
+            "interaction beyond both main effects in a two-way analysis of variance"
+        }
+        PairTest::Compositional => {
+            "the best split of its genotypes into high and low risk {patterns}"
+        }
+        PairTest::Regression => "the product of its allele counts in a regression",
+    }
+    .into()
+}
+
+fn search(report: &Report) -> String {
+    let (request, options) = (&report.options, report.options.pair_options());
+    let is_binary = report.findings().is_some_and(|findings| findings.study.cases.is_some());
+    let tests = |tests: &[PairTest]| {
+        tests.iter().map(|&one| test(one, is_binary)).collect::<Vec<_>>().join(", and for ")
+    };
+    let mut text: String = match request {
+        Request::TwoLomb(_) | Request::Demo(_) => format!(
+            "We tested each pair of SNPs for {}, and grouped the significant pairs into independent causes with 2LOmb {{2lomb}}.",
+            tests(&[PairTest::Association])
+        ),
+        Request::Scan(scan) => {
+            let pairs = report.findings().and_then(|findings| findings.scans.first()).map_or(0, |scan| scan.pairs);
+            format!("We tested each of {} of SNPs for {}.", counted(pairs, "pair"), tests(&scan.test))
+        }
+        Request::Pair(_) => {
+            let done: Vec<_> = report.findings().iter().flat_map(|findings| &findings.pairs).map(|pair| pair.test).collect();
+            format!("We tested one pair of SNPs for {}, with no correction.", tests(&done))
+        }
+        Request::Cart(_) => "We grew a classification or regression tree {cart} on the SNPs, as proposed for epistasis {trees}.".into(),
+        Request::C50(_) => "We grew a gain-ratio tree in the manner of C5.0 {c45} on the SNPs, as proposed for epistasis {trees}.".into(),
+        Request::Logic(_) => "We searched Boolean combinations of dominant and recessive genotypes by logic regression {logic}{trees}.".into(),
+        Request::Forest(_) => "We grew a random forest {forest}, and measured it in the out-of-bag samples.".into(),
+        Request::Mdr(_) => "We searched all combinations of a few SNPs by multifactor dimensionality reduction {mdr}, with cross-validated balanced accuracy.".into(),
+        Request::Apply(_) => "We applied rules that had been fitted earlier {trees}.".into(),
+        Request::Ld(_) => "We computed r² and D′ from maximum-likelihood haplotype frequencies.".into(),
+        Request::Simulate(_) => "Its trait was simulated.".into(),
+        Request::Power(_) => "We estimated power and family-wise error from simulated studies, with Wilson's 95% intervals, and compared methods on the same studies by paired t-tests.".into(),
+        Request::Qc(_) => String::new(),
+    };
+    let alpha = options.alpha;
+    match &report.results {
+        Results::Pairs(findings) if !matches!(request, Request::Pair(_)) => {
+            let first = &findings.scans[0];
+            if !first.set_aside.is_empty() {
+                text += &format!(
+                    " We first set aside {} with an effect alone.",
+                    counted(first.set_aside.len() as u64, "SNP")
+                );
+            }
+            text += &match options.correction {
+                Correction::Bonferroni => format!(
+                    " The family-wise error was held at {alpha} by Bonferroni's correction."
+                ),
+                Correction::Fdr => {
+                    format!(" The false discovery rate was held at {alpha} {{fdr}}.")
+                }
+                Correction::Permutation => format!(
+                    " The family-wise error was held at {alpha} by {} of the trait {{maxt}}.",
+                    counted(first.permutations.unwrap_or(0), "permutation")
+                ),
+            };
+            if findings.scans.iter().any(|scan| scan.round > 1) {
+                text += " After each finding we dropped the samples in the best pair's high-risk genotypes and searched again, at half the level.";
+            }
+        }
+        Results::Model(findings) => {
+            text += &findings.test.as_ref().map_or(" The model was not tested.".into(), |test| {
+                format!(
+                    " We tested it at the level {alpha} against {} of the trait {{maxt}}.",
+                    counted(test.permuted.len() as u64, "permutation")
+                )
+            });
+        }
+        _ => {}
+    }
+    if options.rules == Rules::Published {
+        text += " We followed the original publication's rules in place of the program's defaults.";
+    }
+    text
+}

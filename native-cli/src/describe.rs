@@ -1,0 +1,75 @@
+//! The commands and their flags as data, so that the browser's forms need no list of their own.
+
+use std::any::TypeId;
+
+use anyhow::{Error, Result};
+use clap::{Arg, ArgAction, CommandFactory};
+use interloci::power::SHIPPED;
+use interloci::simulate::{Cause, Simulation};
+use interloci::stats::Pattern;
+use serde_json::{Value, json};
+
+use crate::arguments::Arguments;
+
+/// These are about the terminal, or are other spellings of INPUT.
+const LEFT_OUT: [&str; 7] = ["help", "out", "quiet", "memory", "bfile", "pfile", "vcf"];
+
+/// The models that the lab starts from. It shows them before the engine is loaded.
+const STARTING_MODELS: [&str; 5] = ["pure2", "odds1", "odds2", "odds3", "odds4"];
+
+pub fn catalogue() -> Result<Value> {
+    let mut program = Arguments::command();
+    program.build();
+    let analyses = program
+        .get_subcommands()
+        .filter(|command| command.get_positionals().any(|word| word.get_id() == "words"));
+    let command = |command: &clap::Command| {
+        let flags: Vec<_> = command.get_arguments().filter_map(flag).collect();
+        json!({ "name": command.get_name(), "about": command.get_about().map(ToString::to_string), "flags": flags })
+    };
+    let class = |class: Pattern| {
+        let members = (0..512).filter(|&bits| Pattern(bits).class() == class).count();
+        (members > 0)
+            .then(|| json!({ "bits": class.0, "name": class.class_name(), "members": members }))
+    };
+    Ok(json!({
+        "models": STARTING_MODELS.map(causes).into_iter().collect::<Result<Vec<_>>>()?.concat(),
+        "commands": analyses.map(command).collect::<Vec<_>>(),
+        "scenarios": SHIPPED.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+        "patterns": (0..512).map(Pattern).filter_map(class).collect::<Vec<_>>(),
+    }))
+}
+
+fn causes(model: &str) -> Result<Vec<Cause>> {
+    let model = vec![model.parse().map_err(Error::msg)?];
+    Ok(Simulation { model, snps: 2, ..Simulation::default() }.generate(1)?.1)
+}
+
+fn flag(flag: &Arg) -> Option<Value> {
+    let name = flag.get_long().filter(|name| !LEFT_OUT.contains(name) && !flag.is_hide_set())?;
+    let values = flag.get_value_names().unwrap_or_default().iter().map(|name| name.as_str());
+    let hint = values.collect::<Vec<_>>().join(" ");
+    let numbers = [TypeId::of::<u32>(), TypeId::of::<u64>(), TypeId::of::<f64>()];
+    let choices: Vec<_> =
+        flag.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect();
+    let kind = match flag.get_action() {
+        ArgAction::SetTrue => "switch",
+        _ if flag.get_num_args().is_some_and(|count| count.min_values() > 1) => "words",
+        _ if flag.get_value_delimiter().is_some() => "list",
+        ArgAction::Append => "repeated",
+        _ if hint.starts_with("FILE") => "file",
+        _ if numbers.iter().any(|number| flag.get_value_parser().type_id() == *number) => "number",
+        _ => "text",
+    };
+    let defaults: Vec<_> =
+        flag.get_default_values().iter().map(|value| value.to_string_lossy()).collect();
+    Some(json!({
+        "name": name,
+        "kind": kind,
+        "hint": hint,
+        "help": flag.get_help().map(ToString::to_string),
+        "heading": flag.get_help_heading().and_then(|heading| heading.split(',').next()),
+        "choices": choices,
+        "usual": defaults.join(","),
+    }))
+}

@@ -1,0 +1,141 @@
+// Every method through the site's form, in three browsers. The command that the page shows is run in
+// a shell, and must write the files that the page offers.
+
+import assert from "node:assert/strict";
+import { copyFileSync, readFileSync, rmSync } from "node:fs";
+import path from "node:path";
+import { after, before, describe, test } from "node:test";
+import puppeteer from "puppeteer-core";
+import { chromiumOptions, firefoxOptions, interloci, paste, serve } from "./harness.js";
+import { makeStudy } from "./study.js";
+
+const study = makeStudy({ snps: 60, samples: 603 });
+const AWKWARD = "it's a $(set) é.txt";
+copyFileSync(path.join(study.folder, "set.txt"), path.join(study.folder, AWKWARD));
+interloci(
+  study.folder,
+  "logic",
+  "study",
+  "--permutations",
+  "0",
+  "--steps",
+  "2000",
+  "--out",
+  "first",
+);
+const server = await serve();
+after(() => {
+  server.close();
+  rmSync(study.folder, { recursive: true });
+});
+
+const FEW = { "--permutations": "19" };
+/** A method, the files beside the study, and what is typed, chosen or ticked, by label. */
+const RUNS = [
+  ["2lomb", ["traits.csv"], { Trait: "same", "--seed": "5" }],
+  ["scan", ["measures.csv"], { Trait: "level", "age (measures.csv)": true, regression: true }],
+  ["scan", [AWKWARD], { "--set1": AWKWARD, "--maf": " .10" }],
+  ["pair", [], { "First SNP": "rs1", "Second SNP": "rs0" }],
+  ["mdr", [], { ...FEW, "--max-order": "2" }],
+  ["forest", [], { ...FEW, "--trees": "40" }],
+  ["cart", [], {}],
+  ["c50", [], { "--rule-set": true }],
+  ["logic", [], { ...FEW, "--steps": "2000" }],
+  ["apply", ["first.json"], { "--fit": "first.json" }],
+  ["qc", [], { "--indep-pairwise": "50 5 0.01", "--pcs": "2" }],
+  ["ld", [], { "--ld-window-r2": "0" }],
+  ["simulate", [], { "--model": "pure2 + odds1", "--snps": "50" }],
+  ["power", [], { "--replicates": "3" }],
+];
+
+/** In the page. */
+function fill(label, value) {
+  const isIt = (one) => (one.querySelector("span") ?? one).textContent.trim() === label;
+  const { control } = [...document.querySelectorAll("label")].find(isIt);
+  if (value === true) return control.click();
+  const matches = (option) => option.value === value || option.text.startsWith(value);
+  control.value = control.options ? [...control.options].find(matches).value : value;
+  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type));
+}
+
+/** In the page, whose policy forbids fetching a download. */
+function keepDownloads() {
+  const create = URL.createObjectURL;
+  globalThis.blobs = new Map();
+  URL.createObjectURL = (blob) => {
+    const address = create(blob);
+    globalThis.blobs.set(address, blob);
+    return address;
+  };
+}
+
+/** In the page. */
+async function outcome() {
+  const links = [...document.querySelectorAll("[aria-label=Downloads] a")];
+  const read = async ({ download, href }) => [
+    download,
+    new TextDecoder().decode(await globalThis.blobs.get(href).arrayBuffer()),
+  ];
+  return {
+    error: document.querySelector("[role=alert]").textContent,
+    command: document.querySelector(".command code")?.textContent,
+    files: await Promise.all(links.map(read)),
+  };
+}
+
+const BROWSERS = [
+  ["Chromium with WebGPU", chromiumOptions({ webgpu: true }), "gpu"],
+  ["Chromium without WebGPU", chromiumOptions({ webgpu: false }), "cpu"],
+  ["Firefox", firefoxOptions, "cpu"],
+];
+for (const [name, options, backend] of BROWSERS) {
+  describe(
+    name,
+    { skip: name === "Firefox" && process.env.INTERLOCI_SKIP?.includes("firefox") },
+    () => {
+      let browser, page;
+      before(async () => {
+        browser = await puppeteer.launch(options);
+        page = await browser.newPage();
+      });
+      after(() => browser.close());
+
+      for (const [method, others, settings] of RUNS) {
+        test(`${method} ${others}`, async () => {
+          await page.goto(`${server.origin}/site/`);
+          await page.evaluate(keepDownloads);
+          const input = await page.waitForSelector("input[type=file]");
+          await input.uploadFile(
+            ...study.plink,
+            ...others.map((file) => path.join(study.folder, file)),
+          );
+          await page.waitForSelector("select[aria-label=Trait]");
+          const device = backend === "gpu" && { "--backend": "gpu" };
+          for (const [label, value] of Object.entries({ Method: method, ...settings, ...device })) {
+            await page.evaluate(fill, label, value);
+          }
+          await page.$eval("button.primary", (button) => button.click());
+          await page.waitForFunction(
+            () => document.querySelector(".outcome, [role=alert]:not(:empty)")?.textContent,
+          );
+          const { error, command, files } = await page.evaluate(outcome);
+          assert.equal(error, "");
+
+          const printed = paste(study.folder, command.replace(" --backend gpu", ""));
+          assert.equal(/Wrote (.*)\.\n$/.exec(printed)[1], files.map(([file]) => file).join(", "));
+          for (const [file, text] of files) {
+            const native = readFileSync(path.join(study.folder, file), "utf8");
+            if (file !== "interloci.json") {
+              assert.ok(text === native, `${file} differs`);
+              continue;
+            }
+            const report = JSON.parse(text);
+            assert.deepEqual({ ...JSON.parse(native), device: report.device }, report);
+            assert.deepEqual([report.device.backend, report.device.gpuFault], [backend, null]);
+            assert.match(report.device.name, backend === "gpu" ? /WebGPU/ : /wasm SIMD/);
+          }
+        });
+      }
+    },
+  );
+}

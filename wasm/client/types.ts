@@ -1,0 +1,89 @@
+// The options and the results of `analyze()`, from the types that the engine generates.
+
+import type {
+  Applied,
+  Findings,
+  InputOptions,
+  Linkage,
+  ModelFindings,
+  Power,
+  Progress,
+  Report,
+  Request,
+  RunOptions,
+} from "../generated/engine.js";
+
+export type {
+  Applied,
+  Cause,
+  Contents,
+  Device,
+  FilterStep,
+  Findings,
+  FormatOptions,
+  Group,
+  Linkage,
+  ModelFindings,
+  Pair,
+  PairTest,
+  Power,
+  Progress,
+  Report,
+  SampleColumn,
+  Verdict,
+} from "../generated/engine.js";
+
+/** A method, its files, and the command line's flags in camelCase. */
+export type AnalysisOptions = WithFiles<Request & RunOptions & InputOptions> & {
+  /** The study's genotype files, in any supported format, with their companions. A simulation needs none. */
+  files?: Iterable<File>;
+};
+
+type FileOption =
+  | "pheno"
+  | "covar"
+  | "set1"
+  | "set2"
+  | "pairs"
+  | "extract"
+  | "exclude"
+  | "keep"
+  | "remove"
+  | "genes"
+  | "penetrance"
+  | "fit";
+
+/** What names a file on the command line is a `File` here. */
+type WithFiles<Options> = {
+  [Name in keyof Options]: Name extends FileOption
+    ? File | undefined
+    : Name extends "scenarios"
+      ? File | string | undefined
+      : Options[Name];
+};
+
+export type Method = AnalysisOptions["method"];
+
+interface ResultsOf
+  extends
+    Record<"2lomb" | "scan" | "pair" | "demo", Findings>,
+    Record<"cart" | "c50" | "logic" | "forest" | "mdr", ModelFindings>,
+    Record<"qc" | "simulate", unknown> {
+  apply: Applied;
+  ld: Linkage;
+  power: Power;
+}
+
+/** The content of `PREFIX.json`, and every file that the command line would write. */
+export type Result<Of extends Method = Method> = Report &
+  ResultsOf[Of] & {
+    /** By suffix: `"html"`, `"json"`, `"pairs.tsv"`, … */
+    files: Record<string, Blob>;
+  };
+
+export interface Control {
+  /** Called as each stage of the analysis starts and advances. */
+  onProgress?: (progress: Progress) => void;
+  /** Stops the work at once, and rejects its promise with the signal's reason. */
+  signal?: AbortSignal;
+}

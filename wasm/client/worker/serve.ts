@@ -1,0 +1,84 @@
+// A worker is a coordinator, which holds the study and drives the analysis, or one of its pool,
+// which holds only the calls of the unit in hand.
+
+import {
+  analyze,
+  drawPair,
+  initSync,
+  inspect,
+  runUnit,
+  type Store,
+} from "../../generated/engine.js";
+import type { Assignment, Surroundings, ToCoordinator, ToWorker } from "../protocol.js";
+import { WorkerPool } from "./pool.js";
+
+/** WebAssembly never gives memory back, so a coordinator that has grown past this is ended. */
+const MOST_BYTES_KEPT = 64e6;
+/** The page takes in this many pairs in a few milliseconds. */
+const PAIRS_IN_A_MESSAGE = 1000;
+const MILLISECONDS_BETWEEN_PROGRESS = 40;
+const TYPES: Record<string, string> = {
+  html: "text/html",
+  json: "application/json",
+  tsv: "text/tab-separated-values",
+};
+
+export function serve(surroundings: Surroundings): (message: ToCoordinator | ToWorker) => void {
+  const { reply } = surroundings;
+  let pool: WorkerPool | undefined;
+  return (message) => {
+    const { memory } = initSync({ module: message.module });
+    if ("port" in message) {
+      message.port.onmessage = ({ data }: MessageEvent<Assignment>) => {
+        const outcome = runUnit(...data);
+        message.port.postMessage(outcome, [outcome.buffer]);
+      };
+      return;
+    }
+    pool ??= new WorkerPool(surroundings);
+    coordinate(message, pool, surroundings).then(
+      (answer) => {
+        reply({ answer, isReusable: memory.buffer.byteLength < MOST_BYTES_KEPT });
+      },
+      (error: unknown) => {
+        reply({ error: String(error).replace(/^Error: /, "") });
+      },
+    );
+  };
+}
+
+async function coordinate(
+  { task, shared, sizes }: ToCoordinator,
+  pool: WorkerPool,
+  { read, reply }: Surroundings,
+): Promise<unknown> {
+  if (task.call === "drawPair") return drawPair(task.pair);
+  const written = new Map<string, Uint8Array<ArrayBuffer>[]>();
+  const store: Store = {
+    size: (name) => sizes.get(name),
+    read: (name, start, end) => new Uint8Array(read(shared as never, name, start, end)),
+    write(suffix, bytes) {
+      if (!written.has(suffix)) written.set(suffix, []);
+      written.get(suffix)?.push(bytes.slice());
+    },
+  };
+  if (task.call === "inspect") return JSON.parse(inspect(task.options, task.study, store));
+
+  let toldAt = 0;
+  await analyze(task.options, task.study, store, pool, (stage, fraction, device) => {
+    if (fraction % 1 !== 0 && performance.now() < toldAt + MILLISECONDS_BETWEEN_PROGRESS) return;
+    toldAt = performance.now();
+    reply({ progress: { stage, fraction, device } });
+  });
+  const files: Record<string, Blob> = {};
+  for (const [suffix, parts] of written) {
+    files[suffix] = new Blob(parts, {
+      type: TYPES[suffix.replace(/.*\./, "")] ?? "application/octet-stream",
+    });
+    written.delete(suffix);
+  }
+  const report = JSON.parse((await files.json?.text()) ?? "") as { pairs?: unknown[] };
+  while (report.pairs?.length)
+    reply({ pairs: JSON.stringify(report.pairs.splice(0, PAIRS_IN_A_MESSAGE)) });
+  return { ...report, files };
+}
