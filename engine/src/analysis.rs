@@ -2,6 +2,7 @@
 
 #[cfg(feature = "gpu")]
 mod backend;
+mod digest;
 
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use crate::methods::{Results, gene_names, ld, models, one_pair, pair_scan, two_l
 use crate::options::{Backend, DemoOptions, InputOptions, Request};
 use crate::power::{self, Plan};
 use crate::qc::{self, Preparation};
-use crate::report::Report;
+use crate::report::{Report, thousands};
 use crate::simulate::{Cause, Model, SimulateOptions};
 use crate::study::{Genotypes, Phenotype, Study, mask_of};
 use crate::work::Job;
@@ -111,7 +112,12 @@ impl Analysis {
                 simulation.read_files(files)?;
                 let bytes = u64::from(simulation.snps) * u64::from(simulation.samples) / 4;
                 let what = || "the simulated genotypes".to_owned();
-                options.check_memory(if has_input { 0 } else { bytes }, what, "Simulate fewer")?;
+                let remedy = || {
+                    let fitting =
+                        options.megabytes() * 1_000_000 / u64::from(simulation.samples) * 4;
+                    format!("Simulate at most {} SNPs", thousands(fitting))
+                };
+                options.check_memory(if has_input { 0 } else { bytes }, what, remedy)?;
                 if is_demo && simulation.model.is_empty() {
                     simulation.model = vec![Model::Pure2, Model::Pure3];
                     simulation.ratio.get_or_insert("1:3".into());
@@ -168,10 +174,8 @@ impl Analysis {
         on_progress: impl FnMut(Progress),
     ) -> Result<Report> {
         #[cfg(feature = "gpu")]
-        if let Some(gpu) = backend::choose(backend, self, cpu, seconds).await? {
-            return self.run_on(&crate::drivers::WithGpu { gpu: &gpu, cpu }, on_progress).await;
-        }
-        require(backend != Backend::Gpu, "this build has no GPU support")?;
+        let cpu = &crate::drivers::WithGpu { gpus: &self.gpus(backend, cpu, seconds).await?, cpu };
+        require(cfg!(feature = "gpu") || backend != Backend::Gpu, "this build has no GPU support")?;
         self.run_on(cpu, on_progress).await
     }
 
@@ -186,6 +190,11 @@ impl Analysis {
     ) -> Result<Report> {
         let results = drive(self.job(), executor, on_progress).await?;
         Ok(self.report(results, executor.device()))
+    }
+
+    /// The study as the filters left it.
+    pub fn study(&self) -> &Study {
+        &self.study
     }
 
     /// The analysis as a state machine, for a driver of one's own.

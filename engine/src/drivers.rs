@@ -2,7 +2,9 @@
 
 #[cfg(feature = "gpu")]
 mod gpu;
+mod shards;
 mod threads;
+mod trial;
 
 use std::sync::Arc;
 
@@ -13,12 +15,14 @@ use serde::{Deserialize, Serialize};
 pub use crate::scan::gpu::{Adapter, AdapterKind, Gpu, GpuLimits};
 #[cfg(feature = "gpu")]
 pub use gpu::WithGpu;
+pub use shards::{Shard, drive_merged};
 pub use threads::{Inline, Threads};
+pub use trial::{Forecast, forecast};
 
 use crate::Result;
 use crate::options::Backend;
 use crate::study::Genotypes;
-use crate::work::{Job, Outcome, Step, Unit};
+use crate::work::{Job, Outcome, Stage, Step, Unit};
 
 /// Something that runs units.
 pub trait Executor {
@@ -76,34 +80,60 @@ pub async fn drive<T>(
     executor: &impl Executor,
     mut on_progress: impl FnMut(Progress),
 ) -> Result<T> {
-    let genotypes = &job.genotypes().clone();
+    match drive_until(&mut job, executor, |_| false, &mut on_progress).await? {
+        Step::Done(result) => Ok(result),
+        Step::Run(_) => unreachable!("no stage is stopped at"),
+    }
+}
+
+/// Runs a job to its end, or to the start of a stage that it `stops_at`.
+async fn drive_until<T>(
+    job: &mut Job<T>,
+    executor: &impl Executor,
+    mut stops_at: impl FnMut(&Stage) -> bool,
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<Step<T>> {
     loop {
-        let stage = match job.step()? {
-            Step::Run(stage) => stage,
-            Step::Done(result) => return Ok(result),
-        };
-        let mut report = |fraction| {
-            on_progress(Progress {
-                stage: stage.label().to_owned(),
-                fraction,
-                device: executor.device().name,
-            });
-        };
-        report(0.0);
-        let (costs, mut done) = (stage.costs(), 0.0);
-        let total = costs.iter().map(|cost| cost + 1.0).sum::<f64>();
-        let mut waiting = (0..costs.len()).map(|index| (index, stage.unit(index))).peekable();
-        let mut running = FuturesUnordered::new();
-        loop {
-            while let Some((index, unit)) =
-                waiting.next_if(|(_, unit)| running.len() < executor.width(unit))
-            {
-                running.push(async move { (index, executor.run(unit, genotypes).await) });
+        match job.step()? {
+            Step::Run(stage) if !stops_at(&stage) => {
+                let wanted = job.wanted();
+                run_units(job, &stage, &wanted, executor, on_progress).await?;
             }
-            let Some((index, outcome)) = running.next().await else { break };
-            job.deliver(index, outcome?)?;
-            done += costs[index] + 1.0;
-            report((done / total).min(1.0));
+            step => return Ok(step),
         }
+    }
+}
+
+/// Runs some units of a job's current stage.
+async fn run_units<T>(
+    job: &mut Job<T>,
+    stage: &Stage,
+    units: &[usize],
+    executor: &impl Executor,
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<()> {
+    let genotypes = &job.genotypes().clone();
+    let mut report = |fraction| {
+        on_progress(Progress {
+            stage: stage.label().to_owned(),
+            fraction,
+            device: executor.device().name,
+        });
+    };
+    report(0.0);
+    let cost = |index: usize| stage.costs()[index] + 1.0;
+    let (total, mut done) = (units.iter().copied().map(cost).sum::<f64>(), 0.0);
+    let mut waiting = units.iter().map(|&index| (index, stage.unit(index))).peekable();
+    let mut running = FuturesUnordered::new();
+    loop {
+        while let Some((index, unit)) =
+            waiting.next_if(|(_, unit)| running.len() < executor.width(unit))
+        {
+            running.push(async move { (index, executor.run(unit, genotypes).await) });
+        }
+        let Some((index, outcome)) = running.next().await else { return Ok(()) };
+        job.deliver(index, outcome?)?;
+        done += cost(index);
+        report((done / total).min(1.0));
     }
 }

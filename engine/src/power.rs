@@ -18,7 +18,7 @@ pub use scenarios::SHIPPED;
 
 use crate::simulate::Simulation;
 use crate::study::Study;
-use crate::work::Planner;
+use crate::work::{Outlook, Planner};
 use crate::{Error, Result};
 use replicate::{Replicate, Template};
 use scenarios::Scenario;
@@ -71,6 +71,9 @@ pub(crate) async fn run(plan: Plan, study: Arc<Study>, planner: Planner) -> Resu
         return Ok(power);
     }
     let all: Vec<_> = (0..methods.len()).collect();
+    runner
+        .planner
+        .foresee(Outlook { pairs: None, at_most: options.calibrate.is_none().then_some(1.0) });
     power.rows = runner.rows(scenarios, &all, "Simulating and analysing").await?;
     power.comparisons = estimates::comparisons(&power.rows, methods.len());
     Ok(power)

@@ -23,8 +23,8 @@ use serde::Serialize;
 
 pub(crate) use study_summary::classes;
 pub(crate) use tsv::write_names;
-pub(crate) use words::{counted, genotype, some_of};
-pub use words::{printable, thousands};
+pub use words::{counted, printable, thousands};
+pub(crate) use words::{genotype, some_of};
 
 use crate::drivers::Device;
 use crate::formats::StudyFile;

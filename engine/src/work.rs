@@ -5,15 +5,22 @@
 //! where and when, is up to a [driver](crate::drivers), and cannot change the result.
 //!
 //! Units and outcomes are serialisable, and the same input always plans the same units. So a
-//! worker is sent a unit, a shard runs some of a stage's units, and a checkpoint is outcomes
-//! that are fed to a new job.
+//! worker is sent a unit, a shard runs some of a stage's units, and a checkpoint is a
+//! [`Journal`] of outcomes that a new job takes up.
 
 mod job;
+mod journal;
+mod planner;
+mod reduction;
+mod saved;
 mod stage;
 mod unit;
 
-pub(crate) use job::Planner;
 pub use job::{Job, Step};
-pub use stage::Stage;
+pub use journal::Journal;
+pub use planner::Outlook;
+pub(crate) use planner::Planner;
+pub use saved::{Heading, Saved};
+pub use stage::{COST_IN_A_SECOND, Stage};
 pub(crate) use unit::Task;
 pub use unit::{Outcome, Unit};

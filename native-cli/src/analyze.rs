@@ -1,68 +1,170 @@
 //! Running an analysis: files in, files out.
 
 use std::fs::File;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 use anyhow::Result;
-use interloci::drivers::Threads;
+use interloci::drivers::{Device, Executor, Gpu, Threads, WithGpu, drive};
 use interloci::formats::Fileset;
-use interloci::report::ReportFile;
+use interloci::methods::Results;
+use interloci::options::InputOptions;
+use interloci::report::{ReportFile, counted};
+use interloci::work::{Heading, Journal};
 use interloci::{Analysis, Request};
 
 use crate::arguments::{Input, Running};
-use crate::output::Outputs;
+use crate::checkpoint::Checkpoint;
+use crate::output::{self, Outputs};
 use crate::progress::Bar;
 use crate::say;
 
-/// Only a demo has no `input`.
-pub fn run(request: Request, input: Option<Input>, running: &Running) -> Result<()> {
-    let start = Instant::now();
-    let open = |name: &str| File::open(name);
-    let (names, mut options) =
-        input.map(|input| (input.names(), input.options)).unwrap_or_default();
-    options.memory = options.memory.or_else(crate::memory::megabytes);
-    request.validate().and(options.validate()).and(running.options.validate())?;
-    let filesets = Fileset::find(&names, &open)?;
-    let inputs = filesets
-        .iter()
-        .flat_map(|fileset| &fileset.files)
-        .chain(options.files())
-        .chain(request.files());
-    let usual = if let Request::Demo(_) = request { "interloci-demo" } else { "interloci" };
-    let prefix = running.out.as_deref().unwrap_or(usual);
-    let outputs = Outputs::check(prefix, &ReportFile::of(&request, &options.filters), inputs)?;
+/// What was asked for.
+#[derive(Clone)]
+pub struct Order {
+    pub request: Request,
+    pub names: Vec<String>,
+    pub options: InputOptions,
+    /// What the names of its files are relative to; empty for the current folder.
+    pub folder: PathBuf,
+}
 
-    let bar = Bar::new(running.quiet);
-    let threads = Threads::new(running.options.threads)?;
-    let read =
-        || Analysis::read(request, &filesets, &options, &open, |progress| bar.show(&progress));
-    let analysis = threads.install(read)?;
-    let seconds = || start.elapsed().as_secs_f64();
-    let run = analysis
-        .run_with(&threads, running.options.backend, seconds, |progress| bar.show(&progress));
-    let report = pollster::block_on(run)?;
-    bar.announce("Writing the report");
-    threads.install(|| outputs.write(&report))?;
-    drop(bar);
+/// Hashing a study takes time, which a short run never needs to spend.
+pub type LazyHeading = Arc<LazyLock<Heading, Box<dyn FnOnce() -> Heading + Send>>>;
 
-    let device = &report.device;
-    if let Some(fault) = &device.gpu_fault {
-        eprintln!("warning: the GPU failed, and the CPU did its work instead. {fault}");
+/// An order whose study has been read, and the devices to run it on.
+pub struct Session<'a> {
+    pub analysis: Analysis,
+    pub heading: LazyHeading,
+    pub shards: u32,
+    pub running: &'a Running,
+    pub bar: Bar,
+    threads: Threads,
+    gpus: Vec<Gpu>,
+    start: Instant,
+}
+
+pub fn run(order: Order, running: &Running) -> Result<()> {
+    let (outputs, prefix) = (order.outputs(running)?, order.prefix(running).to_owned());
+    let session = order.read(running, 1)?;
+    let (job, checkpoint) = Checkpoint::resume(&session, &prefix, Journal::default())?;
+    let results =
+        pollster::block_on(drive(job, &session.executor(), |step| session.bar.show(&step)))?;
+    session.finish(results, &outputs, checkpoint)
+}
+
+impl Order {
+    /// Only a demo has no `input`.
+    pub fn new(request: Request, input: Option<Input>) -> Self {
+        let (names, options) =
+            input.map(|input| (input.names(), input.options)).unwrap_or_default();
+        Self { request, names, options, folder: PathBuf::new() }
     }
-    if !running.quiet {
-        let threads = if device.threads == 1 {
-            "1 thread".into()
-        } else {
-            format!("{} threads", device.threads)
+
+    pub fn prefix<'a>(&self, running: &'a Running) -> &'a str {
+        let usual =
+            if let Request::Demo(_) = self.request { "interloci-demo" } else { "interloci" };
+        running.out.as_deref().unwrap_or(usual)
+    }
+
+    fn open(&self) -> impl Fn(&str) -> std::io::Result<File> {
+        |name| File::open(self.folder.join(name))
+    }
+
+    /// Checks the options, and that the report's files can be written.
+    pub fn outputs(&self, running: &Running) -> Result<Outputs> {
+        let files = ReportFile::of(&self.request, &self.options.filters);
+        let path = |file: &ReportFile| Ok((*file, self.writable(running, file.suffix())?));
+        files.iter().map(path).collect::<Result<_>>().map(Outputs)
+    }
+
+    /// Checks the options, and that the file with this suffix can be written.
+    pub fn writable(&self, running: &Running, suffix: &str) -> Result<PathBuf> {
+        self.request.validate().and(self.options.validate()).and(running.options.validate())?;
+        let filesets = Fileset::find(&self.names, &self.open())?;
+        let inputs = filesets
+            .iter()
+            .flat_map(|fileset| &fileset.files)
+            .chain(self.options.files())
+            .chain(self.request.files());
+        output::check(self.prefix(running), suffix, inputs.map(|name| self.folder.join(name)))
+    }
+
+    /// Reads the study, for work that is shared among so many shards.
+    pub fn read(mut self, running: &Running, shards: u32) -> Result<Session<'_>> {
+        let (start, bar) = (Instant::now(), Bar::new(running.quiet));
+        self.options.memory = self.options.memory.or_else(crate::memory::megabytes);
+        let threads = Threads::new(running.options.threads)?;
+        let analysis = threads.install(|| {
+            let (request, open) = (self.request.clone(), self.open());
+            let filesets = Fileset::find(&self.names, &open)?;
+            Analysis::read(request, &filesets, &self.options, &open, |step| bar.show(&step))
+        })?;
+        let seconds = || start.elapsed().as_secs_f64();
+        let gpus = pollster::block_on(analysis.gpus(running.options.backend, &threads, seconds))?;
+
+        let hashed = analysis.clone();
+        let heading = move || Heading {
+            options: self.request,
+            input_options: self.options,
+            input: self.names,
+            folder: std::env::current_dir()
+                .unwrap_or_default()
+                .join(self.folder)
+                .display()
+                .to_string(),
+            digest: hashed.digest(),
+            shards,
+            part: None,
         };
-        let seconds = seconds();
-        say(&format!(
-            "{}\n\nRan on {} with {threads} in {seconds:.2} s.",
-            report.summary, device.name
-        ))?;
-        say(&format!("Wrote {}.", outputs.names().join(", ")))?;
+        let heading = Arc::new(LazyLock::new(Box::new(heading) as _));
+        Ok(Session { analysis, heading, shards, running, bar, threads, gpus, start })
     }
-    // Freeing a million names one by one takes time that the system can spare us.
-    std::mem::forget((analysis, report, threads));
-    Ok(())
+}
+
+impl Session<'_> {
+    pub fn executor(&self) -> impl Executor {
+        WithGpu { gpus: &self.gpus, cpu: &self.threads }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.start.elapsed().as_secs_f64()
+    }
+
+    /// Writes the report, and only then lets go of the checkpoint.
+    pub fn finish(self, results: Results, outputs: &Outputs, checkpoint: Checkpoint) -> Result<()> {
+        self.bar.announce("Writing the report");
+        let report = self.analysis.report(results, self.executor().device());
+        // Waiting for the disk would take longer than redoing a short run after a power cut.
+        let is_long = self.seconds() > 1.0 || checkpoint.exists();
+        self.threads.install(|| outputs.write(&report, is_long))?;
+        checkpoint.discard();
+        self.conclude(&format!("{}\n", report.summary), &outputs.names())?;
+        // Freeing a million names one by one takes time that the system can spare us.
+        std::mem::forget((self.analysis, self.heading, report, self.threads));
+        Ok(())
+    }
+
+    /// Says what came of it, where it ran, and what was written.
+    pub fn conclude(&self, outcome: &str, written: &[String]) -> Result<()> {
+        self.bar.clear();
+        let device = self.executor().device();
+        if let Some(fault) = &device.gpu_fault {
+            eprintln!("warning: a GPU failed, and its work was done without it. {fault}");
+        }
+        if self.running.quiet {
+            return Ok(());
+        }
+        say(&format!(
+            "{outcome}\nRan on {} in {:.2} s.\nWrote {}.",
+            described(&device),
+            self.seconds(),
+            written.join(", ")
+        ))
+    }
+}
+
+pub fn described(device: &Device) -> String {
+    format!("{} with {}", device.name, counted(device.threads, "thread"))
 }

@@ -6,6 +6,7 @@ use interloci::options::{
     LogicOptions, MdrOptions, OnePairOptions, QcOptions, RunOptions, ScanOptions, TwoLombOptions,
 };
 
+use interloci::drivers::Shard;
 use interloci::power::PowerOptions;
 use interloci::simulate::SimulateOptions;
 
@@ -33,6 +34,8 @@ pub enum Command {
         options: DemoOptions,
         #[command(flatten, next_help_heading = "Running")]
         run: Running,
+        #[command(flatten)]
+        part: Part,
     },
     /// Find the associated SNP pairs, and the independent causes that they form
     #[command(
@@ -93,6 +96,11 @@ pub enum Command {
         after_help = "Examples: interloci power --model odds1 --snps 1000 --methods interaction --target-power 0.8\n          interloci power 2lomb-table2"
     )]
     Power(Analysing<PowerOptions>),
+    /// Join the shards of an analysis, and write its report
+    #[command(
+        after_help = "Example: interloci merge shards/scan --out result\n\nThe exit status is 3 if the shards must run another stage."
+    )]
+    Merge(MergeOptions),
     /// List the CPU and the GPUs that can run a scan
     Devices,
     /// Time scans on this machine, beside PLINK 1.9 if it is installed
@@ -112,6 +120,8 @@ pub struct Analysing<Options: Args> {
     pub input: Input,
     #[command(flatten, next_help_heading = "Running")]
     pub run: Running,
+    #[command(flatten)]
+    pub part: Part,
 }
 
 #[derive(Args)]
@@ -166,4 +176,37 @@ pub struct Running {
     /// Show neither progress nor the summary
     #[arg(long)]
     pub quiet: bool,
+    /// Save the progress so often, or with 0 never. By default, every second at first and later every minute
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub checkpoint_every: Option<f64>,
+}
+
+/// Ways to do less than the whole analysis.
+#[derive(Args)]
+pub struct Part {
+    /// Do the K-th of N equal parts of the work, for `interloci merge` to join
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    /// With --shard: go on from the PREFIX.stage that `merge` wrote
+    #[arg(long, value_name = "FILE", requires = "shard")]
+    pub from: Option<String>,
+    /// Read the study, and say what time and memory the analysis would take here
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct MergeOptions {
+    /// The --out of the shards, or their files
+    #[arg(value_name = "SHARD_PREFIX", required = true)]
+    pub prefixes: Vec<String>,
+    /// Run further stages here if they take about this long at most; `inf` always finishes
+    #[arg(long, value_name = "SECONDS", default_value_t = 60.0, value_parser = seconds)]
+    pub finish_within: f64,
+    #[command(flatten, next_help_heading = "Running")]
+    pub run: Running,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&seconds| seconds >= 0.0).ok_or("expected a number of seconds")
 }

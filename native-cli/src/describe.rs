@@ -12,7 +12,19 @@ use serde_json::{Value, json};
 use crate::arguments::Arguments;
 
 /// These are about the terminal, or are other spellings of INPUT.
-const LEFT_OUT: [&str; 7] = ["help", "out", "quiet", "memory", "bfile", "pfile", "vcf"];
+const LEFT_OUT: [&str; 11] = [
+    "help",
+    "out",
+    "quiet",
+    "memory",
+    "checkpoint-every",
+    "shard",
+    "from",
+    "dry-run",
+    "bfile",
+    "pfile",
+    "vcf",
+];
 
 /// The models that the lab starts from. It shows them before the engine is loaded.
 const STARTING_MODELS: [&str; 5] = ["pure2", "odds1", "odds2", "odds3", "odds4"];

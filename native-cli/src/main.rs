@@ -3,11 +3,15 @@
 mod analyze;
 mod arguments;
 mod benchmark;
+mod checkpoint;
 mod describe;
 mod devices;
+mod dry_run;
 mod memory;
+mod merge;
 mod output;
 mod progress;
+mod shard;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -18,7 +22,8 @@ use interloci::options::OnePairOptions;
 use interloci::power::SHIPPED;
 use interloci::report::printable;
 
-use arguments::{Analysing, Arguments, Command};
+use analyze::Order;
+use arguments::{Analysing, Arguments, Command, Part, Running};
 
 fn main() -> ExitCode {
     quiet_mesa();
@@ -34,7 +39,9 @@ fn main() -> ExitCode {
         Command::Qc(given) => analyse(given, Request::Qc),
         Command::Ld(given) => analyse(given, Request::Ld),
         Command::Simulate(given) => analyse(given, Request::Simulate),
-        Command::Demo { options, run } => analyze::run(Request::Demo(options), None, &run),
+        Command::Demo { options, run, part } => {
+            start(Order::new(Request::Demo(options), None), &run, &part)
+        }
         Command::Pair(mut given) => match (given.input.words.pop(), given.input.words.pop()) {
             (Some(snp2), Some(snp1)) if !given.input.names().is_empty() => {
                 analyse(given, |options| Request::Pair(OnePairOptions { snp1, snp2, ..options }))
@@ -52,10 +59,14 @@ fn main() -> ExitCode {
             analyse(given, Request::Power)
         }
         Command::Describe => describe::catalogue().and_then(|all| say(&all.to_string())),
+        Command::Merge(options) => merge::run(&options),
         Command::Devices => devices::list(),
         Command::Benchmark(options) => benchmark::run(&options),
     };
     let Err(error) = done else { return ExitCode::SUCCESS };
+    if error.is::<merge::AnotherStage>() {
+        return ExitCode::from(3);
+    }
     eprintln!("error: {}", printable(&format!("{error:#}")));
     match error.downcast_ref() {
         Some(interloci::Error::Usage(_)) => ExitCode::from(2),
@@ -67,7 +78,17 @@ fn analyse<Options: clap::Args>(
     given: Analysing<Options>,
     request: impl FnOnce(Options) -> Request,
 ) -> anyhow::Result<()> {
-    analyze::run(request(given.options), Some(given.input), &given.run)
+    start(Order::new(request(given.options), Some(given.input)), &given.run, &given.part)
+}
+
+fn start(order: Order, running: &Running, part: &Part) -> anyhow::Result<()> {
+    match part {
+        Part { dry_run: true, shard, .. } => dry_run::run(order, running, *shard),
+        Part { shard: Some(shard), from, .. } => {
+            shard::run(order, running, *shard, from.as_deref())
+        }
+        Part { .. } => analyze::run(order, running),
+    }
 }
 
 /// Without this variable, as on most clusters, Mesa's drivers print a harmless "error".

@@ -1,6 +1,6 @@
 //! How much memory a study may take.
 
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use sysinfo::{MemoryRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
 /// The machine's megabytes, or its container's if those are fewer.
 pub fn megabytes() -> Option<u64> {
@@ -9,4 +9,11 @@ pub fn megabytes() -> Option<u64> {
     );
     let of_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
     Some(system.total_memory().min(of_container) / 1_000_000).filter(|&megabytes| megabytes > 0)
+}
+
+/// The megabytes that this process has now.
+pub fn in_use() -> Option<u64> {
+    let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok()?);
+    system.refresh_processes(ProcessesToUpdate::Some(&[own]), false);
+    Some(system.process(own)?.memory().div_ceil(1_000_000))
 }

@@ -1,6 +1,7 @@
-//! Writing a report's files: whole or not at all, and never over an input.
+//! Writing files: whole or not at all, and never over an input.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -8,53 +9,39 @@ use interloci::report::{Report, ReportFile};
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
-pub struct Outputs(Vec<(ReportFile, PathBuf)>);
+pub struct Outputs(pub Vec<(ReportFile, PathBuf)>);
+
+/// The path of an output. Fails now, before the work, if it could not be written after it.
+pub fn check(
+    prefix: &str,
+    suffix: &str,
+    mut inputs: impl Iterator<Item = PathBuf>,
+) -> Result<PathBuf> {
+    if prefix.is_empty() || prefix.ends_with(std::path::is_separator) {
+        let cause = format!("--out needs the start of a file name, such as {prefix}study");
+        return Err(interloci::Error::Usage(cause).into());
+    }
+    let path = PathBuf::from(format!("{prefix}.{suffix}"));
+    if let Ok(real) = fs::canonicalize(&path)
+        && inputs.any(|input| fs::canonicalize(input).is_ok_and(|input| input == real))
+    {
+        bail!("{} is an input, and would be overwritten; choose another --out", path.display());
+    }
+    if path.is_dir() {
+        bail!("{}: a folder has that name", cannot_write(&path));
+    }
+    Draft::new(&path, false, |_| Ok(()))?;
+    Ok(path)
+}
 
 impl Outputs {
-    /// Fails now, before the work, if the files could not be written after it.
-    pub fn check<'a>(
-        prefix: &str,
-        files: &[ReportFile],
-        inputs: impl Iterator<Item = &'a String>,
-    ) -> Result<Self> {
-        if prefix.is_empty() || prefix.ends_with(std::path::is_separator) {
-            let cause = format!("--out needs the start of a file name, such as {prefix}study");
-            return Err(interloci::Error::Usage(cause).into());
-        }
-        let inputs: Vec<_> = inputs.filter_map(|input| fs::canonicalize(input).ok()).collect();
-        let paths: Vec<_> = files
-            .iter()
-            .map(|&file| (file, PathBuf::from(format!("{prefix}.{}", file.suffix()))))
-            .collect();
-        for (_, path) in &paths {
-            if fs::canonicalize(path).is_ok_and(|path| inputs.contains(&path)) {
-                bail!(
-                    "{} is an input, and would be overwritten; choose another --out",
-                    path.display()
-                );
-            }
-            if path.is_dir() {
-                bail!("cannot write {}: a folder has that name", path.display());
-            }
-        }
-        draft(&paths[0].1).with_context(|| cannot_write(&paths[0].1))?;
-        Ok(Self(paths))
-    }
-
-    pub fn write(&self, report: &Report) -> Result<()> {
-        let write = |(file, path): &(ReportFile, PathBuf)| {
-            let written =
-                draft(path).and_then(|draft| report.write(*file, draft.as_file()).map(|()| draft));
-            written.with_context(|| cannot_write(path))
-        };
-        let drafts: Result<Vec<_>> = self.0.par_iter().map(write).collect();
-        for (draft, (_, path)) in drafts?.into_iter().zip(&self.0) {
-            draft
-                .persist(path)
-                .map_err(|failure| failure.error)
-                .with_context(|| cannot_write(path))?;
-        }
-        Ok(())
+    /// No file takes its name until all are written.
+    pub fn write(&self, report: &Report, is_durable: bool) -> Result<()> {
+        let drafts = self
+            .0
+            .par_iter()
+            .map(|(file, path)| Draft::new(path, is_durable, |out| report.write(*file, out)));
+        drafts.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Draft::publish)
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -62,14 +49,76 @@ impl Outputs {
     }
 }
 
+/// Replaces a file in a way that survives a power cut.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    Draft::new(path, true, |mut out| out.write_all(bytes))?.publish()
+}
+
+/// Deletes the drafts that killed runs with this prefix have left.
+pub fn sweep(prefix: &str) {
+    let (start, folder) = (draft_prefix(Path::new(prefix)), folder_of(Path::new(prefix)));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let is_stale = || File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok());
+        if name.starts_with(&start) && name.ends_with(DRAFT_SUFFIX) && is_stale() {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+const DRAFT_SUFFIX: &str = ".interloci-draft";
+
+fn draft_prefix(path: &Path) -> String {
+    format!(".{}.", path.file_name().unwrap_or_default().display())
+}
+
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-/// A file beside `path` that is deleted unless it is given that name.
-fn draft(path: &Path) -> std::io::Result<NamedTempFile> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Created in the ordinary way, it gets the ordinary permissions.
-    tempfile::Builder::new().prefix(".interloci").make_in(folder, |name| fs::File::create_new(name))
+/// A hidden file beside `path`, which is deleted unless it is given that name.
+struct Draft<'a> {
+    file: NamedTempFile,
+    path: &'a Path,
+    is_durable: bool,
+}
+
+impl<'a> Draft<'a> {
+    fn new(
+        path: &'a Path,
+        is_durable: bool,
+        write: impl FnOnce(&File) -> io::Result<()>,
+    ) -> Result<Self> {
+        let make = || {
+            // Created in the ordinary way, it gets the ordinary permissions.
+            let file = tempfile::Builder::new()
+                .prefix(&draft_prefix(path))
+                .suffix(DRAFT_SUFFIX)
+                .make_in(folder_of(path), |name| File::create_new(name))?;
+            // The lock tells `sweep` that it is in use. Where there are no locks, nothing is swept.
+            let _ = file.as_file().try_lock();
+            write(file.as_file())?;
+            if is_durable {
+                file.as_file().sync_all()?;
+            }
+            io::Result::Ok(Self { file, path, is_durable })
+        };
+        make().with_context(|| cannot_write(path))
+    }
+
+    fn publish(self) -> Result<()> {
+        self.file
+            .persist(self.path)
+            .map_err(|failure| failure.error)
+            .with_context(|| cannot_write(self.path))?;
+        if self.is_durable {
+            // The new name is safe once its folder is on the disk. Not every system lets one ask for that.
+            let _ = File::open(folder_of(self.path)).and_then(|folder| folder.sync_all());
+        }
+        Ok(())
+    }
 }

@@ -2,20 +2,38 @@
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use interloci::drivers::Progress;
+use interloci::report::printable;
 
 const STEPS: u64 = 1_000_000;
 
-/// Clears itself when dropped.
-pub struct Bar(ProgressBar);
+/// Clears itself when the last copy is dropped.
+#[derive(Clone)]
+pub struct Bar {
+    bar: ProgressBar,
+    is_quiet: bool,
+}
 
 impl Bar {
     pub fn new(hidden: bool) -> Self {
         let target =
             if hidden { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
-        Self(
-            ProgressBar::with_draw_target(Some(STEPS), target)
-                .with_finish(ProgressFinish::AndClear),
-        )
+        let bar = ProgressBar::with_draw_target(Some(STEPS), target);
+        Self { bar: bar.with_finish(ProgressFinish::AndClear), is_quiet: hidden }
+    }
+
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+    }
+
+    /// Prints a line above the bar, unless all is to be quiet.
+    pub fn note(&self, text: &str) {
+        if !self.is_quiet {
+            self.bar.suspend(|| eprintln!("{}", printable(text)));
+        }
+    }
+
+    pub fn warn(&self, text: &str) {
+        self.bar.suspend(|| eprintln!("warning: {}", printable(text)));
     }
 
     /// Names a step whose progress cannot be measured.
@@ -25,19 +43,19 @@ impl Bar {
 
     pub fn show(&self, progress: &Progress) {
         if progress.fraction == 0.0 {
-            self.0.reset();
+            self.bar.reset();
             self.announce(&progress.stage);
             return;
         }
         // Until a unit is done there is no speed to tell the time from.
-        if self.0.position() == 0 {
+        if self.bar.position() == 0 {
             self.restyle("{msg} {wide_bar} {percent:>3}%, {eta} left", &progress.stage);
         }
-        self.0.set_position((progress.fraction * STEPS as f64) as u64);
+        self.bar.set_position((progress.fraction * STEPS as f64) as u64);
     }
 
     fn restyle(&self, template: &str, message: &str) {
-        self.0.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-        self.0.set_message(message.to_owned());
+        self.bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+        self.bar.set_message(message.to_owned());
     }
 }

@@ -44,9 +44,12 @@ async function measure(address, prepare, act) {
   return [taken, `${taken.toFixed(2)} s, longest task ${longest || "under 50"} ms`];
 }
 
-async function run(within) {
-  await within.locator("button.primary").click();
-  await within.locator(".outcome").waitFor();
+/** Playwright's own waiting looks too seldom to time anything. */
+function run(within) {
+  return within.locator("button.primary").evaluate(async (button) => {
+    button.click();
+    while (!button.closest(".frame").querySelector(".outcome")) await new Promise((resolve) => setTimeout(resolve, 20));
+  });
 }
 
 function scan(settings = async () => {}) {
@@ -55,7 +58,7 @@ function scan(settings = async () => {}) {
       "input[type=file]",
       ["bed", "bim", "fam"].map((suffix) => `${folder}/study.${suffix}`),
     );
-    await page.getByText("variants in").waitFor();
+    await page.getByText("variants in study.bed").waitFor();
     await page.getByLabel("Method", { exact: true }).selectOption("scan");
     await settings(page);
   };

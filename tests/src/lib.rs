@@ -5,7 +5,7 @@ pub mod naive;
 pub mod programs;
 pub mod studies;
 
-use interloci::drivers::{Adapter, Executor, Gpu, GpuLimits, Inline};
+use interloci::drivers::{Adapter, Executor, Gpu, GpuLimits, Inline, WithGpu};
 use interloci::methods::{Findings, Results};
 use interloci::options::{PairOptions, PairTest, ScanOptions, TwoLombOptions};
 use interloci::study::{Study, Trait};
@@ -24,6 +24,10 @@ pub fn open_gpu(limits: GpuLimits) -> Option<Gpu> {
         pollster::block_on(adapters.first().expect("no GPU adapter; see tests/run").open(limits))
             .unwrap()
     })
+}
+
+pub fn on_gpu(gpu: &Gpu) -> WithGpu<'_, Inline> {
+    WithGpu { gpus: std::slice::from_ref(gpu), cpu: &Inline }
 }
 
 pub fn scan_request(pairs: PairOptions) -> Request {

@@ -82,6 +82,30 @@ impl Folder {
         lines.map(|cells| header.clone().zip(cells).collect()).collect()
     }
 
+    /// Asserts that two runs wrote the same files, to the byte but for the device in the JSON.
+    #[track_caller]
+    pub fn assert_same_outputs(&self, one: &str, other: &str) {
+        let of = |prefix: &str| {
+            let suffix =
+                |name: String| Some(name.strip_prefix(prefix)?.strip_prefix('.')?.to_owned());
+            self.names()
+                .into_iter()
+                .filter_map(suffix)
+                .filter(|suffix| suffix != "stage")
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(of(one), of(other));
+        for suffix in of(one).iter().filter(|&suffix| suffix != "json") {
+            assert!(
+                self.read(&format!("{one}.{suffix}")) == self.read(&format!("{other}.{suffix}")),
+                "{one}.{suffix}"
+            );
+        }
+        let [one, mut other] = [one, other].map(|prefix| self.json(&format!("{prefix}.json")));
+        other["device"] = one["device"].clone();
+        assert!(one == other);
+    }
+
     pub fn json(&self, name: &str) -> serde_json::Value {
         serde_json::from_str(&self.read(name)).unwrap()
     }

@@ -1,7 +1,7 @@
 //! FDR against R and a plain sort, and permutation against a naive Westfall–Young.
 
 use interloci::Request;
-use interloci::drivers::{GpuLimits, Inline, WithGpu};
+use interloci::drivers::{GpuLimits, Inline};
 use interloci::methods::Findings;
 use interloci::options::{Correction, PairOptions, PairTest, Rules, TwoLombOptions};
 use interloci::simulate::{Model, Simulation};
@@ -9,7 +9,8 @@ use interloci::study::{Covariate, Phenotype};
 use interloci_tests::programs::{Folder, number};
 use interloci_tests::studies::{Plain, Shape, normal, with_causes};
 use interloci_tests::{
-    assert_close, naive, open_gpu, run_on, scan, scan_with, skipped, testing, two_lomb, up_to,
+    assert_close, naive, on_gpu, open_gpu, run_on, scan, scan_with, skipped, testing, two_lomb,
+    up_to,
 };
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
@@ -151,10 +152,7 @@ fn permutation_stops_when_the_answer_is_clear_and_is_the_same_on_the_gpu() {
         );
         assert_close(findings.pairs[0].p_adj, 1.0 / f64::from(done + 1), 1e-12);
         if let Some(gpu) = &gpu {
-            assert!(
-                run_on(&WithGpu { gpu, cpu: &Inline }, &study, request) == findings
-                    && gpu.fault().is_none()
-            );
+            assert!(run_on(&on_gpu(gpu), &study, request) == findings && gpu.fault().is_none());
         }
     }
 }

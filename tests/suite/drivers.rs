@@ -1,14 +1,14 @@
 //! Whoever drives a job, and however, the findings are the same.
 
-use interloci::drivers::{Executor, GpuLimits, Inline, Threads, WithGpu};
+use interloci::drivers::{Executor, GpuLimits, Inline, Progress, Threads, WithGpu, drive};
 use interloci::methods::{Findings, Results};
 use interloci::options::{Backend, TwoLombOptions};
 use interloci::simulate::Model;
 use interloci::study::{Excerpt, Study};
-use interloci::work::{Job, Outcome, Step, Unit};
+use interloci::work::{Job, Journal, Outcome, Step, Unit};
 use interloci::{Analysis, Request};
 use interloci_tests::studies::with_causes;
-use interloci_tests::{open_gpu, run_on};
+use interloci_tests::{on_gpu, open_gpu, run_on};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
@@ -115,7 +115,7 @@ fn progress_rises_from_0_to_1_in_each_stage() {
 #[test]
 fn the_gpu_runs_every_round() {
     let Some(gpu) = &open_gpu(GpuLimits::default()) else { return };
-    let executor = WithGpu { gpu, cpu: &Inline };
+    let executor = on_gpu(gpu);
     assert!(run_on(&executor, &study(), request()) == expected());
     assert_eq!(executor.device().backend, Backend::Gpu);
 }
@@ -123,13 +123,12 @@ fn the_gpu_runs_every_round() {
 #[test]
 fn a_gpu_that_is_lost_midway_costs_only_time() {
     let Some(gpu) = &open_gpu(GpuLimits::default()) else { return };
-    let lose = |progress: interloci::drivers::Progress| {
+    let lose = |progress: Progress| {
         if progress.stage == "Scanning pairs" && progress.fraction > 0.0 {
             gpu.close();
         }
     };
-    let report =
-        pollster::block_on(analysis().run_on(&WithGpu { gpu, cpu: &Inline }, lose)).unwrap();
+    let report = pollster::block_on(analysis().run_on(&on_gpu(gpu), lose)).unwrap();
     assert!(report.findings() == Some(&expected()));
     assert_eq!(report.device.backend, Backend::Cpu);
     assert!(report.device.gpu_fault.is_some());
@@ -138,6 +137,49 @@ fn a_gpu_that_is_lost_midway_costs_only_time() {
 #[test]
 fn a_study_that_cannot_fit_the_gpu_runs_on_the_cpu() {
     let Some(gpu) = &open_gpu(GpuLimits { binding_bytes: 8 << 10, hits: 1 }) else { return };
-    assert!(run_on(&WithGpu { gpu, cpu: &Inline }, &study(), request()) == expected());
+    assert!(run_on(&on_gpu(gpu), &study(), request()) == expected());
     assert!(gpu.fault().unwrap().contains("too many samples"));
+}
+
+#[test]
+fn several_gpus_share_the_work_and_one_of_them_may_be_lost() {
+    let Some(gpus) = (0..2).map(|_| open_gpu(GpuLimits::default())).collect::<Option<Vec<_>>>()
+    else {
+        return;
+    };
+    let executor = WithGpu { gpus: &gpus, cpu: &Inline };
+    assert!(run_on(&executor, &study(), request()) == expected());
+    assert!(executor.device().name.contains(" + "));
+
+    // A lost device is noticed only when it is given work.
+    gpus[1].close();
+    assert!(run_on(&executor, &study(), request()) == expected());
+    let device = executor.device();
+    assert!(device.gpu_fault.is_some());
+    assert_eq!((device.backend, &*device.name), (Backend::Gpu, gpus[0].name()));
+}
+
+#[test]
+fn a_journal_from_any_moment_of_a_run_that_loses_its_gpu_spares_its_units() {
+    let Some(gpu) = &open_gpu(GpuLimits::default()) else { return };
+    let (mut job, mut journals) = (analysis().job(), Vec::new());
+    let journal = job.resume(1, Journal::default());
+    let note = |_| {
+        journals.push(journal());
+        if journals.last().unwrap().units() == 2 {
+            gpu.close();
+        }
+    };
+    let whole = pollster::block_on(drive(job, &on_gpu(gpu), note)).unwrap();
+    assert!(gpu.fault().is_some());
+    assert!(whole == Results::Pairs(expected().into()));
+
+    let with_work = journals.into_iter().map(|journal| {
+        let (mut job, saved, mut run) = (analysis().job(), journal.units(), 0);
+        let _journal = job.resume(1, journal);
+        let count = |progress: Progress| run += usize::from(progress.fraction > 0.0);
+        assert!(pollster::block_on(drive(job, &Inline, count)).unwrap() == whole);
+        saved + run
+    });
+    assert_eq!(with_work.collect::<std::collections::HashSet<_>>().len(), 1);
 }

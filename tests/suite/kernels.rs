@@ -1,10 +1,10 @@
 //! Both kernels against a sample-by-sample count.
 
-use interloci::drivers::{Gpu, GpuLimits, Inline, WithGpu};
+use interloci::drivers::{Gpu, GpuLimits};
 use interloci::options::{PairOptions, Rules};
 use interloci::simulate::Simulation;
 use interloci_tests::studies::{Plain, Shape};
-use interloci_tests::{naive, open_gpu, run_on, scan, scan_request, up_to};
+use interloci_tests::{naive, on_gpu, open_gpu, run_on, scan, scan_request, up_to};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
 
@@ -13,9 +13,9 @@ fn check(plain: &Plain, rules: Rules, p: f64, gpu: Option<&Gpu>) {
     let findings = scan(&study, options.clone());
     naive::assert_lists(&findings, plain, rules, p);
     if let Some(gpu) = gpu {
-        let on_gpu = run_on(&WithGpu { gpu, cpu: &Inline }, &study, scan_request(options));
+        let found = run_on(&on_gpu(gpu), &study, scan_request(options));
         assert_eq!(gpu.fault(), None, "the CPU took over");
-        assert!(on_gpu == findings, "the GPU's findings differ");
+        assert!(found == findings, "the GPU's findings differ");
     }
 }
 
@@ -148,7 +148,7 @@ fn a_study_wider_than_a_page_agrees_on_both_kernels() {
     let simulation =
         Simulation { snps: 8_300, samples: 100, missing: 0.01, ..Simulation::default() };
     let study = simulation.generate(1).unwrap().0;
-    let on_gpu = run_on(&WithGpu { gpu, cpu: &Inline }, &study, scan_request(up_to(1e-3)));
+    let found = run_on(&on_gpu(gpu), &study, scan_request(up_to(1e-3)));
     assert_eq!(gpu.fault(), None);
-    assert!(on_gpu.pairs.len() > 1000 && on_gpu == scan(&study, up_to(1e-3)));
+    assert!(found.pairs.len() > 1000 && found == scan(&study, up_to(1e-3)));
 }

@@ -1,12 +1,12 @@
 //! No screen drops a pair, for any test or trait, on either kernel.
 
 use interloci::Request;
-use interloci::drivers::{GpuLimits, Inline, WithGpu};
+use interloci::drivers::{GpuLimits};
 use interloci::methods::{Findings, Pair};
 use interloci::options::{PairOptions, PairTest, Rules, ScanOptions, Transform};
 use interloci::study::Study;
 use interloci_tests::studies::{Shape, normal};
-use interloci_tests::{open_gpu, run_on, scan_with, testing, tests_of, up_to};
+use interloci_tests::{on_gpu, open_gpu, run_on, scan_with, testing, tests_of, up_to};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
 use rand::rngs::ChaCha8Rng;
@@ -87,10 +87,9 @@ fn check(
             let screened = scan_with(&study, options(p));
             assert_eq!(up_to_p(&screened, 1.0), up_to_p(&all, p), "at p = {p}");
             if let Some(gpu) = &gpu {
-                let on_gpu =
-                    run_on(&WithGpu { gpu, cpu: &Inline }, &study, Request::Scan(options(p)));
+                let found = run_on(&on_gpu(gpu), &study, Request::Scan(options(p)));
                 assert_eq!(gpu.fault(), None);
-                assert!(on_gpu == screened, "the GPU's findings differ at p = {p}");
+                assert!(found == screened, "the GPU's findings differ at p = {p}");
             }
             Ok(())
         });

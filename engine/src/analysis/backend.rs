@@ -12,30 +12,48 @@ const CORE_SPEED: f64 = if cfg!(target_family = "wasm") { 1e11 } else { 4e11 };
 /// A shorter scan would not repay starting a driver, compiling shaders and the race.
 const SECONDS_WORTH_A_GPU: f64 = 4.0;
 
-pub async fn choose(
-    backend: Backend,
-    analysis: &Analysis,
-    cpu: &impl Executor,
-    seconds: impl Fn() -> f64,
-) -> Result<Option<Gpu>> {
-    let cores = f64::from(cpu.device().threads);
-    match backend {
-        Backend::Gpu => {
-            let adapter = Adapter::all().await.into_iter().next().ok_or_else(|| {
-                Error::Device("--backend gpu needs a GPU adapter, and none was found; --backend cpu needs none".into())
-            })?;
-            adapter.open(GpuLimits::default()).await.map(Some)
+impl Analysis {
+    /// The GPUs to use beside `cpu`, each checked against it. The clock `seconds` serves only to see
+    /// which is faster.
+    ///
+    /// # Errors
+    /// If `backend` demands a GPU and none opens.
+    pub async fn gpus(
+        &self,
+        backend: Backend,
+        cpu: &impl Executor,
+        seconds: impl Fn() -> f64,
+    ) -> Result<Vec<Gpu>> {
+        let is_long =
+            work(self) > SECONDS_WORTH_A_GPU * CORE_SPEED * f64::from(cpu.device().threads);
+        let (is_demanded, mut gpus) = (backend == Backend::Gpu, Vec::new());
+        if !(is_demanded || backend == Backend::Auto && is_long) {
+            return Ok(gpus);
         }
-        Backend::Auto if work(analysis) > SECONDS_WORTH_A_GPU * CORE_SPEED * cores => {
-            let Some(adapter) = Adapter::all().await.into_iter().find(Adapter::is_hardware) else {
-                return Ok(None);
+        let mut fault = Error::Device(
+            "--backend gpu needs a GPU adapter, and none was found; --backend cpu needs none"
+                .into(),
+        );
+        for adapter in
+            Adapter::distinct().await.iter().filter(|one| is_demanded || one.is_hardware())
+        {
+            let gpu = match adapter.open(GpuLimits::default()).await {
+                Ok(gpu) => gpu,
+                Err(cause) => {
+                    fault = cause;
+                    continue;
+                }
             };
-            let Ok(gpu) = adapter.open(GpuLimits::default()).await else { return Ok(None) };
+            // This also makes the driver finish compiling the shaders.
+            compare(&gpu, cpu, [96, 1000], &seconds).await?;
             // The race is too short for a large card to show its speed.
             let handicap = if adapter.kind() == AdapterKind::Discrete { 4.0 } else { 1.0 };
-            Ok(wins_race(&gpu, cpu, 8192, handicap, seconds).await?.then_some(gpu))
+            let is_slow =
+                !is_demanded && compare(&gpu, cpu, [8192, 4096], &seconds).await? >= handicap;
+            // One that failed stays, unused, so that the report tells of it.
+            gpus.extend((!is_slow || gpu.fault().is_some()).then_some(gpu));
         }
-        Backend::Auto | Backend::Cpu => Ok(None),
+        if is_demanded && gpus.is_empty() { Err(fault) } else { Ok(gpus) }
     }
 }
 
@@ -58,60 +76,74 @@ fn work(Analysis { request, study, given, .. }: &Analysis) -> f64 {
     rows * columns / 2.0 * study.samples().len() as f64 * scans * strata
 }
 
-/// Scans a small simulated study on both. The GPU wins if it finds exactly what the CPU finds,
-/// in less than `handicap` times as long.
-async fn wins_race(
+/// Scans a simulated study on both, and gives the GPU's time as a multiple of the CPU's. Unless it
+/// finds exactly what the CPU finds, the GPU is distrusted.
+async fn compare(
     gpu: &Gpu,
     cpu: &impl Executor,
-    snps: u32,
-    handicap: f64,
+    [snps, samples]: [u32; 2],
     seconds: impl Fn() -> f64,
-) -> Result<bool> {
-    let scan = |snps| {
-        let request = Request::Scan(ScanOptions::default());
-        let simulation =
-            Simulation { snps, samples: 4096, missing: 0.001, ..Simulation::default() };
-        Analysis::new(request, simulation.generate(1)?.0)
-    };
-    let with_gpu = WithGpu { gpu, cpu };
-    // Drivers finish compiling shaders at their first use.
-    let warmed_up = scan(64)?.run_on(&with_gpu, drop).await.is_ok();
-    let race = scan(snps)?;
+) -> Result<f64> {
+    let simulation = Simulation { snps, samples, missing: 0.001, ..Simulation::default() };
+    let scan = Analysis::new(Request::Scan(ScanOptions::default()), simulation.generate(1)?.0)?;
+    let on = |gpus| WithGpu { gpus, cpu };
     let start = seconds();
-    let expected = race.run_on(cpu, drop).await?.results;
+    let expected = scan.run_on(&on(&[]), drop).await?.results;
     let middle = seconds();
-    let agrees = race.run_on(&with_gpu, drop).await.is_ok_and(|report| report.results == expected);
-    Ok(warmed_up
-        && agrees
-        && gpu.fault().is_none()
-        && seconds() - middle < handicap * (middle - start))
+    let found = scan.run_on(&on(std::slice::from_ref(gpu)), drop).await;
+    if !found.is_ok_and(|report| report.results == expected) {
+        gpu.distrust("in a trial, its counts were not the CPU's");
+    }
+    Ok((seconds() - middle) / (middle - start))
 }
 
 #[cfg(test)]
 mod tests {
-    use std::cell::RefCell;
+    use std::cell::Cell;
+    use std::sync::Arc;
 
     use super::*;
-    use crate::drivers::Inline;
+    use crate::drivers::{Device, Inline};
+    use crate::scan::scoring::{PairScan, Pairs};
+    use crate::study::Genotypes;
+    use crate::work::{Outcome, Task, Unit};
+
+    /// Leaves half the rows out of every tile. A comparison cannot tell which side is the wrong one.
+    struct Careless;
+
+    impl Executor for Careless {
+        fn width(&self, _: &Unit) -> usize {
+            1
+        }
+
+        async fn run(&self, mut unit: Unit, genotypes: &Arc<Genotypes>) -> Result<Outcome> {
+            if let Some(PairScan { pairs: Pairs::Tile(mut tile), scoring }) =
+                PairScan::of(&unit).cloned()
+            {
+                tile.rows.truncate(tile.rows.len() / 2);
+                unit = PairScan { pairs: Pairs::Tile(tile), scoring }.into_unit();
+            }
+            Inline.run(unit, genotypes).await
+        }
+
+        fn device(&self) -> Device {
+            Inline.device()
+        }
+    }
 
     #[test]
-    fn a_gpu_wins_the_race_only_if_it_is_sound_and_faster() {
+    fn a_gpu_is_timed_and_is_trusted_only_if_it_agrees() {
         if std::env::var("INTERLOCI_SKIP").is_ok_and(|skipped| skipped.contains("gpu")) {
             return;
         }
         pollster::block_on(async {
             let gpu = Adapter::all().await[0].open(GpuLimits::default()).await.unwrap();
-            let wins = async |readings: [f64; 3], handicap| {
-                let readings = RefCell::new(readings.into_iter());
-                wins_race(&gpu, &Inline, 200, handicap, || readings.borrow_mut().next().unwrap())
-                    .await
-                    .unwrap()
-            };
-            assert!(wins([0.0, 2.0, 3.0], 1.0).await);
-            assert!(!wins([0.0, 2.0, 5.0], 1.0).await);
-            assert!(wins([0.0, 2.0, 5.0], 4.0).await);
-            gpu.close();
-            assert!(!wins([0.0, 2.0, 3.0], 1.0).await);
+            let reading = Cell::new(1.0);
+            let tripling = || reading.replace(3.0 * reading.get());
+            assert_eq!(compare(&gpu, &Inline, [96, 1000], tripling).await.unwrap(), 3.0);
+            assert_eq!(gpu.fault(), None);
+            compare(&gpu, &Careless, [96, 1000], tripling).await.unwrap();
+            assert!(gpu.fault().unwrap().contains("not the CPU's"));
         });
     }
 }

@@ -14,37 +14,43 @@ use crate::work::{Outcome, Task, Unit};
 /// While one tile's hits are read and rescored, these keep the GPU's queue full.
 const TILES_IN_FLIGHT: usize = 4;
 
-/// Sends pair scans to a GPU. If the GPU fails, the CPU redoes the unit and takes over.
+/// Sends pair scans to any number of GPUs. If one fails, the CPU redoes its units, and it is not
+/// used again.
 pub struct WithGpu<'a, E> {
-    /// The GPU.
-    pub gpu: &'a Gpu,
+    /// The GPUs.
+    pub gpus: &'a [Gpu],
     /// What runs everything else.
     pub cpu: &'a E,
 }
 
 impl<E> WithGpu<'_, E> {
-    fn for_gpu<'a>(&self, unit: &'a Unit) -> Option<(&'a Tile, &'a Scoring)> {
-        match PairScan::of(unit)? {
-            PairScan { pairs: Pairs::Tile(tile), scoring } if self.gpu.fault().is_none() => {
-                Some((tile, scoring))
-            }
-            _ => None,
-        }
+    fn sound(&self) -> impl Iterator<Item = &Gpu> {
+        self.gpus.iter().filter(|gpu| gpu.fault().is_none())
+    }
+
+    /// The GPU that has least to do, if the unit is one for a GPU.
+    fn for_gpu<'a>(&self, unit: &'a Unit) -> Option<(&Gpu, &'a Tile, &'a Scoring)> {
+        let PairScan { pairs: Pairs::Tile(tile), scoring } = PairScan::of(unit)? else {
+            return None;
+        };
+        Some((self.sound().min_by_key(|gpu| gpu.tiles_under_way())?, tile, scoring))
     }
 }
 
 impl<E: Executor> Executor for WithGpu<'_, E> {
     fn width(&self, unit: &Unit) -> usize {
-        if self.for_gpu(unit).is_some() { TILES_IN_FLIGHT } else { self.cpu.width(unit) }
+        match self.for_gpu(unit) {
+            Some(_) => TILES_IN_FLIGHT * self.sound().count(),
+            None => self.cpu.width(unit),
+        }
     }
 
     async fn run(&self, unit: Unit, genotypes: &Arc<Genotypes>) -> Result<Outcome> {
-        if let Some((tile, scoring)) = self.for_gpu(&unit) {
+        if let Some((gpu, tile, scoring)) = self.for_gpu(&unit) {
             let mut tally = scoring.empty_tally();
             let mut rescore =
                 |survivor: &Survivor| scoring.rescore(survivor, &**genotypes, &mut tally);
-            if self
-                .gpu
+            if gpu
                 .scan(tile, &scoring.design, &scoring.screens, &**genotypes, &mut rescore)
                 .await
                 .is_ok()
@@ -56,16 +62,17 @@ impl<E: Executor> Executor for WithGpu<'_, E> {
     }
 
     fn device(&self) -> Device {
-        match self.gpu.fault() {
-            None => Device {
-                backend: Backend::Gpu,
-                name: self.gpu.name().to_owned(),
-                ..self.cpu.device()
-            },
-            Some(fault) => Device {
-                gpu_fault: Some(format!("{}: {fault}", self.gpu.name())),
-                ..self.cpu.device()
-            },
+        let names: Vec<_> = self.sound().map(Gpu::name).collect();
+        let fault = |gpu: &Gpu| Some(format!("{}: {}", gpu.name(), gpu.fault()?));
+        let faults: Vec<_> = self.gpus.iter().filter_map(fault).collect();
+        let cpu = Device {
+            gpu_fault: (!faults.is_empty()).then(|| faults.join("; ")),
+            ..self.cpu.device()
+        };
+        if names.is_empty() {
+            cpu
+        } else {
+            Device { backend: Backend::Gpu, name: names.join(" + "), ..cpu }
         }
     }
 }

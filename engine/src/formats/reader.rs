@@ -54,8 +54,12 @@ impl Rules<'_> {
                 counted(samples as u64, "sample")
             )
         };
-        let remedy = "Read fewer variants at a time, with --chr or --extract";
-        self.options.check_memory(variants as u64 * (per_variant + BYTES_PER_VARIANT), what, remedy)
+        let each = per_variant + BYTES_PER_VARIANT;
+        let remedy = || {
+            let fitting = counted(self.options.megabytes() * 1_000_000 / each, "variant");
+            format!("{fitting} would fit: choose them with --chr or --extract")
+        };
+        self.options.check_memory(variants as u64 * each, what, remedy)
     }
 }
 

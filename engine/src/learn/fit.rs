@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::c50::{C50, Classifier};
 use super::cart::{Cart, Grown};
-use super::forest::{Forest, Harvest};
+use super::forest::{Forest, GROVE, Harvest};
 use super::logic::{Logic, LogicModel};
 use super::mdr::{self, Leaders, Part, Scores};
 use super::predictors::{Features, Predictors};
@@ -35,9 +35,20 @@ pub enum Kind {
     /// The best first split with at least so many samples on each side.
     FirstSplit(f64),
     Forest(Forest, Range<u32>),
+    /// The largest importance in a forest of so many trees.
+    MostImportance(Forest, u32),
     Logic(Logic),
     LogicFold(Logic, [u32; 2]),
     Mdr(Part, u32),
+}
+
+impl Kind {
+    /// A forest's groves, or else itself.
+    fn parts(&self) -> Vec<Self> {
+        let Self::Forest(forest, trees) = self else { return vec![self.clone()] };
+        let grove = |first: u32| Self::Forest(*forest, first..trees.end.min(first + GROVE));
+        trees.clone().step_by(GROVE as usize).map(grove).collect()
+    }
 }
 
 /// A tree comes with the evidence for each of its splits.
@@ -74,15 +85,20 @@ impl Fit {
 
     pub fn run(&self, source: &dyn GenotypeSource) -> Fits {
         let predictors = Predictors { features: &self.features, source };
-        Fits(
-            self.permutations
-                .clone()
-                .map(|number| (number, self.fit(predictors, number)))
-                .collect(),
-        )
+        let parts = self.kind.parts();
+        let fits = self.permutations.clone().flat_map(|number| {
+            parts.iter().map(move |kind| (number, self.fit(kind, predictors, number)))
+        });
+        let (mut joined, fits) = (Fits::default(), Fits(fits.collect()));
+        // Only the first unit can join its groves without the sum of those before them.
+        if !matches!(&self.kind, Kind::Forest(_, trees) if trees.start == 0) {
+            return fits;
+        }
+        joined.join(fits);
+        joined
     }
 
-    fn fit(&self, predictors: Predictors, number: u32) -> Fitted {
+    fn fit(&self, kind: &Kind, predictors: Predictors, number: u32) -> Fitted {
         let (target, seed, first) =
             (&self.target.permuted(self.seed, number), self.seed, u64::from(number) << 32);
         let rng = |logic: &Logic, fold: u32| {
@@ -92,7 +108,7 @@ impl Fit {
                 first | u64::from(fold) << 8 | logic.leaves as u64,
             )
         };
-        match &self.kind {
+        match kind {
             Kind::Cart(cart) => {
                 let grown = cart.grow(predictors.groups(), target);
                 let evidence = grown.tree.evidence(predictors.groups(), target);
@@ -120,6 +136,15 @@ impl Fit {
                 first + u64::from(trees.start)..first + u64::from(trees.end),
                 seed,
             )),
+            Kind::MostImportance(forest, trees) => {
+                let harvest = forest.grow(
+                    predictors.groups(),
+                    target,
+                    first..first + u64::from(*trees),
+                    seed,
+                );
+                Fitted::Numbers(vec![harvest.most_importance(*trees)])
+            }
             Kind::Logic(logic) => Fitted::Logic(logic.fit(predictors, target, &mut rng(logic, 0))),
             Kind::LogicFold(logic, fold) => Fitted::Numbers(vec![logic.held_out_loss(
                 predictors,

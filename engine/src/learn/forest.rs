@@ -14,6 +14,9 @@ use super::target::Target;
 use super::tree::Tree;
 use crate::random::{self, Purpose};
 
+/// Sums are taken over so many trees, and then over the groves in order. So they round alike,
+/// however many groves a unit has.
+pub const GROVE: u32 = 10;
 const SNPS_IN_A_GROUP: u32 = GROUP as u32 / 2;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -35,6 +38,10 @@ pub struct Harvest {
 }
 
 impl Harvest {
+    pub fn most_importance(&self, trees: u32) -> f64 {
+        self.importance.values().map(|[sum, _]| sum / f64::from(trees)).fold(0.0, f64::max)
+    }
+
     pub fn add(&mut self, more: Self) {
         self.out_of_bag.resize(more.out_of_bag.len(), [0.0; 2]);
         let add = |sum: &mut [f64; 2], more: [f64; 2]| *sum = [sum[0] + more[0], sum[1] + more[1]];

@@ -81,7 +81,7 @@ async fn recount(
         pairs: pairs[at * per_unit..].iter().take(per_unit).copied().collect(),
         rule,
     };
-    survey.planner.run("Describing pairs".into(), costs, unit).await
+    survey.planner.aside().run("Describing pairs".into(), costs, unit).await
 }
 
 fn miscounted(survey: &Survey, hit: &Hit) -> Error {

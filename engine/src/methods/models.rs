@@ -31,7 +31,7 @@ use crate::random::{self, Purpose};
 use crate::scan::response::{Model, Response};
 use crate::stats::Statistic;
 use crate::study::{Phenotype, Status, Study, Trait};
-use crate::work::Planner;
+use crate::work::{Outlook, Planner};
 use crate::{Error, Result};
 
 /// The sizes of the first batches of permutations. A test may stop after any batch.
@@ -239,6 +239,11 @@ impl Search {
         self.fit_permuted(stage.to_owned(), kinds, 0..1).await
     }
 
+    /// Says how many times as long as the first fit all of them may take.
+    fn foresee(&self, times: f64) {
+        self.survey.planner.foresee(Outlook { pairs: None, at_most: Some(times) });
+    }
+
     /// The permutations to do: by default `usual`, or enough for the level; and `published` under
     /// the paper's rules.
     fn permutations(&self, usual: u32, published: u32) -> u32 {
@@ -260,6 +265,7 @@ impl Search {
     ) -> Result<Option<Randomisation>> {
         let mut test =
             Randomisation { observed, permuted: Vec::new(), p: 1.0, snp_evidence: Vec::new() };
+        let mut ahead = Vec::new().into_iter();
         for batch in BATCHES.into_iter().chain(std::iter::repeat(64)) {
             let done = test.permuted.len() as u32;
             if done == most
@@ -268,11 +274,17 @@ impl Search {
                 break;
             }
             let numbers = done + 1..most.min(done + batch) + 1;
-            let stage =
-                format!("Permutations {} to {} of at most {most}", numbers.start, numbers.end - 1);
-            for (number, fitted) in
-                numbers.clone().zip(self.fit_permuted(stage, kinds, numbers).await?)
-            {
+            if ahead.len() == 0 {
+                // Each stage sends shards through a queue again, so they work further ahead than may be needed.
+                let last = if self.survey.planner.shards() > 1 {
+                    most.min(done + 1024)
+                } else {
+                    numbers.end - 1
+                };
+                let stage = format!("Permutations {} to {last} of at most {most}", numbers.start);
+                ahead = self.fit_permuted(stage, kinds, numbers.start..last + 1).await?.into_iter();
+            }
+            for (number, fitted) in numbers.zip(&mut ahead) {
                 let [statistic, evidence] = measure(number, fitted).ok_or_else(foreign)?;
                 test.permuted.push(statistic);
                 test.snp_evidence.push(evidence);

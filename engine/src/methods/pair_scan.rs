@@ -59,6 +59,7 @@ pub(super) async fn scan(
         marginal_may_lead: false,
         linked_give_way: true,
         most_leading,
+        goes_on: false,
     };
     let rounds = [Round::first(survey, &rules).await?];
     let round = &rounds[0];

@@ -14,7 +14,7 @@ use crate::scan::hits::{Counts, Hit};
 use crate::scan::pair::Depth;
 use crate::scan::response::Response;
 use crate::scan::scoring::Judging;
-use crate::scan::tile::Snp;
+use crate::scan::tile::{Snp, Tiling};
 use crate::study::Cohort;
 
 /// A report lists this many pairs even if they are not significant.
@@ -29,6 +29,8 @@ pub struct RoundRules<'a> {
     pub marginal_may_lead: bool,
     pub linked_give_way: bool,
     pub most_leading: usize,
+    /// Whether a finding leads to another round.
+    pub goes_on: bool,
 }
 
 pub struct Round {
@@ -116,7 +118,11 @@ impl Round {
             tests: rules.tests,
             requested_p: rules.options.report_p.filter(|_| number == 1),
             response: &response,
-            sweep: Sweep::new(&snps, &survey.focus, response.cohort.sizes().iter().sum()),
+            sweep: Sweep::new(
+                &snps,
+                &survey.focus,
+                Tiling::new(response.cohort.sizes().iter().sum(), survey.planner.shards()),
+            ),
             snps,
             is_unselected: survey.focus.is_everything(),
             judging: Judging {

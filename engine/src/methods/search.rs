@@ -13,7 +13,7 @@ use crate::scan::pair::Depth;
 use crate::scan::response::Response;
 use crate::scan::scoring::{Goal, Judging, Kept, Scoring, Tally};
 use crate::scan::tile::Snp;
-use crate::work::Planner;
+use crate::work::{Outlook, Planner};
 
 /// The pairs from which λ and the QQ plot are estimated.
 const SAMPLED_PAIRS: usize = 5000;
@@ -51,6 +51,17 @@ impl Search<'_> {
     pub async fn run(&self, rules: &RoundRules<'_>) -> Result<(Vec<Tested>, [u64; 16])> {
         let options = rules.options;
         let samples = self.sampled_p_values(options.seed).await?;
+        let passes = match options.correction {
+            Correction::Bonferroni => 1.0,
+            Correction::Fdr => 3.0,
+            Correction::Permutation => {
+                2.0 + permutation::passes(self, options.search_permutations()).iter().sum::<f64>()
+            }
+        };
+        self.planner.foresee(Outlook {
+            pairs: Some(self.sweep.count),
+            at_most: (!rules.goes_on).then_some(passes),
+        });
         let bonferroni =
             Threshold::bonferroni(self.alpha, self.sweep.count, self.response.has_covariates());
         let thresholds = match options.correction {
@@ -114,7 +125,7 @@ impl Search<'_> {
             _ => Vec::new(),
         };
         Ok(sample
-            .run(self.planner, "Sampling pairs".into(), scoring)
+            .run(&self.planner.aside(), "Sampling pairs".into(), scoring)
             .await?
             .kept
             .into_iter()
@@ -219,7 +230,7 @@ impl Search<'_> {
             let goal = Goal { test, reach: 0.0, candidate: 0.0, kept: Kept::Hits(Hits::new(all)) };
             let scoring = Scoring::new(self.response.clone(), vec![goal], self.judging);
             let tally = Sweep::list(provisional.iter().filter_map(snps).collect())
-                .run(self.planner, "Refitting pairs".into(), scoring)
+                .run(&self.planner.aside(), "Refitting pairs".into(), scoring)
                 .await?;
             for refitted in tally.kept.into_iter().filter_map(Kept::into_hits) {
                 counts.merge(refitted.counts);

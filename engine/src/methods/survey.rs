@@ -98,11 +98,13 @@ impl Survey {
                 .collect()
         };
         let design = Arc::new(Design::classes(&self.study.cohort));
+        let tiling = Tiling::new(design.samples, self.planner.shards());
         let tiling = match others {
-            None => Tiling::new(design.samples).within(snps(variants)),
-            Some(others) => Tiling::new(design.samples).between(snps(variants), snps(others)),
+            None => tiling.within(snps(variants)),
+            Some(others) => tiling.between(snps(variants), snps(others)),
         };
         self.planner
+            .aside()
             .run("Measuring linkage".into(), tiling.costs(), move |at| LinkScan {
                 tile: tiling.tile(at),
                 design: design.clone(),
@@ -185,10 +187,12 @@ async fn census(
     let per_unit = (if matches!(response.model, Model::Table) { 1 << 25 } else { 1 << 20 }
         / study.samples.len() as u32)
         .clamp(16, 4096);
-    let (costs, response) = (vec![1e8; variants.div_ceil(per_unit) as usize], response.clone());
+    let visits = if matches!(response.model, Model::Table) { 3.0 } else { 300.0 };
+    let cost = f64::from(per_unit) * (1e4 + visits * study.samples.len() as f64);
+    let (costs, response) = (vec![cost; variants.div_ceil(per_unit) as usize], response.clone());
     let unit = move |at: usize| {
         let first = at as u32 * per_unit;
         Census { response: response.clone(), variants: first..variants.min(first + per_unit), rule }
     };
-    planner.run("Testing single SNPs".into(), costs, unit).await.map(Arc::new)
+    planner.aside().run("Testing single SNPs".into(), costs, unit).await.map(Arc::new)
 }

@@ -1,6 +1,6 @@
 //! The pairs of a round, and passes over them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -28,8 +28,9 @@ enum Layout {
 }
 
 impl Sweep {
-    /// The pairs of `snps`, which are in the order of the input, that `focus` asks for.
-    pub fn new(snps: &[Snp], focus: &Focus, samples: u32) -> Self {
+    /// The pairs of `snps`, which are in the order of the input, that `focus` asks for. They
+    /// are added to an empty `tiling`.
+    pub fn new(snps: &[Snp], focus: &Focus, mut tiling: Tiling) -> Self {
         if let Some(pairs) = &focus.pairs {
             let found =
                 pairs.iter().filter_map(|pair| Some([find(snps, pair[0])?, find(snps, pair[1])?]));
@@ -51,7 +52,6 @@ impl Sweep {
             + in_first * in_second;
         let sets =
             [&first, &second].map(|own| both.iter().chain(own).map(|snp| snp.variant).collect());
-        let mut tiling = Tiling::new(samples);
         if in_first + in_second > 0 {
             tiling =
                 tiling.between(both.clone(), [&first[..], &second].concat()).between(first, second);
@@ -97,6 +97,18 @@ impl Sweep {
 
     /// Tests every pair.
     pub async fn run(&self, planner: &Planner, label: String, scoring: Scoring) -> Result<Tally> {
+        let scoring = Arc::new(scoring);
+        self.repeat(planner, label, &[1.0], move |_| scoring.clone()).await
+    }
+
+    /// Tests every pair in several passes, each with its own scoring and its cost beside a plain one's.
+    pub async fn repeat(
+        &self,
+        planner: &Planner,
+        label: String,
+        weights: &[f64],
+        scoring: impl Fn(usize) -> Arc<Scoring> + Send + Sync + 'static,
+    ) -> Result<Tally> {
         let costs: Vec<_> = match &*self.pairs {
             Layout::Tiles(tiling, _) => tiling.costs(),
             Layout::List(pairs) => {
@@ -104,19 +116,27 @@ impl Sweep {
             }
         };
         if costs.is_empty() {
-            return Ok(scoring.empty_tally());
+            return Ok(scoring(0).empty_tally());
         }
-        let (layout, scoring) = (self.pairs.clone(), Arc::new(scoring));
-        let unit = move |at: usize| {
+        let (layout, per_pass, latest) = (self.pairs.clone(), costs.len(), Mutex::new(None));
+        let unit = move |index: usize| {
+            let (pass, at) = (index / per_pass, index % per_pass);
             let pairs = match &*layout {
                 Layout::Tiles(tiling, _) => Pairs::Tile(tiling.tile(at)),
                 Layout::List(pairs) => Pairs::List(
                     pairs[at * PAIRS_PER_UNIT..].iter().take(PAIRS_PER_UNIT).copied().collect(),
                 ),
             };
-            PairScan { pairs, scoring: scoring.clone() }
+            // Units are mostly asked for in order, and all the passes' scorings may not fit in memory.
+            let mut latest = latest.lock().expect("making a scoring does not panic");
+            latest.take_if(|(made_for, _)| *made_for != pass);
+            PairScan {
+                pairs,
+                scoring: latest.get_or_insert_with(|| (pass, scoring(pass))).1.clone(),
+            }
         };
-        planner.run(label, costs, unit).await
+        let all = weights.iter().flat_map(|weight| costs.iter().map(move |cost| cost * weight));
+        planner.run(label, all.collect(), unit).await
     }
 }
 

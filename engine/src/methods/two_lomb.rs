@@ -43,6 +43,7 @@ pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -
         options: &options.pairs,
         linked_give_way: false,
         set_aside_level: if published { 0.0 } else { SET_ASIDE_LEVEL },
+        goes_on: last_round > 1,
         marginal_may_lead: published,
         most_leading: ensemble::MOST_PAIRS.max(options.pairs.top as usize),
     };

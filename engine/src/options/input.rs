@@ -39,6 +39,11 @@ impl InputOptions {
         self.traits.files().chain(self.filters.files())
     }
 
+    /// The memory that may be used.
+    pub(crate) fn megabytes(&self) -> u64 {
+        self.memory.unwrap_or(u64::MAX).min(isize::MAX as u64 / 1_000_000)
+    }
+
     /// Checks every option's range.
     ///
     /// # Errors
@@ -55,17 +60,18 @@ impl InputOptions {
         &self,
         bytes: u64,
         what: impl Fn() -> String,
-        remedy: &str,
+        remedy: impl Fn() -> String,
     ) -> Result<()> {
-        let most = self.memory.unwrap_or(u64::MAX).min(isize::MAX as u64 / 1_000_000);
+        let most = self.megabytes();
         let elsewhere = if cfg!(target_family = "wasm") { ", or use the command line" } else { "" };
         match bytes.div_ceil(1_000_000) {
             needed if needed <= most => Ok(()),
             needed => Err(Error::Study(format!(
-                "{} need {} MB of memory, and there are {} MB. {remedy}{elsewhere}",
+                "{} need {} MB of memory, and there are {} MB. {}{elsewhere}",
                 what(),
                 thousands(needed),
-                thousands(most)
+                thousands(most),
+                remedy()
             ))),
         }
     }

@@ -44,6 +44,16 @@ pub(crate) struct Plan {
     pub(super) options: PowerOptions,
 }
 
+impl Plan {
+    /// All that its results depend on.
+    pub(crate) fn essence(&self) -> impl serde::Serialize {
+        let PowerOptions { seed, replicates, calibrate, proxy_r2, target_power, .. } = self.options;
+        let scenarios: Vec<_> = self.scenarios.iter().map(Scenario::as_json).collect();
+        let methods: Vec<_> = self.methods.iter().map(Method::to_string).collect();
+        (scenarios, methods, seed, replicates, calibrate, proxy_r2, target_power)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
     pub name: String,

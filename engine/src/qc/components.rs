@@ -40,11 +40,9 @@ pub(super) fn apply(work: &mut Work, wants_matrix: bool) -> Result<()> {
     let is_small = samples <= MOST_SAMPLES_FOR_MATRIX;
     if wants_matrix {
         let what = || format!("the relationships of {}", counted(samples as u64, "sample"));
-        work.options.check_memory(
-            4 * samples as u64 * samples as u64,
-            what,
-            "--rel-cutoff and --pcs need no whole matrix",
-        )?;
+        work.options.check_memory(4 * samples as u64 * samples as u64, what, || {
+            "--rel-cutoff and --pcs need no whole matrix".into()
+        })?;
     }
     let matrix =
         (is_small || wants_matrix).then(|| Matrix::of(&genotypes, on_progress)).transpose()?;

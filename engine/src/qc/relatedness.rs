@@ -25,7 +25,11 @@ pub(super) fn apply(work: &mut Work) -> Result<()> {
         |found| {
             pairs += found.len() as u64;
             let remedy = "Take one ancestry at a time, or raise --rel-cutoff";
-            work.options.check_memory(16 * pairs, || counted(pairs, "related pair"), remedy)?;
+            work.options.check_memory(
+                16 * pairs,
+                || counted(pairs, "related pair"),
+                || remedy.into(),
+            )?;
             for [first, second] in found {
                 relatives[first as usize].push(second);
                 relatives[second as usize].push(first);

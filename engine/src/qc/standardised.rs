@@ -84,7 +84,7 @@ impl Standardised {
         work.options.check_memory(
             bytes,
             || "relatedness and components".into(),
-            "Prune first, with --indep-pairwise",
+            || "Prune first, with --indep-pairwise".into(),
         )?;
 
         let (mut codes, mut values) = (vec![0; slabs * samples], vec![[0.0; 3]; slabs * SLAB]);

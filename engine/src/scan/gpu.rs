@@ -13,6 +13,7 @@ mod strip;
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub use adapter::{Adapter, AdapterKind, GpuLimits};
@@ -38,6 +39,8 @@ pub struct Gpu {
     submission_work: u64,
     pages: RefCell<PageCache>,
     scratch: RefCell<Scratch>,
+    /// Each scan that is under way holds a copy.
+    scans: Rc<()>,
 }
 
 impl Gpu {
@@ -56,6 +59,15 @@ impl Gpu {
         self.context.device.destroy();
     }
 
+    /// Stops its use, as if it had failed.
+    pub(crate) fn distrust(&self, cause: &str) {
+        self.context.fail(cause);
+    }
+
+    pub(crate) fn tiles_under_way(&self) -> usize {
+        Rc::strong_count(&self.scans) - 1
+    }
+
     /// Counts every pair of a tile, and hands over those that pass a screen.
     pub(crate) async fn scan(
         &self,
@@ -65,6 +77,7 @@ impl Gpu {
         source: &dyn GenotypeSource,
         survivors: &mut Survivors<'_>,
     ) -> Result<()> {
+        let _under_way = self.scans.clone();
         let plan = Plan::new(tile, design, screens, self.limits, self.submission_work)
             .ok_or_else(|| self.context.fail("the study has too many samples for its buffers"))?;
         let strata = self.context.upload(&GpuStratum::all(design));

@@ -68,6 +68,8 @@ pub struct Scoring {
     /// For each goal, a statistic that no pair of interest lies below.
     least: Vec<f64>,
     judging: Judging,
+    /// The place of its first view among the minima that are kept.
+    first_view: usize,
 }
 
 impl Scoring {
@@ -77,8 +79,13 @@ impl Scoring {
     }
 
     /// For several permutations of a case/control trait, or one of a quantitative trait.
-    pub fn of_permutations(responses: Vec<Response>, goals: Vec<Goal>, judging: Judging) -> Self {
-        Self::with(Design::of(&responses, true), responses, goals, judging)
+    pub fn of_permutations(
+        responses: Vec<Response>,
+        first_view: usize,
+        goals: Vec<Goal>,
+        judging: Judging,
+    ) -> Self {
+        Self { first_view, ..Self::with(Design::of(&responses, true), responses, goals, judging) }
     }
 
     fn with(design: Design, responses: Vec<Response>, goals: Vec<Goal>, judging: Judging) -> Self {
@@ -96,7 +103,7 @@ impl Scoring {
             .iter()
             .map(|goal| critical_value(reach(goal), |statistic| ln_tail(statistic, 1)))
             .collect();
-        Self { design: Arc::new(design), responses, goals, screens, least, judging }
+        Self { design: Arc::new(design), responses, goals, screens, least, judging, first_view: 0 }
     }
 
     pub fn empty_tally(&self) -> Tally {
@@ -153,7 +160,10 @@ impl Scoring {
                 _ if score.ln_p > goal.reach => {}
                 Kept::Ledger(_) | Kept::Minima(_) if provisional => {}
                 Kept::Ledger(ledger) => ledger.add(score.ln_p),
-                Kept::Minima(minima) => minima[view] = minima[view].min(score.ln_p),
+                Kept::Minima(minima) => {
+                    let least = &mut minima[self.first_view + view];
+                    *least = least.min(score.ln_p);
+                }
                 Kept::Hits(hits) => {
                     let (marginal, linked) =
                         *explanations.get_or_insert_with(|| self.explanations(snps, &pair));

@@ -120,10 +120,11 @@ impl Tile {
     }
 }
 
-/// A scan's tiles. They depend on the study alone, never on the machine, so that any mix of
-/// back ends, checkpoints and shards agrees on them.
+/// A scan's tiles. They depend on the study and the number of shards, never on the machine, so that
+/// any mix of back ends and checkpoints agrees on them.
 pub struct Tiling {
     samples: u32,
+    shards: u32,
     /// Runs of rows, each followed by any columns that are not its rows.
     snps: Vec<Snp>,
     /// The rows and the columns of each tile, as places in `snps`.
@@ -132,13 +133,13 @@ pub struct Tiling {
 
 impl Tiling {
     /// As yet without any pair.
-    pub fn new(samples: u32) -> Self {
-        Self { samples, snps: Vec::new(), spans: Vec::new() }
+    pub fn new(samples: u32, shards: u32) -> Self {
+        Self { samples, shards, snps: Vec::new(), spans: Vec::new() }
     }
 
     /// Adds every pair of `snps`, once.
     pub fn within(mut self, snps: Vec<Snp>) -> Self {
-        let (height, width) = self.shape(snps.len());
+        let (height, width) = self.shape(snps.len(), snps.len() / 2);
         let all = self.append(snps);
         // A pair costs as much as its row has carriers, so the rarer SNP should be the row.
         self.snps[all.clone()].sort_by_cached_key(Snp::carriers);
@@ -152,7 +153,7 @@ impl Tiling {
 
     /// Adds every pair of one of `rows` and one of `columns`.
     pub fn between(mut self, rows: Vec<Snp>, columns: Vec<Snp>) -> Self {
-        let (height, width) = self.shape(rows.len());
+        let (height, width) = self.shape(rows.len(), columns.len());
         let (rows, columns) = (self.append(rows), self.append(columns));
         for columns in runs_from_end(columns, width) {
             self.spans
@@ -173,11 +174,18 @@ impl Tiling {
 
     /// Enough tiles to share among threads, each tall enough to repay the building of its panels,
     /// and at most about a second of one core's work. Both sides are powers of two.
-    fn shape(&self, rows: usize) -> (usize, usize) {
+    fn shape(&self, rows: usize, partners: usize) -> (usize, usize) {
         const MOST_PAIR_SAMPLES: u64 = 1 << 40;
-        let height = (rows / 32).next_power_of_two().clamp(128, 4096);
+        const TILES_FOR_A_SHARD: u64 = 24;
+        let mut height = (rows / 32).next_power_of_two().clamp(128, 4096);
         let width = MOST_PAIR_SAMPLES / u64::from(self.samples.next_power_of_two()) / height as u64;
-        (height, width.clamp(4096, 16384) as usize)
+        let mut width = width.clamp(4096, 16384) as usize;
+        let most_pairs =
+            rows as u64 * partners as u64 / (TILES_FOR_A_SHARD * u64::from(self.shards));
+        while self.shards > 1 && (height * width) as u64 > most_pairs && width > 512 {
+            if width > 4 * height { width /= 2 } else { height /= 2 }
+        }
+        (height, width)
     }
 
     /// Each tile's cost, in sample visits.

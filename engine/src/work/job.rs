@@ -4,15 +4,15 @@
 //! reads from top to bottom and the compiler makes its states. No executor is involved: the job
 //! resumes the method when a stage's last outcome has been reduced.
 
-use std::collections::BTreeMap;
-use std::future::poll_fn;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use super::{Outcome, Stage, Task};
+use super::planner::foreign;
+use super::reduction::Reduction;
+use super::{Journal, Outcome, Outlook, Planner, Stage};
+use crate::Result;
 use crate::study::Genotypes;
-use crate::{Error, Result};
 
 /// An analysis under way, which ends in a `T`.
 pub struct Job<T> {
@@ -23,7 +23,7 @@ pub struct Job<T> {
 
 /// What a job wants next.
 pub enum Step<T> {
-    /// The outcome of each of these units, through [`Job::deliver`].
+    /// The outcome of each of its [wanted](Job::wanted) units, through [`Job::deliver`].
     Run(Arc<Stage>),
     /// Nothing: this is the result, and the job is spent.
     Done(T),
@@ -51,7 +51,7 @@ impl<T> Job<T> {
         match self.method.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(result) => result.map(Step::Done),
             Poll::Pending => {
-                let current = self.planner.current();
+                let current = &self.planner.state().current;
                 Ok(Step::Run(
                     current.as_ref().expect("a method waits only for stages").stage.clone(),
                 ))
@@ -70,74 +70,36 @@ impl<T> Job<T> {
         }
     }
 
+    /// The current stage's units that have no outcome yet, in ascending order.
+    pub fn wanted(&self) -> Vec<usize> {
+        self.planner.state().current.as_ref().map(Reduction::wanted).unwrap_or_default()
+    }
+
     /// Takes the outcome of the current stage's `index`-th unit. Any order will do.
     ///
     /// # Errors
     /// If the stage has no such unit, has its outcome already, or is of another kind.
     pub fn deliver(&mut self, index: usize, outcome: Outcome) -> Result<()> {
-        let mut current = self.planner.current();
-        current.as_mut().and_then(|reduction| reduction.accept(index, outcome)).ok_or_else(foreign)
-    }
-}
-
-fn foreign() -> Error {
-    Error::Device("an outcome does not belong to the current stage of the analysis".into())
-}
-
-/// A stage's outcomes, joined in the order of its units.
-struct Reduction {
-    stage: Arc<Stage>,
-    joined: Option<Outcome>,
-    /// How many units `joined` covers.
-    count: usize,
-    early: BTreeMap<usize, Outcome>,
-}
-
-impl Reduction {
-    fn accept(&mut self, index: usize, outcome: Outcome) -> Option<()> {
-        if !(self.count..self.stage.costs().len()).contains(&index)
-            || self.early.contains_key(&index)
-        {
-            return None;
-        }
-        self.early.insert(index, outcome);
-        while let Some(next) = self.early.remove(&self.count) {
-            match &mut self.joined {
-                Some(joined) => joined.join(next)?,
-                None => self.joined = Some(next),
-            }
-            self.count += 1;
-        }
-        Some(())
-    }
-}
-
-/// A method's handle on its job.
-#[derive(Clone, Default)]
-pub(crate) struct Planner(Arc<Mutex<Option<Reduction>>>);
-
-impl Planner {
-    /// Plans a stage with a unit for each of `costs`, and resumes with their joined output.
-    pub async fn run<T: Task>(
-        &self,
-        label: String,
-        costs: Vec<f64>,
-        task: impl Fn(usize) -> T + Send + Sync + 'static,
-    ) -> Result<T::Output> {
-        let units = costs.len();
-        let stage = Arc::new(Stage::new(label, costs, task));
-        *self.current() = Some(Reduction { stage, joined: None, count: 0, early: BTreeMap::new() });
-        let finished = |_: &mut Context| {
-            let complete = self.current().take_if(|reduction| reduction.count == units);
-            complete.map_or(Poll::Pending, |reduction| Poll::Ready(reduction.joined))
-        };
-        match poll_fn(finished).await {
-            Some(joined) => T::unwrap(joined).ok_or_else(foreign),
-            None => Ok(T::Output::default()),
-        }
+        let (mut state, piece) = (self.planner.state(), (vec![index as u32], outcome));
+        state.current.as_mut().and_then(|reduction| reduction.accept(piece)).ok_or_else(foreign)
     }
 
-    fn current(&self) -> MutexGuard<'_, Option<Reduction>> {
-        self.0.lock().expect("only the job's own thread takes this lock")
+    /// What the method has said to expect.
+    pub fn outlook(&self) -> Option<Outlook> {
+        self.planner.state().outlook
+    }
+
+    /// Before the first step: plans for so many shards, takes up what `earlier` jobs of the same
+    /// analysis and shards did, and keeps a journal. Any thread can get that from the function
+    /// that is returned, at any time.
+    pub fn resume(
+        &mut self,
+        shards: u32,
+        earlier: Journal,
+    ) -> impl Fn() -> Journal + Send + Sync + use<T> {
+        let planner = self.planner.clone();
+        let state = &mut *self.planner.state();
+        (state.shards, state.ahead, state.behind) = (shards, earlier.0, Some(Vec::new()));
+        move || planner.state().journal()
     }
 }

@@ -1,21 +1,44 @@
 //! Units that can run in any order.
 
+use twox_hash::XxHash3_64;
+
 use super::{Task, Unit};
+
+/// The cost that a core gets through in a second, give or take a factor of three.
+pub const COST_IN_A_SECOND: f64 = 1e11;
+/// A stage beside the main work is an errand if it costs less than this.
+const ERRAND_COST: f64 = 10.0 * COST_IN_A_SECOND;
 
 /// A list of independent units, which are made when they are asked for.
 pub struct Stage {
+    number: u32,
     label: String,
     costs: Vec<f64>,
+    plan: u64,
+    is_errand: bool,
     unit: Box<dyn Fn(usize) -> Unit + Send + Sync>,
 }
 
 impl Stage {
     pub(super) fn new<T: Task>(
+        (number, is_aside): (u32, bool),
         label: String,
         costs: Vec<f64>,
         task: impl Fn(usize) -> T + Send + Sync + 'static,
     ) -> Self {
-        Self { label, costs, unit: Box::new(move |index| task(index).into_unit()) }
+        Self {
+            number,
+            label,
+            plan: XxHash3_64::oneshot(bytemuck::cast_slice(&costs)),
+            is_errand: is_aside && costs.iter().sum::<f64>() < ERRAND_COST,
+            costs,
+            unit: Box::new(move |index| task(index).into_unit()),
+        }
+    }
+
+    /// Its place among its job's stages, from 0.
+    pub fn number(&self) -> u32 {
+        self.number
     }
 
     /// What the stage does, in a few words for a progress bar.
@@ -23,9 +46,19 @@ impl Stage {
         &self.label
     }
 
-    /// The rough cost of each unit, in samples visited for a pair: a core does 10¹¹ a second.
+    /// The rough cost of each unit, in samples visited for a pair. See [`COST_IN_A_SECOND`].
     pub fn costs(&self) -> &[f64] {
         &self.costs
+    }
+
+    /// A hash that tells whether another version of the program cut the stage into the same units.
+    pub(super) fn plan(&self) -> u64 {
+        self.plan
+    }
+
+    /// Whether it is a short step beside the main work, which is redone sooner than saved or shared.
+    pub fn is_errand(&self) -> bool {
+        self.is_errand
     }
 
     /// The unit that has the `index`-th of the [`costs`](Self::costs).

@@ -28,6 +28,13 @@ impl Unit {
     }
 }
 
+impl Outcome {
+    /// Whether it comes to the same whatever the order in which its like are joined.
+    pub(super) fn joins_in_any_order(&self) -> bool {
+        matches!(self.0, OutcomeKind::PairScan(_))
+    }
+}
+
 /// A kind of unit, as a method sees it.
 pub(crate) trait Task {
     type Output: Default;
@@ -92,6 +99,7 @@ macro_rules! tasks {
     };
 }
 
+// Checkpoints and shards hold these outputs: a change to one needs a new format version.
 tasks! {
     Census -> Vec<Single>, joined by extend;
     PairScan -> Tally, joined by merge;

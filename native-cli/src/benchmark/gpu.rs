@@ -24,7 +24,7 @@ pub fn time(cpu: &Threads, any_adapter: bool) -> Result<()> {
         return say("There is no hardware GPU to time.");
     };
     let gpu = pollster::block_on(adapter.open(GpuLimits::default()))?;
-    let executor = WithGpu { gpu: &gpu, cpu };
+    let executor = WithGpu { gpus: std::slice::from_ref(&gpu), cpu };
     say(&format!("The pair scan on {}, from genotypes in memory to rescored hits.", gpu.name()))?;
     say("\n   SNPs  samples  missing  seconds  pair·samples/s")?;
     for (samples, missing) in CASES {

@@ -1,5 +1,7 @@
 //! Westfall and Young's correction: the whole search, repeated on permuted traits.
 
+use std::ops::Range;
+
 use super::{Adjustment, Threshold, candidate_limit};
 use crate::Result;
 use crate::methods::round::{FEWEST_LISTED, Tested};
@@ -33,44 +35,36 @@ pub async fn thresholds(
         last_filler.max(libm::log(100.0 / search.sweep.count as f64)).min(0.0)
     };
     let has_covariates = search.response.has_covariates();
-    let mut minima = vec![Vec::new(); observed.len()];
+    let goal = |tested: &Tested| Goal {
+        test: tested.test,
+        reach: reach(tested),
+        candidate: if has_covariates { candidate(search) } else { 0.0 },
+        kept: Kept::Minima(Vec::new()),
+    };
+    let goals: Vec<_> = observed.iter().map(goal).collect();
+    let (mut drawn, mut minima) = (vec![Vec::new(); observed.len()], Vec::new());
     let mut done = 0;
     while done < most {
-        let per_pass = if search.response.is_quantitative() { 1 } else { BATCH };
-        let pass = done..most.min(done + per_pass);
-        let permuted = |number: u32| {
-            let index = u64::from(search.round) << 32 | u64::from(number);
-            search.response.permuted(&mut random::stream(seed, Purpose::SearchPermutation, index))
-        };
-        let goal = |tested: &Tested| {
-            let (candidate, kept) = (candidate(search), Kept::Minima(vec![0.0; pass.len()]));
-            Goal {
-                test: tested.test,
-                reach: reach(tested),
-                candidate: if has_covariates { candidate } else { 0.0 },
-                kept,
-            }
-        };
-        let scoring = Scoring::of_permutations(
-            pass.clone().map(permuted).collect(),
-            observed.iter().map(goal).collect(),
-            search.judging,
-        );
-        let label = format!("Permutation {} of at most {most}", pass.end);
-        for (all, kept) in
-            minima.iter_mut().zip(search.sweep.run(search.planner, label, scoring).await?.kept)
-        {
-            if let Kept::Minima(more) = kept {
-                all.extend(more);
-                all.sort_by(f64::total_cmp);
+        if done as usize == drawn[0].len() {
+            // Each stage sends shards through a queue again, so they work further ahead than may be needed.
+            let ahead = if search.planner.shards() > 1 { (3 * done).max(4 * BATCH) } else { BATCH };
+            let numbers = done..most.min(done + ahead);
+            let label = format!("Permutations {} to {} of at most {most}", done + 1, numbers.end);
+            for (all, kept) in
+                drawn.iter_mut().zip(draw(search, label, numbers, &goals, seed).await?)
+            {
+                if let Kept::Minima(more) = kept {
+                    all.extend(more);
+                }
             }
         }
-        done = pass.end;
-        if done % BATCH == 0
-            && observed
-                .iter()
-                .zip(&minima)
-                .all(|(tested, minima)| is_clear(tested, minima, search.alpha))
+        done = most.min(done + BATCH);
+        minima = drawn.iter().map(|all| all[..done as usize].to_vec()).collect();
+        minima.iter_mut().for_each(|some: &mut Vec<f64>| some.sort_by(f64::total_cmp));
+        if observed
+            .iter()
+            .zip(&minima)
+            .all(|(tested, minima)| is_clear(tested, minima, search.alpha))
         {
             break;
         }
@@ -89,6 +83,40 @@ pub async fn thresholds(
         }
     };
     Ok(observed.iter().zip(minima).map(threshold).collect())
+}
+
+fn per_pass(search: &Search) -> u32 {
+    if search.response.is_quantitative() { 1 } else { BATCH }
+}
+
+/// The passes that so many permutations need, each as its cost beside a plain scan's.
+pub fn passes(search: &Search, count: u32) -> Vec<f64> {
+    let each = per_pass(search);
+    let weight = |first: u32| 0.7 + 0.3 * f64::from(each.min(count - first));
+    (0..count).step_by(each as usize).map(weight).collect()
+}
+
+/// For each goal, the best p-value of each of these permutations.
+async fn draw(
+    search: &Search<'_>,
+    label: String,
+    numbers: Range<u32>,
+    goals: &[Goal],
+    seed: u64,
+) -> Result<Vec<Kept>> {
+    let (weights, each) = (passes(search, numbers.len() as u32), per_pass(search) as usize);
+    let kept = Kept::Minima(vec![0.0; numbers.len()]);
+    let goals: Vec<_> = goals.iter().map(|goal| Goal { kept: kept.clone(), ..*goal }).collect();
+    let (response, round, judging) = (search.response.clone(), search.round, search.judging);
+    let scoring = move |pass: usize| {
+        let permuted = |number: u32| {
+            let index = u64::from(round) << 32 | u64::from(number);
+            response.permuted(&mut random::stream(seed, Purpose::SearchPermutation, index))
+        };
+        let responses = numbers.clone().skip(pass * each).take(each).map(permuted).collect();
+        Scoring::of_permutations(responses, pass * each, goals.clone(), judging).into()
+    };
+    Ok(search.sweep.repeat(search.planner, label, &weights, scoring).await?.kept)
 }
 
 /// Whether more permutations could hardly change any leading pair's significance, by Chernoff's

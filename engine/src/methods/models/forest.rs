@@ -3,12 +3,12 @@
 use super::{ModelFindings, Search, foreign};
 use crate::Result;
 use crate::learn::fit::{Fitted, Kind};
-use crate::learn::forest::{Forest, Harvest};
+use crate::learn::forest::{Forest, GROVE};
 use crate::options::ForestOptions;
 
 /// The paper selects the top 5% of a normal distribution.
 const PUBLISHED_Z: f64 = 1.645;
-const TREES_IN_A_UNIT: u32 = 50;
+const GROVES_IN_A_UNIT: u32 = 5;
 
 pub(super) async fn run(search: &Search, options: &ForestOptions) -> Result<ModelFindings> {
     let (published, snps, target) = (search.options.is_published(), search.snps(), &search.target);
@@ -24,27 +24,25 @@ pub(super) async fn run(search: &Search, options: &ForestOptions) -> Result<Mode
         (true, _) => 1000,
     });
     let cost = target.members.len() as f64 * (3e4 + 100.0 * f64::from(forest.mtry));
+    let together = GROVE * if search.survey.planner.shards() > 1 { 1 } else { GROVES_IN_A_UNIT };
     let batch = |first: u32| {
-        (
-            Kind::Forest(forest, first..trees.min(first + TREES_IN_A_UNIT)),
-            cost * f64::from(TREES_IN_A_UNIT),
-        )
+        let some = first..trees.min(first + together);
+        (Kind::Forest(forest, some.clone()), cost * some.len() as f64)
     };
-    let kinds: Vec<_> = (0..trees).step_by(TREES_IN_A_UNIT as usize).map(batch).collect();
+    let kinds: Vec<_> = (0..trees).step_by(together as usize).map(batch).collect();
+    let permutations = if options.no_importance { 0 } else { search.permutations(99, 0) };
+    search.foresee(f64::from(1 + permutations));
     let Some(Fitted::Forest(harvest)) = search.fit("Growing the forest", &kinds).await?.pop()
     else {
         return Err(foreign());
     };
 
     let count = f64::from(trees);
-    let most = |harvest: &Harvest| {
-        harvest.importance.values().map(|[sum, _]| sum / count).fold(0.0, f64::max)
-    };
     let measure = |_, fitted| {
-        if let Fitted::Forest(harvest) = fitted { Some([most(&harvest); 2]) } else { None }
+        if let Fitted::Numbers(most) = fitted { Some([*most.first()?; 2]) } else { None }
     };
-    let permutations = if options.no_importance { 0 } else { search.permutations(99, 0) };
-    let test = search.test((most(&harvest), permutations), &kinds, measure).await?;
+    let whole = [(Kind::MostImportance(forest, trees), cost * count)];
+    let test = search.test((harvest.most_importance(trees), permutations), &whole, measure).await?;
 
     let measured = harvest.importance.iter().map(|(&feature, [sum, squares])| {
         let mean = sum / count;

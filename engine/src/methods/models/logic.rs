@@ -29,6 +29,9 @@ pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<Model
         Some(Fitted::Logic(model)) => Ok(model),
         _ => Err(foreign()),
     };
+    let (permutations, folds) =
+        (search.permutations(99, 100), options.folds.unwrap_or(if published { 0 } else { 5 }));
+    search.foresee(f64::from(1 + permutations + folds * largest.leaves as u32));
     let mut model = fit(largest).await?;
     let most_loss = |model: &LogicModel| model.losses.iter().map(|loss| loss.1).fold(0.0, f64::max);
     let measure = |_, fitted| {
@@ -38,13 +41,11 @@ pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<Model
             None
         }
     };
-    let test = search
-        .test((model.score, search.permutations(99, 100)), &[(Kind::Logic(largest), cost)], measure)
-        .await?;
+    let test =
+        search.test((model.score, permutations), &[(Kind::Logic(largest), cost)], measure).await?;
 
     // The size of a model that noise gives as well is not worth choosing.
-    let (folds, mut validation) =
-        (options.folds.unwrap_or(if published { 0 } else { 5 }), Vec::new());
+    let mut validation = Vec::new();
     if folds > 0 && test.as_ref().is_none_or(|test| search.passes(test.p)) {
         let of_fold = |fold| {
             (1..=largest.leaves).map(move |leaves| {

@@ -27,7 +27,7 @@ fn plan(search: &Search, order: usize, folds: u32, searches: u32) -> Result<Vec<
     };
     let seconds = f64::from(searches)
         * (1..=order).map(|order| combinations(snps, order) * cost(order)).sum::<f64>()
-        / 1e11;
+        / crate::work::COST_IN_A_SECOND;
     if seconds > MOST_SECONDS {
         return Err(Error::Study(format!(
             "{snps} SNPs make {:.1e} models of up to {order}, which with {} permutations would take a core about {:.1e} years. \
@@ -128,6 +128,7 @@ pub(super) async fn run(search: &Search, options: &MdrOptions) -> Result<ModelFi
     let (folds, seed, permutations) =
         (options.folds.unwrap_or(10), search.options.seed, search.permutations(99, 0));
     let kinds = plan(search, order, folds, permutations + 1)?;
+    search.foresee(f64::from(1 + permutations));
     let Some(Fitted::Mdr(leaders)) = search.fit("Searching", &kinds).await?.pop() else {
         return Err(foreign());
     };

@@ -76,7 +76,9 @@ pub(super) async fn cart(search: &Search, options: &CartOptions) -> Result<Model
         max_depth: options.max_depth.unwrap_or(30),
         counts_errors: published,
     };
-    let cost = 12.0 * search.pass();
+    let (cost, folds) =
+        (12.0 * search.pass(), options.folds.unwrap_or(if published { 0 } else { 10 }));
+    search.foresee(f64::from(1 + folds) + f64::from(search.permutations(999, 0)) / 12.0);
     let Some(Fitted::Cart(Grown { tree, complexities, savings }, evidence)) =
         search.fit("Growing the tree", &[(Kind::Cart(cart), cost)]).await?.pop()
     else {
@@ -86,8 +88,7 @@ pub(super) async fn cart(search: &Search, options: &CartOptions) -> Result<Model
 
     // Rounding must not keep a split that saves exactly the price.
     let mut price = cart.cp + 1e-12;
-    let (folds, mut validation) =
-        (options.folds.unwrap_or(if published { 0 } else { 10 }), Vec::new());
+    let mut validation = Vec::new();
     if folds > 0 {
         let mut levels: Vec<_> = complexities
             .iter()
@@ -170,6 +171,7 @@ pub(super) async fn c50(search: &Search, options: &C50Options) -> Result<ModelFi
         trials: options.trials.unwrap_or(1),
     };
     let cost = 30.0 * search.pass() * f64::from(c50.trials);
+    search.foresee(1.0 + f64::from(search.permutations(999, 0)) * search.pass() / cost);
     let Some(Fitted::C50(classifier, evidence)) =
         search.fit("Growing the tree", &[(Kind::C50(c50), cost)]).await?.pop()
     else {

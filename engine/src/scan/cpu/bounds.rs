@@ -50,6 +50,34 @@ macro_rules! sum {
     }};
 }
 
+macro_rules! limited {
+    ($name:ident, $usual:ident, $in_wasm:ident) => {
+        #[inline(always)]
+        fn $name(self, limit: impl SimdInto<Self, S>) -> Self {
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            if let Some(wasm) = self.token().level().as_wasm_simd128() {
+                let limit = limit.simd_into(self.token());
+                let raw =
+                    |lanes: Self| fearless_simd::f32x4::from_slice(wasm, lanes.as_slice()).into();
+                let lanes = fearless_simd::f32x4::simd_from(
+                    wasm,
+                    std::arch::wasm32::$in_wasm(raw(self), raw(limit)),
+                );
+                return Self::from_slice(self.token(), lanes.as_slice());
+            }
+            self.$usual(limit)
+        }
+    };
+}
+
+/// WebAssembly's own `max` and `min` keep rules for NaN and −0 that cost x86 eight instructions.
+trait Limited<S: Simd>: SimdFloat<S, Element = f32> {
+    limited!(at_least, max, f32x4_pmax);
+    limited!(at_most, min, f32x4_pmin);
+}
+
+impl<S: Simd, T: SimdFloat<S, Element = f32>> Limited<S> for T {}
+
 /// Each of these gives the lanes that pass, as bits.
 impl<S: Simd> Tables<S> {
     #[inline(always)]
@@ -63,7 +91,8 @@ impl<S: Simd> Tables<S> {
             let size = self.sizes[cell];
             let excess = self.sums[cell].mul_sub(self.size, size * self.sum);
             let term = excess.mul_sub(excess, allowance * size);
-            surplus[cell % 2] = term.mul_add(size.max(1.0).approximate_recip(), surplus[cell % 2]);
+            surplus[cell % 2] =
+                term.mul_add(size.at_least(1.0).approximate_recip(), surplus[cell % 2]);
         }
         not_below::<S>(surplus[0], -surplus[1])
     }
@@ -73,11 +102,11 @@ impl<S: Simd> Tables<S> {
     #[inline(always)]
     pub fn null_deviance(&self, least: f32) -> u64 {
         let others = self.size - self.sum;
-        let shrinkage = (self.sum.min(others) * -2.0).min(-1.0).recip();
+        let shrinkage = (self.sum.at_most(others) * -2.0).at_most(-1.0).recip();
         let scaled = sum!(9, |cell| {
             let size = self.sizes[cell];
             let excess = self.sums[cell].mul_sub(self.size, size * self.sum);
-            let divisor = excess.abs().mul_add(shrinkage, size).max(size.max(1.0) * 0.5);
+            let divisor = excess.abs().mul_add(shrinkage, size).at_least(size.at_least(1.0) * 0.5);
             excess * excess * divisor.approximate_recip()
         });
         not_below::<S>(scaled, self.sum * others * least)
@@ -115,10 +144,11 @@ impl<S: Simd> Tables<S> {
         let (x_sum, y_sum) =
             (sum!(9, |cell| x[cell] * self.sums[cell]), sum!(9, |cell| y[cell] * self.sums[cell]));
         let others = self.size - self.sum;
-        let scale = self.size * self.size / ((xx * yy - xy * xy) * self.sum * others).max(1e-3);
+        let scale =
+            self.size * self.size / ((xx * yy - xy * xy) * self.sum * others).at_least(1e-3);
         let slopes = [(x_sum * yy - y_sum * xy) * scale, (y_sum * xx - x_sum * xy) * scale];
         let powers = each!(2, |snp| {
-            let slope = slopes[snp].max(-1.5).min(1.5);
+            let slope = slopes[snp].at_least(-1.5).at_most(1.5);
             let ratio = (slope + 2.0) / (-slope + 2.0);
             let from_middle = self.copies[snp][0].simd_lt(0.0);
             [
@@ -138,7 +168,7 @@ impl<S: Simd> Tables<S> {
 
     #[inline(always)]
     pub fn between_cells(&self, screen: Screen, slack: f32) -> u64 {
-        let mean = self.sum / self.size.max(1.0);
+        let mean = self.sum / self.size.at_least(1.0);
         self.f_ratio(self.squares_left(&[mean; 9]), self.occupied() - 1.0, screen, slack)
     }
 
@@ -153,7 +183,7 @@ impl<S: Simd> Tables<S> {
             fitted = each!(9, |cell| fitted[cell] + by_column[cell % 3]);
         }
         let [rows, columns] = self.genotypes_present();
-        let fewest_df = (self.occupied() - rows - columns + 1.0).max(1.0);
+        let fewest_df = (self.occupied() - rows - columns + 1.0).at_least(1.0);
         self.f_ratio(self.squares_left(&fitted), fewest_df, screen, slack)
     }
 
@@ -167,7 +197,7 @@ impl<S: Simd> Tables<S> {
         let product = self.orthogonal(self.orthogonal(product, &x), &y);
         let along = sum!(9, |cell| product[cell] * self.sums[cell]);
         self.f_ratio(
-            along * along / self.inner(&product, &product).max(DEGENERATE),
+            along * along / self.inner(&product, &product).at_least(DEGENERATE),
             self.splat(1.0),
             screen,
             slack,
@@ -196,14 +226,14 @@ impl<S: Simd> Tables<S> {
 
     #[inline(always)]
     fn occupied(&self) -> Lanes<S> {
-        sum!(9, |cell| self.sizes[cell].min(1.0))
+        sum!(9, |cell| self.sizes[cell].at_most(1.0))
     }
 
     #[inline(always)]
     fn genotypes_present(&self) -> [Lanes<S>; 2] {
         [
-            sum!(3, |row| sum!(3, |column| self.sizes[3 * row + column]).min(1.0)),
-            sum!(3, |column| sum!(3, |row| self.sizes[3 * row + column]).min(1.0)),
+            sum!(3, |row| sum!(3, |column| self.sizes[3 * row + column]).at_most(1.0)),
+            sum!(3, |column| sum!(3, |row| self.sizes[3 * row + column]).at_most(1.0)),
         ]
     }
 
@@ -230,9 +260,10 @@ impl<S: Simd> Tables<S> {
     #[inline(always)]
     fn deviance(&self, odds: &Cells<S>) -> Lanes<S> {
         let half = sum!(9, |cell| {
-            let (size, odds) = (self.sizes[cell].max(1.0) * 2.0, odds[cell]);
+            let (size, odds) = (self.sizes[cell].at_least(1.0) * 2.0, odds[cell]);
             let excess = (self.sums[cell] - self.sizes[cell]).mul_add(odds, self.sums[cell]);
-            let (counted, other) = (size.mul_add(odds, excess.min(0.0)), size - excess.max(0.0));
+            let (counted, other) =
+                (size.mul_add(odds, excess.at_most(0.0)), size - excess.at_least(0.0));
             excess
                 * excess
                 * (counted + other)
@@ -246,7 +277,7 @@ impl<S: Simd> Tables<S> {
     fn mean_left(&self, [first, step]: [usize; 2], fitted: &Cells<S>) -> Lanes<S> {
         let left = sum!(3, |at| self.sums[first + at * step]
             - self.sizes[first + at * step] * fitted[first + at * step]);
-        left * sum!(3, |at| self.sizes[first + at * step]).max(1.0).approximate_recip()
+        left * sum!(3, |at| self.sizes[first + at * step]).at_least(1.0).approximate_recip()
     }
 
     /// The squares between the cells' means and `fitted`.
@@ -254,7 +285,7 @@ impl<S: Simd> Tables<S> {
     fn squares_left(&self, fitted: &Cells<S>) -> Lanes<S> {
         sum!(9, |cell| {
             let left = self.sums[cell] - self.sizes[cell] * fitted[cell];
-            left * left * self.sizes[cell].max(1.0).approximate_recip()
+            left * left * self.sizes[cell].at_least(1.0).approximate_recip()
         })
     }
 
@@ -264,7 +295,7 @@ impl<S: Simd> Tables<S> {
         let between = (self.squares_left(&[self.splat(0.0); 9]) * 1.01).sqrt();
         let slack = (between * self.size.sqrt()).mul_add(5e-6, slack);
         let (most_tested, most_between) = (tested.sqrt() + slack, between + slack);
-        let within = (self.squares - most_between * most_between).max(0.0);
+        let within = (self.squares - most_between * most_between).at_least(0.0);
         not_below::<S>(most_tested * most_tested, df.mul_add(screen.slope, screen.base) * within)
     }
 
@@ -281,13 +312,13 @@ impl<S: Simd> Tables<S> {
 
     #[inline(always)]
     fn centred(&self, values: Cells<S>) -> Cells<S> {
-        let mean = sum!(9, |cell| self.sizes[cell] * values[cell]) / self.size.max(1.0);
+        let mean = sum!(9, |cell| self.sizes[cell] * values[cell]) / self.size.at_least(1.0);
         each!(9, |cell| values[cell] - mean)
     }
 
     #[inline(always)]
     fn orthogonal(&self, values: Cells<S>, to: &Cells<S>) -> Cells<S> {
-        let slope = self.inner(to, &values) / self.inner(to, to).max(DEGENERATE);
+        let slope = self.inner(to, &values) / self.inner(to, to).at_least(DEGENERATE);
         each!(9, |cell| values[cell] - slope * to[cell])
     }
 }

@@ -9,7 +9,7 @@ use super::adder::{COUNT_VECTORS, bit_at};
 use super::bits::width;
 use super::bounds::Tables;
 use super::counter::OwnerCounts;
-use crate::scan::design::{Design, Kind, Totals};
+use crate::scan::design::{Design, Totals};
 use crate::scan::screen::{Bound, Screen};
 use crate::scan::tile::{Snp, Survivor, Survivors};
 use crate::study::{Calls, GenotypeSource, set_bits};
@@ -37,7 +37,6 @@ pub struct Columns<'a, S: Simd, const SLOTS: usize> {
     screens: &'a [Screen],
     total_squares: f32,
     slack: f32,
-    is_permuted: bool,
 }
 
 /// The totals of as many columns as a vector of `f32` has lanes.
@@ -82,15 +81,7 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
             }
         }
         let [total_squares, slack] = design.squares_and_slack();
-        Self {
-            snps,
-            by_bit,
-            totals,
-            screens,
-            total_squares,
-            slack,
-            is_permuted: matches!(design.kind, Kind::Permutations(..)),
-        }
+        Self { snps, by_bit, totals, screens, total_squares, slack }
     }
 
     #[simd]
@@ -100,29 +91,28 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
         let mut passed = [[0; MOST_SCREENS]; COUNT_VECTORS];
         let mut any = 0;
         for (which, &screen) in self.screens.iter().enumerate().take(MOST_SCREENS) {
-            let slack = self.slack;
+            // Without main effects, few pairs get past a cheaper bound. It is given up for a row
+            // that has one.
+            let (slack, mut credit) = (self.slack, 3);
             macro_rules! each_vector {
                 ($bound:ident $(, $slack:ident)? $(if $first:ident)?) => {
                     self.each_vector(simd, row, vectors.clone(), #[inline(always)] |at, tables| {
-                        $(if tables.$first(screen.base + screen.slope) == 0 {
+                        $(if credit > 0 {
+                            if tables.$first(screen.base + screen.slope) == 0 {
+                                credit += 1;
                                 return 0;
-                            })?
-                            passed[at][which] = tables.$bound(screen $(, $slack)?) as u16;
+                            }
+                            credit -= 1;
+                        })?
+                        passed[at][which] = tables.$bound(screen $(, $slack)?) as u16;
                         passed[at][which]
                     })
                 };
             }
             any |= match screen.bound {
                 Bound::Pearson => each_vector!(pearson),
-                // A permuted trait has no main effects, so few pairs get past the cheaper bound.
-                Bound::GenotypicDeviance if self.is_permuted => {
-                    each_vector!(genotypic_deviance if null_deviance)
-                }
-                Bound::AllelicDeviance if self.is_permuted => {
-                    each_vector!(allelic_deviance if null_deviance)
-                }
-                Bound::GenotypicDeviance => each_vector!(genotypic_deviance),
-                Bound::AllelicDeviance => each_vector!(allelic_deviance),
+                Bound::GenotypicDeviance => each_vector!(genotypic_deviance if null_deviance),
+                Bound::AllelicDeviance => each_vector!(allelic_deviance if null_deviance),
                 Bound::BetweenCells => each_vector!(between_cells, slack),
                 Bound::BeyondMainEffects => each_vector!(beyond_main_effects, slack),
                 Bound::Product => each_vector!(product, slack),

@@ -86,7 +86,7 @@ fn write_offsets<S: Simd, const PLANES: usize>(
     masks: &[u64],
     out: &mut [Offset],
 ) -> usize {
-    let stride = Panel::<S, PLANES>::LANES as u16;
+    let stride = Panel::<S, PLANES>::ROW_STEP as u16;
     let first = Panel::<S, PLANES>::offset(0);
     let mut count = 0;
     // Only AVX-512 has an instruction to compress a vector; elsewhere a table is faster.

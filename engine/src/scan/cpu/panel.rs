@@ -34,6 +34,12 @@ impl<S: Simd, const PLANES: usize> Panel<S, PLANES> {
     /// The words in a vector.
     pub const LANES: usize = Bits::<S>::LEN;
 
+    /// Narrow vectors keep a sample's planes side by side, so that they share a line of the cache.
+    const IS_INTERLEAVED: bool = Self::LANES < 8;
+    /// The words from one sample's row to the next, and from one plane of a row to the next.
+    pub const ROW_STEP: usize = Self::LANES * if Self::IS_INTERLEAVED { PLANES } else { 1 };
+    const PLANE_STEP: usize = if Self::IS_INTERLEAVED { Self::LANES } else { PLANE_WORDS };
+
     /// The blocks of a cohort of `words` × 64 samples.
     ///
     /// A single block may nearly fill a usual second-level cache (1 MiB with AVX-512, half that
@@ -47,7 +53,7 @@ impl<S: Simd, const PLANES: usize> Panel<S, PLANES> {
     /// The row of a block's `sample`-th sample.
     #[inline(always)]
     pub fn offset(sample: usize) -> Offset {
-        ((sample + 1) * Self::LANES) as Offset
+        ((sample + 1) * Self::ROW_STEP) as Offset
     }
 
     pub fn new(simd: S) -> Self {
@@ -56,12 +62,17 @@ impl<S: Simd, const PLANES: usize> Panel<S, PLANES> {
 
     #[inline(always)]
     pub fn load(&self, row: Offset, plane: usize) -> Bits<S> {
-        Bits::<S>::from_slice(self.simd, &self.planes.0[plane][usize::from(row)..][..Self::LANES])
+        Bits::<S>::from_slice(
+            self.simd,
+            &self.planes.0.as_flattened()[usize::from(row) + plane * Self::PLANE_STEP..]
+                [..Self::LANES],
+        )
     }
 
     #[inline(always)]
     pub fn words_mut(&mut self, sample: usize, plane: usize) -> &mut [u64] {
-        &mut self.planes.0[plane][usize::from(Self::offset(sample))..][..Self::LANES]
+        let start = usize::from(Self::offset(sample)) + plane * Self::PLANE_STEP;
+        &mut self.planes.0.as_flattened_mut()[start..][..Self::LANES]
     }
 
     /// Fills the panel from the SNPs at each bit: a plane for each of their `codes`.

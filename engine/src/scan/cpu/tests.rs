@@ -53,7 +53,7 @@ fn every_level_counts_every_pair() {
         };
         let all = (0..snps as u32).map(|variant| Snp::new(variant, &single(variant)));
         let (tiling, design) =
-            (Tiling::new(samples as u32).within(all.collect()), Design::classes(&cohort));
+            (Tiling::new(samples as u32, 1).within(all.collect()), Design::classes(&cohort));
         for level in levels() {
             let mut seen = std::collections::BTreeSet::new();
             for at in 0..tiling.costs().len() {

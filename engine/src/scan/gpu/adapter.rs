@@ -1,6 +1,7 @@
 //! Finding and opening GPUs.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use super::Gpu;
 use super::batch::Scratch;
@@ -55,6 +56,16 @@ impl Adapter {
         let mut adapters: Vec<_> = found.into_iter().map(Self).collect();
         adapters.sort_by_key(Self::kind);
         adapters
+    }
+
+    /// Every hardware GPU once, as the best one's interface offers them; or else the best imitation.
+    pub async fn distinct() -> Vec<Self> {
+        let mut all = Self::all().await.into_iter();
+        let Some(best) = all.next() else { return Vec::new() };
+        let interface = best.0.get_info().backend;
+        let others =
+            all.filter(|other| other.is_hardware() && other.0.get_info().backend == interface);
+        [best].into_iter().chain(others).collect()
     }
 
     /// Its name, and the interface that offers it.
@@ -113,6 +124,7 @@ impl Adapter {
                 AdapterKind::Software => 1 << 31,
             },
             pages: RefCell::default(),
+            scans: Rc::default(),
             scratch: RefCell::new(Scratch::new(limits)),
         })
     }

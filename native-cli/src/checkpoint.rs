@@ -1,0 +1,184 @@
+//! Saving a job's progress as it runs, and taking it up again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use interloci::methods::Results;
+use interloci::report::printable;
+use interloci::work::{Job, Journal, Saved};
+
+use crate::analyze::{LazyHeading, Session};
+use crate::output;
+use crate::progress::Bar;
+
+/// So many unfinished analyses can share a prefix. Beyond that, the last of them gives way.
+const MOST_CHECKPOINTS: u32 = 20;
+
+/// Saves in the background, at a signal, and when it is dropped without having been discarded.
+pub struct Checkpoint(Arc<Keeper>);
+
+struct Keeper {
+    path: PathBuf,
+    prefix: String,
+    heading: LazyHeading,
+    journal: Box<dyn Fn() -> Journal + Send + Sync>,
+    bar: Bar,
+    start: Instant,
+    saving: Mutex<Saving>,
+}
+
+struct Saving {
+    is_on: bool,
+    /// How many units the file has.
+    units: usize,
+    has_failed: bool,
+}
+
+impl Checkpoint {
+    /// A job that goes on from `earlier`, and from its own checkpoint if there is one.
+    pub fn resume(
+        session: &Session,
+        prefix: &str,
+        mut earlier: Journal,
+    ) -> Result<(Job<Results>, Self)> {
+        let every = session.running.checkpoint_every;
+        let is_on = every != Some(0.0);
+        let (path, own) = if is_on { find(session, prefix)? } else { Default::default() };
+        earlier.extend(own);
+        let (mut job, units) = (session.analysis.job(), earlier.units());
+        let keeper = Arc::new(Keeper {
+            path,
+            prefix: prefix.to_owned(),
+            heading: session.heading.clone(),
+            journal: Box::new(job.resume(session.shards, earlier)),
+            bar: session.bar.clone(),
+            start: Instant::now(),
+            saving: Mutex::new(Saving { is_on, units, has_failed: false }),
+        });
+        if is_on {
+            let (timed, signalled) = (keeper.clone(), keeper.clone());
+            std::thread::spawn(move || timed.keep_saving(every));
+            // This fails where a signal is meant to be ignored, as under nohup, and so it stays ignored.
+            let _ = ctrlc::try_set_handler(move || {
+                signalled.stop();
+                std::process::exit(130);
+            });
+        }
+        Ok((job, Self(keeper)))
+    }
+
+    pub fn journal(&self) -> Journal {
+        (self.0.journal)()
+    }
+
+    pub fn exists(&self) -> bool {
+        self.0.path.exists()
+    }
+
+    /// For when the results are safely written.
+    pub fn discard(self) {
+        self.0.saving().is_on = false;
+        let _ = fs::remove_file(&self.0.path);
+        output::sweep(&self.0.prefix);
+    }
+}
+
+impl Drop for Checkpoint {
+    fn drop(&mut self) {
+        // A run that fails at once, as a study that cannot be analysed does, leaves nothing behind.
+        if self.exists() || self.0.start.elapsed().as_secs() >= 1 {
+            self.0.stop();
+        }
+    }
+}
+
+/// This analysis's checkpoint with its journal, or else a name that no other's has.
+fn find(session: &Session, prefix: &str) -> Result<(PathBuf, Journal)> {
+    let path = |number: u32| match number {
+        1 => format!("{prefix}.checkpoint"),
+        _ => format!("{prefix}.checkpoint{number}"),
+    };
+    let (mut free, mut notes) = (None, Vec::new());
+    for name in (1..=MOST_CHECKPOINTS).map(path) {
+        let Ok(bytes) = fs::read(&name) else {
+            if !Path::new(&name).exists() {
+                free.get_or_insert(name);
+            }
+            continue;
+        };
+        let Some(Saved { heading, journal }) = Saved::parse(&name, &bytes)? else {
+            notes.push(format!("{name} is damaged, so its work is done again."));
+            free.get_or_insert(name);
+            continue;
+        };
+        let Some(difference) = session.heading.difference(&heading) else {
+            session.bar.note(&format!("Resuming from {name}."));
+            return Ok((name.into(), journal));
+        };
+        notes.push(format!("{name} has {difference}, so it is not used."));
+    }
+    notes.iter().for_each(|note| session.bar.note(note));
+    Ok((free.unwrap_or_else(|| path(MOST_CHECKPOINTS)).into(), Journal::default()))
+}
+
+impl Keeper {
+    fn saving(&self) -> MutexGuard<'_, Saving> {
+        self.saving.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn keep_saving(&self, every: Option<f64>) {
+        let mut last_took = 0.0;
+        loop {
+            // However slow the disk, saving takes at most 1% of one thread's time.
+            let usual =
+                (self.start.elapsed().as_secs_f64() / 20.0).clamp(1.0, 60.0).max(100.0 * last_took);
+            std::thread::sleep(
+                Duration::try_from_secs_f64(every.unwrap_or(usual)).unwrap_or(Duration::MAX),
+            );
+            let mut saving = self.saving();
+            if !saving.is_on {
+                return;
+            }
+            // The study is hashed only once, so that time does not count.
+            std::sync::LazyLock::force(&self.heading);
+            let start = Instant::now();
+            self.save(&mut saving);
+            last_took = start.elapsed().as_secs_f64();
+        }
+    }
+
+    fn save(&self, saving: &mut Saving) {
+        let journal = (self.journal)();
+        let units = journal.units();
+        if units == saving.units {
+            return;
+        }
+        match output::replace(
+            &self.path,
+            &Saved { heading: (**self.heading).clone(), journal }.to_bytes(),
+        ) {
+            Ok(()) => saving.units = units,
+            Err(error) if !std::mem::replace(&mut saving.has_failed, true) => {
+                self.bar.warn(&format!("the progress is not being saved: {error:#}"));
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn stop(&self) {
+        let mut saving = self.saving();
+        if std::mem::take(&mut saving.is_on) {
+            self.save(&mut saving);
+            self.bar.clear();
+            if self.path.exists() {
+                eprintln!(
+                    "The same command will go on from {}.",
+                    printable(&self.path.display().to_string())
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! `interloci merge`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use interloci::drivers::drive_merged;
+use interloci::formats::Fileset;
+use interloci::report::printable;
+use interloci::work::{Heading, Journal, Saved, Step};
+
+use crate::analyze::Order;
+use crate::arguments::MergeOptions;
+use crate::checkpoint::Checkpoint;
+use crate::{output, say, shard};
+
+/// No failure, and yet there is no report.
+#[derive(Debug)]
+pub struct AnotherStage;
+
+impl std::fmt::Display for AnotherStage {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "the shards must run another stage")
+    }
+}
+
+pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions) -> Result<()> {
+    let names = prefixes.iter().map(|prefix| files_of(prefix)).collect::<Result<Vec<_>>>()?;
+    let (heading, journal) = join(&names.concat())?;
+    let order = order_of(&heading);
+    let (outputs, next) = (order.outputs(running)?, order.writable(running, "stage")?);
+    let prefix = order.prefix(running);
+    let session = order.read(running, heading.shards).context("the shards' input")?;
+    ensure!(
+        session.heading.difference(&heading).is_none(),
+        "the input has changed since the shards read it; put it back, or run them again"
+    );
+
+    let (mut job, checkpoint) = Checkpoint::resume(&session, prefix, journal)?;
+    let step =
+        pollster::block_on(drive_merged(&mut job, &session.executor(), *finish_within, |step| {
+            session.bar.show(&step)
+        }))?;
+    let stage = match step {
+        Step::Done(results) => return session.finish(results, &outputs, checkpoint),
+        Step::Run(stage) => stage,
+    };
+    ensure!(
+        heading.part.and_then(|(_, stage)| stage).is_some_and(|done| done < stage.number()),
+        "the version of interloci that wrote these shards divided the work in another way; merge them with that, or add --finish-within inf"
+    );
+    output::replace(
+        &next,
+        &Saved { heading: (**session.heading).clone(), journal: checkpoint.journal() }.to_bytes(),
+    )?;
+    checkpoint.discard();
+    session.bar.clear();
+    say(&printable(&format!(
+        "There is no result yet: another stage must run, “{}”.\nRun all {} shards again with --from {}, and then merge again.\nOr finish on this machine, with --finish-within inf.",
+        stage.label(),
+        heading.shards,
+        next.display()
+    )))?;
+    bail!(AnotherStage)
+}
+
+/// The shards that were written with this `--out`, or the one that it is the name of.
+fn files_of(prefix: &str) -> Result<Vec<String>> {
+    let path = Path::new(prefix);
+    if path.is_file() && prefix.ends_with(".shard") {
+        return Ok(vec![prefix.to_owned()]);
+    }
+    let start = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = |entry: fs::DirEntry| {
+        let rest = entry.file_name().to_str()?.strip_prefix(&*start)?.to_owned();
+        let (number, count) = rest.strip_prefix('.')?.strip_suffix(".shard")?.split_once("-of-")?;
+        Some((count.parse::<u32>().ok()?, number.parse::<u32>().ok()?, format!("{prefix}{rest}")))
+    };
+    let entries = fs::read_dir(output::folder_of(path)).into_iter().flatten().flatten();
+    let found: BTreeSet<_> = entries.filter_map(name).collect();
+    ensure!(!found.is_empty(), "a shard is missing: there is no {prefix}.K-of-N.shard");
+    Ok(found.into_iter().map(|(.., name)| name).collect())
+}
+
+/// Reads the shards, which must be all the parts of one stage of one analysis, each once.
+fn join(names: &[String]) -> Result<(Heading, Journal)> {
+    let (mut shards, mut journal) = (Vec::new(), Journal::default());
+    for name in names {
+        let Saved { heading, journal: own } = shard::read(name, "run that shard again")?;
+        let (number, stage) = heading.part.with_context(|| format!("{name} is not a shard"))?;
+        shards.push((name, heading, number, stage.unwrap_or(u32::MAX)));
+        journal.extend(own);
+    }
+    // The stranger is the one that differs from most.
+    let (mut leader, mut lead) = (&shards[0], 0);
+    for shard in &shards {
+        leader = if lead == 0 { shard } else { leader };
+        lead += if leader.1.difference(&shard.1).is_none() { 1 } else { -1 };
+    }
+    let (usual, heading, ..) = leader;
+    let (latest, mut seen) = (shards.iter().map(|shard| shard.3).max(), BTreeMap::new());
+    for (name, own, ..) in &shards {
+        if let Some(difference) = heading.difference(own) {
+            bail!("{name} is foreign, from another analysis than {usual}: it has {difference}");
+        }
+    }
+    for (name, _, number, stage) in &shards {
+        if let Some(other) = seen.insert(number, name) {
+            bail!("shard {number}/{} is repeated: in {other} and in {name}", heading.shards);
+        }
+        ensure!(
+            Some(*stage) == latest,
+            "{name} is of an earlier stage than the others; run it again with their --from"
+        );
+    }
+    let missing = (1..=heading.shards).filter(|number| !seen.contains_key(number));
+    match &missing.map(|number| format!("{number}/{}", heading.shards)).collect::<Vec<_>>()[..] {
+        [] => Ok((heading.clone(), journal)),
+        [one] => bail!("shard {one} is missing"),
+        several => bail!("shards {} are missing", several.join(", ")),
+    }
+}
+
+/// The input is where the shards found it, unless that was a node's own disk or has moved.
+fn order_of(heading: &Heading) -> Order {
+    let folder = PathBuf::from(&heading.folder);
+    let open = |name: &str| fs::File::open(folder.join(name));
+    let is_there = Fileset::find(&heading.input, &open).is_ok_and(|filesets| {
+        folder.is_dir() && filesets.iter().flat_map(|one| &one.files).all(|name| open(name).is_ok())
+    });
+    let mut options = heading.input_options.clone();
+    options.memory = None;
+    let (request, names) = (heading.options.clone(), heading.input.clone());
+    Order { request, names, options, folder: if is_there { folder } else { PathBuf::new() } }
+}
