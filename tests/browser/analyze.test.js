@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
-import path from "node:path";
 import { after, before, describe, test } from "node:test";
 import { analyzeIn, assertLikeCommandLine, launch, serve } from "./harness.js";
 import { makeStudy, recount } from "./study.js";

@@ -48,7 +48,8 @@ async function measure(address, prepare, act) {
 function run(within) {
   return within.locator("button.primary").evaluate(async (button) => {
     button.click();
-    while (!button.closest(".frame").querySelector(".outcome")) await new Promise((resolve) => setTimeout(resolve, 20));
+    while (!button.closest(".frame").querySelector(".outcome"))
+      await new Promise((resolve) => setTimeout(resolve, 20));
   });
 }
 

@@ -16,7 +16,7 @@ fn population(snps: usize, samples: usize) -> Plain {
     let mut variant = |at: usize| {
         let common: f64 = rng.random_range(0.1..0.9);
         let frequencies = [(); 3].map(|()| common + rng.random_range(-0.1..0.1));
-        let renewal = if at % 5 == 0 { 1.0 } else { 0.3 };
+        let renewal = if at.is_multiple_of(5) { 1.0 } else { 0.3 };
         for sample in 0..samples {
             for side in 0..2 {
                 if sample % 20 == 19 && side == 0 {
@@ -365,7 +365,7 @@ fn results_name_their_genes() {
 #[test]
 fn x_is_analysed_on_request_and_sex_makes_no_finding() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let is_male = |sample: usize| sample % 2 == 0;
+    let is_male = |sample: usize| sample.is_multiple_of(2);
     let mut call = |sample| {
         let alleles = [(); 2].map(|()| u8::from(rng.random_bool(0.4)));
         alleles[0] + alleles[usize::from(!is_male(sample))]

@@ -120,7 +120,11 @@ fn multiallelic_records_of_a_pgen_agree_with_their_vcf() {
     {
         let names: Vec<_> = (1..=alternates).map(|length| "T".repeat(length)).collect();
         let allele = |seed: usize| {
-            if seed % rarity == 0 { seed * seed / 7 % (alternates + 1) } else { seed / 3 % 2 }
+            if seed.is_multiple_of(rarity) {
+                seed * seed / 7 % (alternates + 1)
+            } else {
+                seed / 3 % 2
+            }
         };
         let calls: String = (0..300)
             .map(|sample| format!("\t{}|{}", allele(sample), allele(sample / 2 + at)))

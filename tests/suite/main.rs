@@ -1,5 +1,6 @@
 //! The tests that cross crates. Those marked `ignore` are long, and run under `tests/run --full`.
 
+mod biobank;
 mod command_line;
 mod corrections;
 mod drivers;

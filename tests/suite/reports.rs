@@ -11,7 +11,7 @@ const HOSTILE: &str = "=<script>'\"&lt;]]>#%41";
 fn every_kind_of_figure_is_drawn_and_no_name_becomes_markup() {
     let folder = Folder::default();
     folder.interloci(
-        "simulate --model odds1 --heritability 0.1 --snps 30 --samples 3000 --out study",
+        "simulate --model odds1 --model pure3 --heritability 0.1 --snps 30 --samples 3000 --out study",
     );
     folder.write("study.bim", folder.read("study.bim").replace("snp", HOSTILE));
     let commands = [

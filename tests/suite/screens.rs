@@ -1,7 +1,7 @@
 //! No screen drops a pair, for any test or trait, on either kernel.
 
 use interloci::Request;
-use interloci::drivers::{GpuLimits};
+use interloci::drivers::GpuLimits;
 use interloci::methods::{Findings, Pair};
 use interloci::options::{PairOptions, PairTest, Rules, ScanOptions, Transform};
 use interloci::study::Study;

@@ -27,7 +27,7 @@ fn the_workflow_survives_a_killed_job_and_gives_the_single_runs_tables() {
     );
     folder.write("program", program);
     fs::set_permissions(folder.path("program"), fs::Permissions::from_mode(0o755)).unwrap();
-    let config = "{input: study.bed, filters: --maf 0.1, analysis: 2lomb, out: my result, \
+    let config = "{input: study.bed, filters: --maf 0.1 --hwe 1e-3, analysis: 2lomb, out: my result, \
                   shards: 3, threads: 1, finish_within: 0, program: ./program}";
     folder.write("config.yaml", config);
     let mut snakemake =
@@ -38,7 +38,7 @@ fn the_workflow_survives_a_killed_job_and_gives_the_single_runs_tables() {
     assert!(folder.read("my result.work/stage1/part.2.log").starts_with("Resuming"));
     assert!(folder.path("my result.work/stage3").exists());
 
-    folder.interloci("2lomb study --maf 0.1 --out whole");
+    folder.interloci("2lomb study --maf 0.1 --hwe 1e-3 --out whole");
     for table in ["pairs.tsv", "single.tsv"] {
         assert!(
             folder.read(&format!("my result.{table}")) == folder.read(&format!("whole.{table}"))

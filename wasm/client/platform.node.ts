@@ -56,6 +56,6 @@ export const platform: Platform = {
     ended.addEventListener("abort", () => {
       own.close();
     });
-    return [{ port, isReady } satisfies Reading, [port as unknown as Transferable]];
+    return [{ port, isReady } satisfies Reading, [port]];
   },
 };

@@ -241,7 +241,7 @@ impl Oddities {
             let Variant { chromosome, position, alleles: [counted, other], .. } = &variant;
             variant.id = format!("{chromosome}:{position}:{other}:{counted}");
         }
-        let is_wanted = (rules.wanted)(&variant);
+        let is_wanted = (rules.wanted)(variant);
         self.unwanted += u64::from(!is_wanted);
         self.unnamed += u64::from(is_wanted && is_unnamed);
         is_wanted

@@ -27,10 +27,10 @@ pub fn decompressed<'a>(mut file: impl Read + 'a) -> io::Result<Box<dyn Read + '
 pub fn decoded<'a>(file: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
     let (mut file, mut start) = (decompressed(file)?, Vec::new());
     file.by_ref().take(3).read_to_end(&mut start)?;
-    let (mark, unit): (_, Option<fn([u8; 2]) -> u16>) = match start[..] {
+    let (mark, unit) = match start[..] {
         [0xef, 0xbb, 0xbf] => (3, None),
-        [0xff, 0xfe, ..] => (2, Some(u16::from_le_bytes)),
-        [0xfe, 0xff, ..] => (2, Some(u16::from_be_bytes)),
+        [0xff, 0xfe, ..] => (2, Some(u16::from_le_bytes as fn(_) -> _)),
+        [0xfe, 0xff, ..] => (2, Some(u16::from_be_bytes as fn(_) -> _)),
         _ => (0, None),
     };
     let file = Cursor::new(start.split_off(mark)).chain(file);

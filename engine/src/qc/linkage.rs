@@ -46,7 +46,7 @@ impl<'a> Counted<'a> {
             0 => overlaps::<S, 2>(simd, [self.calls, other.calls], mask, &mut joint),
             _ => overlaps::<S, 3>(simd, [self.calls, other.calls], mask, &mut joint),
         }
-        for code in 1..4 {
+        for code in [1, 2, 3] {
             joint[code][0] = self.counts[code] - joint[code][1..].iter().sum::<u32>();
             joint[0][code] = other.counts[code] - (1..4).map(|row| joint[row][code]).sum::<u32>();
         }

@@ -92,31 +92,30 @@ impl Standardised {
             .par_chunks(SLAB)
             .zip(codes.par_chunks_mut(samples))
             .zip(values.par_chunks_mut(SLAB));
-        let fill =
-            |mut missing: Vec<u32>,
-             ((members, codes), values): ((&[u32], &mut [u64]), &mut [[f32; 3]])| {
-                let calls: Vec<_> = members.iter().map(|&at| study.genotypes.calls(at)).collect();
-                for (calls, values) in calls.iter().zip(values) {
-                    let [none, one, two, _] = calls.count_codes(&founders).map(f64::from);
-                    let mean = (one + 2.0 * two) / (none + one + two);
-                    let deviation = libm::sqrt(mean * (1.0 - mean / 2.0));
-                    *values = [0.0, 1.0, 2.0].map(|copies| {
-                        if deviation > 0.0 { ((copies - mean) / deviation) as f32 } else { 0.0 }
-                    });
-                }
-                dispatch!(Level::new(), _ => {
-                    for (word, codes) in codes.chunks_mut(64).enumerate() {
-                        let mut square = [0; 64];
-                        for (rows, calls) in square.as_chunks_mut().0.iter_mut().zip(&calls) {
-                            *rows = [calls.low[word], calls.high[word]];
-                        }
-                        transpose_square(&mut square);
-                        codes.copy_from_slice(&square[..codes.len()]);
-                    }
-                    missing.iter_mut().zip(&*codes).for_each(|(count, &codes)| *count += missing_in(codes).count_ones());
+        type Slab<'a> = ((&'a [u32], &'a mut [u64]), &'a mut [[f32; 3]]);
+        let fill = |mut missing: Vec<u32>, ((members, codes), values): Slab| {
+            let calls: Vec<_> = members.iter().map(|&at| study.genotypes.calls(at)).collect();
+            for (calls, values) in calls.iter().zip(values) {
+                let [none, one, two, _] = calls.count_codes(&founders).map(f64::from);
+                let mean = (one + 2.0 * two) / (none + one + two);
+                let deviation = libm::sqrt(mean * (1.0 - mean / 2.0));
+                *values = [0.0, 1.0, 2.0].map(|copies| {
+                    if deviation > 0.0 { ((copies - mean) / deviation) as f32 } else { 0.0 }
                 });
-                missing
-            };
+            }
+            dispatch!(Level::new(), _ => {
+                for (word, codes) in codes.chunks_mut(64).enumerate() {
+                    let mut square = [0; 64];
+                    for (rows, calls) in square.as_chunks_mut().0.iter_mut().zip(&calls) {
+                        *rows = [calls.low[word], calls.high[word]];
+                    }
+                    transpose_square(&mut square);
+                    codes.copy_from_slice(&square[..codes.len()]);
+                }
+                missing.iter_mut().zip(&*codes).for_each(|(count, &codes)| *count += missing_in(codes).count_ones());
+            });
+            missing
+        };
         let sum = |a: Vec<u32>, b: Vec<u32>| a.iter().zip(b).map(|(a, b)| a + b).collect();
         let missing = parts.fold(|| vec![0; samples], fill).reduce(|| vec![0; samples], sum);
         Ok(Self { samples, variants: chosen.len(), codes, values, missing })

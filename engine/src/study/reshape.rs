@@ -214,7 +214,7 @@ mod tests {
     fn dropping_samples_keeps_the_calls_of_the_rest() {
         for (samples, dropped) in [(1, 0), (64, 2), (129, 3), (700, 50), (700, 1000)] {
             let kept: Vec<_> = (0..samples)
-                .map(|at| at == 0 || (call(1, at) as usize + at) % (dropped + 1) != 0)
+                .map(|at| at == 0 || !(call(1, at) as usize + at).is_multiple_of(dropped + 1))
                 .collect();
             let places: Vec<_> = (0..samples).filter(|&at| kept[at]).collect();
             let mut genotypes = Genotypes::from_fn(3001, samples, call);

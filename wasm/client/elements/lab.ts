@@ -148,7 +148,7 @@ export class Lab extends Simulator {
 }
 
 function unknownModel(): string {
-  return `The lab's model must be ${catalogue.models.map(({ model }) => String(model)).join(", ")}, or table: and nine risks from 0 to 1.`;
+  return `The lab's model must be ${catalogue.models.map(({ model }) => model).join(", ")}, or table: and nine risks from 0 to 1.`;
 }
 
 function percent(risk: number): string {

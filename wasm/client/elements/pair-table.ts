@@ -186,3 +186,9 @@ export class PairTable extends LitElement {
       }`;
   }
 }
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "interloci-pair-table": PairTable;
+  }
+}

@@ -3,7 +3,6 @@
 import { html, type TemplateResult } from "lit";
 import type { Pair, Result } from "../types.js";
 import type { Command } from "./command.js";
-import type { PairTable } from "./pair-table.js";
 
 /** Markup that the engine wrote, in which it has escaped all that came from a file. */
 export function engineMarkup(markup: string): DocumentFragment {
@@ -28,7 +27,7 @@ async function reportOf({ files }: Result): Promise<HTMLElement> {
 /** All of a report, with a table that sorts and filters in place of its first few pairs. */
 export async function wholeReport(result: Result): Promise<HTMLElement> {
   const report = await reportOf(result);
-  const table = document.createElement("interloci-pair-table") as PairTable;
+  const table = document.createElement("interloci-pair-table");
   table.pairs = (result as { pairs?: Pair[] }).pairs ?? [];
   report.querySelector(".pairs")?.replaceChildren(table);
   return report;
