@@ -10,6 +10,10 @@ use super::target::Target;
 use super::tree::{Node, Tree};
 use crate::stats::normal_quantile;
 
+const FEW_SNPS: usize = 100;
+/// In bits. Noise in that many SNPs gains so much about one time in twenty.
+const CLEAR_GAIN: f64 = 9.0;
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct C50 {
     pub confidence: f64,
@@ -34,11 +38,11 @@ impl C50 {
     pub fn fit(&self, predictors: Predictors, target: &Target, seed: u64) -> Classifier {
         let groups = predictors.groups();
         let allowed = self.winnows.then(|| self.winnow(groups, target, seed));
-        let (mut weights, mut trials, mut first) =
-            (vec![1.0; target.values.len()], Vec::new(), None);
+        let (mut weights, mut trials, mut first, mut is_blind) =
+            (vec![1.0; target.values.len()], Vec::new(), None, None);
         for _ in 0..self.trials {
             let (rows, unit) = target.class_rows(|sample| weights[sample as usize]);
-            let grown = self.grow(groups, rows.clone(), unit, allowed.as_deref());
+            let grown = self.grow(groups, (rows.clone(), unit), allowed.as_deref(), &mut is_blind);
             let tree = self.prune(grown.clone(), unit);
             let rules = if self.makes_rules {
                 rule_set::from_tree(&tree, predictors, &rows, unit)
@@ -86,9 +90,17 @@ impl C50 {
         (0.05 * samples).min(25.0).max(self.min_cases.into())
     }
 
-    fn grow(&self, groups: Groups, rows: Vec<Row>, unit: f64, allowed: Option<&[bool]>) -> Tree {
+    /// The first root settles `is_blind`: that no SNP has a clear effect alone, and that they are so few
+    /// that any split may uncover an interaction. The best test is then taken, however little it gains.
+    fn grow(
+        &self,
+        groups: Groups,
+        (rows, unit): (Vec<Row>, f64),
+        allowed: Option<&[bool]>,
+        is_blind: &mut Option<bool>,
+    ) -> Tree {
         let (mut candidates, samples) = (Vec::new(), rows.len() as f64);
-        Tree::grow(groups, rows, |rows, node, _| {
+        Tree::grow(groups, rows, |rows, node, depth| {
             let (size, least) = (node.weight / unit, self.least_branch(node.weight / unit));
             if node.errors() == 0.0 || size < 2.0 * least {
                 return None;
@@ -125,9 +137,15 @@ impl C50 {
             );
             // A test must gain as much as the average one or, given samples enough to tell, as much
             // as it takes to name it. The blend is fitted to the roots that R's C50 picks in noise.
-            let strictness = (1.0 - 800.0 / samples).max(0.0);
+            // Below the root, naming counts alone, unless the tree is blind.
+            let is_strict = depth > 0 && *is_blind == Some(false);
+            let strictness = if is_strict { 1.0 } else { (1.0 - 800.0 / samples).max(0.0) };
             let least_gain = (1.0 - strictness) * f64::from(sum) / f64::from(tests)
                 + strictness * libm::log2(tests.into());
+            let most_gain = f64::from(candidates.iter().map(|one| one.0).fold(0.0, f32::max));
+            let is_blind = *is_blind
+                .get_or_insert(groups.predictors <= 2 * FEW_SNPS && most_gain < CLEAR_GAIN);
+            let least_gain = if is_blind { least_gain.min(most_gain) } else { least_gain };
             let ratio = |&(gain, predictor, weight): &(f32, u32, i32)| {
                 let share = f64::from(weight) / node.weight;
                 (
@@ -200,7 +218,7 @@ impl C50 {
     fn winnow(&self, groups: Groups, target: &Target, seed: u64) -> Vec<bool> {
         let (half, others) = target.without_fold([0, 2], seed);
         let (rows, unit) = half.class_rows(|_| 1.0);
-        let tree = self.prune(self.grow(groups, rows, unit, None), unit);
+        let tree = self.prune(self.grow(groups, (rows, unit), None, &mut None), unit);
         let mut worth = vec![None::<i64>; groups.predictors / 2];
         for sample in others {
             let path: Vec<_> = tree.path(groups, sample).collect();
