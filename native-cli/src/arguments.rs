@@ -102,7 +102,14 @@ pub enum Command {
     )]
     Merge(MergeOptions),
     /// List the CPU and the GPUs that can run a scan
+    #[command(after_help = "Example: interloci devices")]
     Devices,
+    /// Print a script that lets a shell complete the commands and their flags
+    #[command(after_help = "Example: interloci completions bash > ~/.local/share/bash-completion/completions/interloci")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Time scans on this machine, beside PLINK 1.9 if it is installed
     #[command(after_help = "Example: interloci benchmark --case 20000x5000 --case 20000x5000:0.01")]
     Benchmark(BenchmarkOptions),

@@ -16,7 +16,7 @@ mod shard;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use interloci::Request;
 use interloci::options::OnePairOptions;
 use interloci::power::SHIPPED;
@@ -60,6 +60,11 @@ fn main() -> ExitCode {
         }
         Command::Describe => describe::catalogue().and_then(|all| say(&all.to_string())),
         Command::Merge(options) => merge::run(&options),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "interloci", &mut script);
+            say(&String::from_utf8_lossy(&script))
+        }
         Command::Devices => devices::list(),
         Command::Benchmark(options) => benchmark::run(&options),
     };

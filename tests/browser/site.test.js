@@ -142,6 +142,10 @@ test("a mistake is named, and the page goes on working", async () => {
   await says("study.fam");
   await page.setInputFiles("input[type=file]", study.plink.slice(2));
   await page.getByText("800 samples and 40 variants").waitFor();
+  await page.setInputFiles("input[type=file]", study.paths[3]);
+  await press(page, "Run");
+  await says("several traits");
+  await press(page, "Remove traits.csv");
   await page.getByText("Filters").click();
   await page.getByLabel("--maf").fill("0,05");
   await press(page, "Run");

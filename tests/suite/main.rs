@@ -12,6 +12,7 @@ mod fuzzing;
 mod genotype_files;
 mod kernels;
 mod listing;
+mod manual;
 mod models;
 mod peers;
 mod power;

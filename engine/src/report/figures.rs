@@ -62,7 +62,9 @@ impl Report {
         }
         let mut leads: Vec<_> = findings.groups.iter().map(|group| &group.lead).collect();
         if leads.is_empty() {
-            leads.extend(hits.first().copied().or(findings.pairs.first()));
+            // As in the summary, neighbours give way to other pairs.
+            let apart = hits.iter().find(|pair| pair.verdict != Verdict::Linked);
+            leads.extend(apart.or(hits.first()).copied().or(findings.pairs.first()));
         }
         let mut figures: Vec<_> = leads.iter().take(CAUSES).map(|lead| Some(pair(lead))).collect();
         let drawn = network::choose(&leads, &hits);

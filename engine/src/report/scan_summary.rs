@@ -65,7 +65,7 @@ fn scans(findings: &Findings) -> Vec<Vec<String>> {
     if findings.scans.len() > 1 {
         let outcome = if findings.found { "there is a finding" } else { "there is no finding" };
         let mut lines = vec![format!(
-            "Allowing for all {} tests, {outcome}{}.",
+            "Allowing for {} tests, {outcome}{}.",
             findings.scans.len(),
             std::mem::take(&mut study_p)
         )];

@@ -4,9 +4,10 @@ table <- read.delim(arguments[2], colClasses = "numeric")
 y <- table$Class
 x <- table[names(table) != "Class"]
 if (all(y %in% 0:1)) y <- factor(y)
+threads <- max(1, as.numeric(arguments[3]), na.rm = TRUE)
 seconds <- function(call) system.time(call)[["elapsed"]]
 forest <- function(importance) {
-  seconds(ranger::ranger(x = x, y = y, num.trees = 500, importance = importance, num.threads = 1, verbose = FALSE))
+  seconds(ranger::ranger(x = x, y = y, num.trees = 500, importance = importance, num.threads = threads, verbose = FALSE))
 }
 set.seed(1)
 cat(switch(arguments[1],

@@ -33,11 +33,12 @@ export class ChosenFiles {
       this.contents?.columns.filter(
         (column) => column.asTrait && !this.#covariates.includes(key(column)),
       ) ?? [];
-    const usual = traits.filter(({ isUsual }) => isUsual);
+    const hasTraitFile =
+      traits.some(({ isOwn }) => !isOwn) && this.#chosenCovariates.every(({ isOwn }) => isOwn);
     return (
       traits.find((column) => key(column) === this.#trait) ??
-      usual.find(({ isOwn }) => !isOwn) ??
-      usual[0]
+      traits.find(({ isUsual, isOwn }) => isUsual && isOwn !== hasTraitFile) ??
+      traits.find(({ isUsual, isOwn }) => isUsual && !isOwn)
     );
   }
 

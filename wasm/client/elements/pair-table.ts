@@ -28,11 +28,6 @@ const P: Column = {
 };
 const COLUMNS: Column[] = [
   words("Pair", ({ snp1, snp2 }) => `${snp1} × ${snp2}`),
-  words(
-    "Places",
-    ({ chr1, pos1, chr2, pos2 }) => `${chr1}:${String(pos1)}, ${chr2}:${String(pos2)}`,
-  ),
-  words("Genes", ({ genes }) => genes?.map((names) => names || "–").join(" × ") ?? ""),
   words("Test", ({ test }) => test),
   P,
   {
@@ -41,6 +36,11 @@ const COLUMNS: Column[] = [
     compare: (one, other) => one.pAdj - other.pAdj,
   },
   words("Verdict", ({ significant, verdict }) => (significant ? verdict : "not significant")),
+  words(
+    "Places",
+    ({ chr1, pos1, chr2, pos2 }) => `${chr1}:${String(pos1)}, ${chr2}:${String(pos2)}`,
+  ),
+  words("Genes", ({ genes }) => genes?.map((names) => names || "–").join(" × ") ?? ""),
 ];
 
 /** All of a report's pairs, to sort and filter. It takes its style from the report around it. */

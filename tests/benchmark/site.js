@@ -1,4 +1,4 @@
-// node tests/browser/benchmark.js [SNPSxSAMPLES…]
+// node tests/benchmark/site.js [SNPSxSAMPLES…]
 // Times the built site in Chromium on the CPU, beside PLINK 1.9 on the same cores. It is no test.
 
 import { execFileSync } from "node:child_process";
@@ -6,7 +6,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
-import { interloci, launch, repository, serve } from "./harness.js";
+import { interloci, launch, repository, serve } from "../browser/harness.js";
 
 /** PLINK would take a quarter of an hour for 100,000 SNPs. */
 const MOST_SNPS_FOR_PLINK = 30_000;
