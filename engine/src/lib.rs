@@ -33,6 +33,33 @@
 //! let analysis = Analysis::read(request, &filesets, &options, &open, |_progress| ())?;
 //! # Ok::<(), interloci::Error>(())
 //! ```
+//!
+//! An analysis is also a [`Job`](work::Job), whose [`Journal`](work::Journal) can be saved and
+//! resumed. Here two shards share a scan, and a third job takes up both their journals:
+//!
+//! ```
+//! use interloci::drivers::{Inline, Shard, drive};
+//! use interloci::options::ScanOptions;
+//! use interloci::simulate::Simulation;
+//! use interloci::work::Journal;
+//! use interloci::{Analysis, Request};
+//!
+//! let (study, _) = Simulation { snps: 600, ..Simulation::default() }.generate(1)?;
+//! let analysis = Analysis::new(Request::Scan(ScanOptions::default()), study)?;
+//!
+//! let mut done = Journal::default();
+//! for number in 1..=2 {
+//!     let mut job = analysis.job();
+//!     let journal = job.resume(2, Journal::default());
+//!     pollster::block_on(Shard { number, count: 2 }.drive(&mut job, &Inline, drop))?;
+//!     done.extend(journal());
+//! }
+//! let mut job = analysis.job();
+//! let _journal = job.resume(2, done);
+//! let merged = pollster::block_on(drive(job, &Inline, drop))?;
+//! assert!(merged == analysis.run(&Default::default(), drop)?.results);
+//! # Ok::<(), interloci::Error>(())
+//! ```
 
 mod analysis;
 pub mod drivers;

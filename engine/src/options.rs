@@ -29,6 +29,20 @@ use crate::error::require;
 use crate::power::PowerOptions;
 use crate::simulate::{SimulateOptions, Simulation};
 
+/// All that one call asks for, with the command line's flags in camelCase.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AllOptions {
+    /// The method, and its own options.
+    #[serde(flatten)]
+    pub request: Request,
+    /// How to read and filter the study.
+    #[serde(flatten)]
+    pub input: InputOptions,
+    /// How to run.
+    #[serde(flatten)]
+    pub run: RunOptions,
+}
+
 /// An analysis and its options.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]

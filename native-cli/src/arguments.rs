@@ -105,7 +105,9 @@ pub enum Command {
     #[command(after_help = "Example: interloci devices")]
     Devices,
     /// Print a script that lets a shell complete the commands and their flags
-    #[command(after_help = "Example: interloci completions bash > ~/.local/share/bash-completion/completions/interloci")]
+    #[command(
+        after_help = "Example: interloci completions bash > ~/.local/share/bash-completion/completions/interloci"
+    )]
     Completions {
         /// The shell
         shell: clap_complete::Shell,

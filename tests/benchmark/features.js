@@ -128,7 +128,7 @@ function run(program, words, { timeout = 1000 * patience, ...more } = {}) {
 }
 
 function must(program, line, more) {
-  if (Number.isNaN(run(program, line.split(" "), { timeout: undefined, ...more }).seconds))
+  if (Number.isNaN(run(program, line.split(" "), { timeout: 0, ...more }).seconds))
     throw new Error(`${program} ${line} failed`);
 }
 

@@ -31,7 +31,9 @@ fn the_tutorial_goes_as_it_is_written() {
     let folder = Folder::default();
     follow(&folder, "docs/tutorial.md");
     let best = &folder.table("scan.pairs.tsv")[0];
-    assert!(page("docs/tutorial.md").contains(&format!("pair clean {} {}", best["snp1"], best["snp2"])));
+    assert!(
+        page("docs/tutorial.md").contains(&format!("pair clean {} {}", best["snp1"], best["snp2"]))
+    );
 }
 
 #[test]
@@ -45,20 +47,36 @@ fn the_readmes_commands_run() {
 #[test]
 fn every_link_of_the_manual_leads_somewhere() {
     let pages = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    for path in pages.chain([repository().join("README.md")]).filter(|path| path.extension() == Some("md".as_ref())) {
+    for path in pages
+        .chain([repository().join("README.md")])
+        .filter(|path| path.extension() == Some("md".as_ref()))
+    {
         let text = fs::read_to_string(&path).unwrap();
         let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
         for link in links.filter(|link| !link.contains("://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
-            assert!(target.exists() && (anchor.is_empty() || has_heading(&target, anchor)), "{link} in {}", path.display());
+            assert!(
+                target.exists() && (anchor.is_empty() || has_heading(&target, anchor)),
+                "{link} in {}",
+                path.display()
+            );
         }
     }
 }
 
 fn has_heading(path: &Path, anchor: &str) -> bool {
-    let slug = |heading: &str| heading.trim().to_lowercase().replace(|letter: char| !letter.is_alphanumeric() && !" -".contains(letter), "").replace(' ', "-");
-    fs::read_to_string(path).unwrap().lines().any(|line| line.starts_with('#') && slug(line) .trim_start_matches('-') == anchor)
+    let slug = |heading: &str| {
+        heading
+            .trim()
+            .to_lowercase()
+            .replace(|letter: char| !letter.is_alphanumeric() && !" -".contains(letter), "")
+            .replace(' ', "-")
+    };
+    fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .any(|line| line.starts_with('#') && slug(line).trim_start_matches('-') == anchor)
 }
 
 #[test]
@@ -66,7 +84,10 @@ fn every_command_has_an_example_that_parses_and_is_completed() {
     let folder = Folder::default();
     let (help, script) = (folder.interloci("--help"), folder.interloci("completions bash"));
     let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap().lines();
-    let commands: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|name| !["", "help"].contains(name)).collect();
+    let commands: Vec<_> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
     assert!(commands.len() > 15);
     for command in commands {
         let help = folder.interloci(&format!("{command} --help"));
@@ -74,6 +95,14 @@ fn every_command_has_an_example_that_parses_and_is_completed() {
         let example = example.split(['\n', '>']).next().unwrap();
         assert!(example.starts_with(command) && script.contains(command));
         // Clap stops at a flag that it does not know before it comes to --help.
-        assert!(folder.command(interloci(), &format!("{example} --help")).output().unwrap().status.success(), "{example}");
+        assert!(
+            folder
+                .command(interloci(), &format!("{example} --help"))
+                .output()
+                .unwrap()
+                .status
+                .success(),
+            "{example}"
+        );
     }
 }

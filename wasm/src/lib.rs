@@ -7,13 +7,12 @@
 mod files;
 mod workers;
 
+use interloci::Analysis;
 use interloci::drivers::Progress;
 use interloci::formats::{Contents, Fileset};
-use interloci::options::{InputOptions, RunOptions, from_json};
+use interloci::options::{AllOptions, from_json};
 use interloci::report::figures;
-use interloci::{Analysis, Request};
 use js_sys::Function;
-use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use files::{Reader, Store, Writer};
@@ -22,22 +21,10 @@ use workers::{Pool, Workers};
 /// A study must fit one allocation, which in WebAssembly is under 2 GiB.
 const MOST_MEGABYTES: u64 = 1500;
 
-#[derive(Serialize, Deserialize)]
-struct Options {
-    #[serde(flatten)]
-    request: Request,
-    #[serde(flatten)]
-    input: InputOptions,
-    #[serde(flatten)]
-    run: RunOptions,
-}
-
-impl Options {
-    fn parse(json: &str) -> interloci::Result<Self> {
-        let mut options: Self = from_json(json)?;
-        options.input.memory = Some(options.input.memory.unwrap_or(u64::MAX).min(MOST_MEGABYTES));
-        options.run.validate().and(Ok(options))
-    }
+fn parse(json: &str) -> interloci::Result<AllOptions> {
+    let mut options: AllOptions = from_json(json)?;
+    options.input.memory = Some(options.input.memory.unwrap_or(u64::MAX).min(MOST_MEGABYTES));
+    options.run.validate().and(Ok(options))
 }
 
 /// Runs an analysis of the genotype files named in `study`, and writes its files to `store`.
@@ -52,7 +39,7 @@ pub async fn analyze(
     )]
     on_progress: Function,
 ) -> Result<(), JsError> {
-    let Options { request, input, run } = Options::parse(&options)?;
+    let AllOptions { request, input, run } = parse(&options)?;
     let on_progress = |Progress { stage, fraction, device }| {
         // Progress is a courtesy: the analysis goes on if it cannot be shown.
         let _ = on_progress.call3(&JsValue::NULL, &stage.into(), &fraction.into(), &device.into());
@@ -79,7 +66,7 @@ pub async fn analyze(
 #[wasm_bindgen]
 pub fn inspect(options: &str, names: Vec<String>, store: &Store) -> Result<String, JsError> {
     let open = |name: &str| Reader::open(store, name);
-    Ok(serde_json::to_string(&Contents::of(&names, &Options::parse(options)?.input, &open)?)?)
+    Ok(serde_json::to_string(&Contents::of(&names, &parse(options)?.input, &open)?)?)
 }
 
 /// A `Pair` of a report, as a figure in HTML.

@@ -15,8 +15,10 @@ use crate::scan::scoring::{Goal, Judging, Kept, Scoring, Tally};
 use crate::scan::tile::Snp;
 use crate::work::{Outlook, Planner};
 
-/// The pairs from which λ and the QQ plot are estimated.
-const SAMPLED_PAIRS: usize = 5000;
+/// The fewest and the most pairs from which λ and the QQ plot are estimated.
+const SAMPLED_PAIRS: [u32; 2] = [1000, 5000];
+/// Each of them is a pass over the samples, so a large cohort has fewer.
+const SAMPLED_VISITS: u32 = 100_000_000;
 
 /// A round while it is under way.
 pub struct Search<'a> {
@@ -102,9 +104,10 @@ impl Search<'_> {
 
     /// For each test, the logarithms of a sample of pairs' p-values, in ascending order.
     async fn sampled_p_values(&self, seed: u64) -> Result<Vec<Vec<f64>>> {
+        let samples = self.response.cohort.sizes().iter().sum::<u32>().max(1);
         let sample = self.sweep.sample(
             &self.snps,
-            SAMPLED_PAIRS,
+            (SAMPLED_VISITS / samples).clamp(SAMPLED_PAIRS[0], SAMPLED_PAIRS[1]) as usize,
             &mut random::stream(seed, Purpose::PairSample, self.round.into()),
         );
         let goal = |&test| Goal {

@@ -73,17 +73,27 @@ pub struct Logistic<'a> {
 impl<'a> Logistic<'a> {
     pub fn at(observations: &'a [Observation<'a>], predictor: Predictor) -> Self {
         let (mut deviance, mut sums) = (0.0, Sums::new(predictor.slopes.len()));
+        let mut likelihood = 1.0;
         for &Observation { cell, covariates, counts } in observations {
-            let (chances, counts) = (predictor.chances(cell, covariates), counts.map(f64::from));
-            for class in (0..2).filter(|&class| counts[class] > 0.0) {
-                deviance -= 2.0 * counts[class] * libm::log(chances[class]);
+            let chances = predictor.chances(cell, covariates);
+            if counts[0] + counts[1] == 1 {
+                // Single samples share a logarithm, for as long as their product cannot underflow.
+                likelihood *= chances[counts[1] as usize];
+                if likelihood < 1e-150 {
+                    deviance -= 2.0 * libm::log(std::mem::replace(&mut likelihood, 1.0));
+                }
+            } else {
+                for class in (0..2).filter(|&class| counts[class] > 0) {
+                    deviance -= 2.0 * f64::from(counts[class]) * libm::log(chances[class]);
+                }
             }
+            let counts = counts.map(f64::from);
             let weight = (counts[0] + counts[1]) * chances[0] * chances[1];
             let residual = counts[1] * chances[0] - counts[0] * chances[1];
             sums.add_to_cell(cell, covariates, weight, residual);
             sums.add_to_totals(1.0, covariates, weight, residual);
         }
-        Self { observations, predictor, deviance, sums }
+        Self { observations, predictor, deviance: deviance - 2.0 * libm::log(likelihood), sums }
     }
 
     /// Climbs to the most likely model of the covariates and `terms`. Also gives the last normal

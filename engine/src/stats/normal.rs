@@ -24,12 +24,16 @@ pub fn rank_normalise(
     samples: impl Iterator<Item = usize>,
     order: impl Fn(usize) -> [u32; 2],
 ) {
-    let mut ranked: Vec<_> =
-        samples.map(|sample| (order(sample), values[sample], sample)).collect();
-    ranked.sort_unstable_by(|a, b| {
-        a.0[0].cmp(&b.0[0]).then(a.1.total_cmp(&b.1)).then(a.0[1].cmp(&b.0[1]))
-    });
-    for stratum in ranked.chunk_by(|a, b| a.0[0] == b.0[0]) {
+    // One integer sorts faster than three fields. A float's bits are in order once a negative
+    // one's are all inverted, and any other's sign.
+    let keyed = |sample: usize| {
+        let ([stratum, tie], bits) = (order(sample), values[sample].to_bits());
+        let value = bits ^ ((bits as i64 >> 63) as u64 | 1 << 63);
+        (u128::from(stratum) << 96 | u128::from(value) << 32 | u128::from(tie), sample)
+    };
+    let mut ranked: Vec<_> = samples.map(keyed).collect();
+    ranked.sort_unstable_by_key(|one| one.0);
+    for stratum in ranked.chunk_by(|a, b| a.0 >> 96 == b.0 >> 96) {
         let size = stratum.len();
         for rank in 0..size.div_ceil(2) {
             let z = if 2 * rank + 1 == size {
@@ -37,7 +41,7 @@ pub fn rank_normalise(
             } else {
                 normal_quantile((rank as f64 + 0.5) / size as f64)
             };
-            (values[stratum[size - 1 - rank].2], values[stratum[rank].2]) = (-z, z);
+            (values[stratum[size - 1 - rank].1], values[stratum[rank].1]) = (-z, z);
         }
     }
 }
