@@ -103,7 +103,7 @@ test("pairs sort and filter, names stay text, and everything downloads", async (
 
   await press(page, "p");
   await page.locator("[aria-sort=descending]").waitFor();
-  const values = (await column(4)).map(Number);
+  const values = (await column(3)).map(Number);
   assert.deepEqual(
     values,
     values.toSorted((one, other) => other - one),

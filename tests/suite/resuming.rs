@@ -111,7 +111,8 @@ fn a_hundred_kills_at_random_moments_change_nothing() {
             .filter(|name| name.starts_with("whole."))
             .for_each(|name| fs::remove_file(folder.path(name)).unwrap());
     }
-    assert!(resumed >= 25, "{resumed}");
+    println!("{resumed} runs went on from a checkpoint");
+    assert!(resumed >= 25);
 }
 
 #[test]
@@ -146,8 +147,7 @@ fn a_signal_saves_what_has_been_done() {
 
 #[test]
 fn a_damaged_checkpoint_costs_only_time() {
-    let (folder, command) =
-        (folder(), "scan study --correction permutation --permutations 32 --threads 1");
+    let (folder, command) = (folder(), LONG);
     folder.interloci(&format!("{command} --out whole"));
     kill_once_saved(&folder, command);
     let bytes = fs::read(folder.path("run.checkpoint")).unwrap();
@@ -164,8 +164,7 @@ fn a_damaged_checkpoint_costs_only_time() {
 
 #[test]
 fn a_checkpoint_of_other_options_or_data_is_neither_used_nor_lost() {
-    let (folder, command) =
-        (folder(), "scan study --correction permutation --permutations 32 --threads 1");
+    let (folder, command) = (folder(), LONG);
     kill_once_saved(&folder, command);
     let saved = fs::read(folder.path("run.checkpoint")).unwrap();
     for (flags, difference) in [("--seed 2", "another --seed"), ("--maf 0.1", "another --maf")] {

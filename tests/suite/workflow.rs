@@ -13,7 +13,8 @@ fn the_workflow_survives_a_killed_job_and_gives_the_single_runs_tables() {
         return;
     }
     let folder = Folder::default();
-    folder.interloci("simulate --model pure2 --model pure3 --snps 6000 --samples 3000 --out study");
+    folder
+        .interloci("simulate --model pure2 --model pure3 --snps 24000 --samples 5000 --out study");
     // The first try of the second shard is killed as soon as it has saved something.
     let program = format!(
         r#"#!/bin/bash
