@@ -16,7 +16,7 @@ use interloci::{Analysis, Request};
 
 use crate::arguments::{Input, Running};
 use crate::checkpoint::Checkpoint;
-use crate::output::{self, Outputs};
+use crate::output::{Destination, Outputs};
 use crate::progress::Bar;
 use crate::say;
 
@@ -75,12 +75,13 @@ impl Order {
     /// Checks the options, and that the report's files can be written.
     pub fn outputs(&self, running: &Running) -> Result<Outputs> {
         let files = ReportFile::of(&self.request, &self.options.filters);
-        let path = |file: &ReportFile| Ok((*file, self.writable(running, file.suffix())?));
+        let destination = self.destination(running)?;
+        let path = |file: &ReportFile| Ok((*file, destination.path(file.suffix())?));
         files.iter().map(path).collect::<Result<_>>().map(Outputs)
     }
 
-    /// Checks the options, and that the file with this suffix can be written.
-    pub fn writable(&self, running: &Running, suffix: &str) -> Result<PathBuf> {
+    /// Checks the options, and that files can be written with their prefix.
+    pub fn destination<'a>(&self, running: &'a Running) -> Result<Destination<'a>> {
         self.request.validate().and(self.options.validate()).and(running.options.validate())?;
         let filesets = Fileset::find(&self.names, &self.open())?;
         let inputs = filesets
@@ -88,7 +89,7 @@ impl Order {
             .flat_map(|fileset| &fileset.files)
             .chain(self.options.files())
             .chain(self.request.files());
-        output::check(self.prefix(running), suffix, inputs.map(|name| self.folder.join(name)))
+        Destination::new(self.prefix(running), inputs.map(|name| self.folder.join(name)))
     }
 
     /// Reads the study, for work that is shared among so many shards.

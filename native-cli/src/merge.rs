@@ -29,7 +29,7 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
     let names = prefixes.iter().map(|prefix| files_of(prefix)).collect::<Result<Vec<_>>>()?;
     let (heading, journal) = join(&names.concat())?;
     let order = order_of(&heading);
-    let (outputs, next) = (order.outputs(running)?, order.writable(running, "stage")?);
+    let (outputs, next) = (order.outputs(running)?, order.destination(running)?.path("stage")?);
     let prefix = order.prefix(running);
     let session = order.read(running, heading.shards).context("the shards' input")?;
     ensure!(

@@ -1,5 +1,6 @@
 //! Writing files: whole or not at all, and never over an input.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,27 +12,41 @@ use tempfile::NamedTempFile;
 
 pub struct Outputs(pub Vec<(ReportFile, PathBuf)>);
 
-/// The path of an output. Fails now, before the work, if it could not be written after it.
-pub fn check(
-    prefix: &str,
-    suffix: &str,
-    mut inputs: impl Iterator<Item = PathBuf>,
-) -> Result<PathBuf> {
-    if prefix.is_empty() || prefix.ends_with(std::path::is_separator) {
-        let cause = format!("--out needs the start of a file name, such as {prefix}study");
-        return Err(interloci::Error::Usage(cause).into());
+/// Where outputs go. It fails before the work if they could not be written after it.
+pub struct Destination<'a> {
+    prefix: &'a str,
+    inputs: Vec<PathBuf>,
+    longest_tried: Cell<usize>,
+}
+
+impl<'a> Destination<'a> {
+    pub fn new(prefix: &'a str, inputs: impl Iterator<Item = PathBuf>) -> Result<Self> {
+        if prefix.is_empty() || prefix.ends_with(std::path::is_separator) {
+            let cause = format!("--out needs the start of a file name, such as {prefix}study");
+            return Err(interloci::Error::Usage(cause).into());
+        }
+        Ok(Self {
+            prefix,
+            inputs: inputs.flat_map(fs::canonicalize).collect(),
+            longest_tried: 0.into(),
+        })
     }
-    let path = PathBuf::from(format!("{prefix}.{suffix}"));
-    if let Ok(real) = fs::canonicalize(&path)
-        && inputs.any(|input| fs::canonicalize(input).is_ok_and(|input| input == real))
-    {
-        bail!("{} is an input, and would be overwritten; choose another --out", path.display());
+
+    pub fn path(&self, suffix: &str) -> Result<PathBuf> {
+        let path = PathBuf::from(format!("{}.{suffix}", self.prefix));
+        if fs::canonicalize(&path).is_ok_and(|real| self.inputs.contains(&real)) {
+            bail!("{} is an input, and would be overwritten; choose another --out", path.display());
+        }
+        if path.is_dir() {
+            bail!("{}: a folder has that name", cannot_write(&path));
+        }
+        // The files share a folder, so only a longer name can fail where another did not.
+        if suffix.len() > self.longest_tried.get() {
+            Draft::new(&path, false, |_| Ok(()))?;
+            self.longest_tried.set(suffix.len());
+        }
+        Ok(path)
     }
-    if path.is_dir() {
-        bail!("{}: a folder has that name", cannot_write(&path));
-    }
-    Draft::new(&path, false, |_| Ok(()))?;
-    Ok(path)
 }
 
 impl Outputs {

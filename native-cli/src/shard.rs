@@ -19,7 +19,7 @@ pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) ->
         bail!(Error::Usage("this command has no work to share; run it without --shard".into()));
     }
     let name = format!("{}-of-{}", shard.number, shard.count);
-    let path = order.writable(running, &format!("{name}.shard"))?;
+    let path = order.destination(running)?.path(&format!("{name}.shard"))?;
     let prefix = format!("{}.{name}", order.prefix(running));
     let merged = from
         .map(|name| read(name, "run `interloci merge` again").map(|saved| (name, saved)))
