@@ -17,7 +17,7 @@ use crate::power::{self, Plan};
 use crate::qc::{self, Preparation};
 use crate::report::{Report, thousands};
 use crate::simulate::{Cause, Model, SimulateOptions};
-use crate::study::{Genotypes, Phenotype, Study, mask_of};
+use crate::study::{Genotypes, Phenotype, Study, mask};
 use crate::work::Job;
 
 /// A request and the study that it is about.
@@ -220,7 +220,7 @@ impl Analysis {
                 ) => two_lomb::run(study, options, planner).await?,
                 (Request::Qc(_) | Request::Simulate(_), _) => return Ok(Results::Study {}),
                 (Request::Ld(options), _) => {
-                    let everyone = || mask_of(&vec![true; study.samples().len()]);
+                    let everyone = || mask::everyone(study.samples().len());
                     let samples = preparation.founders.clone().unwrap_or_else(everyone);
                     return ld::run(study, options, samples, planner).await.map(Results::Linkage);
                 }

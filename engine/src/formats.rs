@@ -12,6 +12,7 @@ mod fileset;
 pub(crate) mod genes;
 pub(crate) mod ids;
 mod lines;
+mod matching;
 mod merge;
 mod ped;
 mod pgen;

@@ -26,7 +26,7 @@ pub(crate) use relationship::Matrix;
 use crate::formats::{Files, Fileset, InputFacts, Need, Reader, Rules, ids};
 use crate::options::{FilterOptions, InputOptions, QcOptions, Request};
 use crate::report::counted;
-use crate::study::{Sample, Study, Variant, mask_of};
+use crate::study::{Sample, Study, Variant, mask};
 use crate::{Error, Result};
 use genes::Genes;
 use lists::Selection;
@@ -152,7 +152,7 @@ impl<'a> Work<'a> {
     }
 
     fn mask(&self, is_member: impl Fn(&Sample) -> bool) -> Vec<u64> {
-        mask_of(&self.study.samples.iter().map(is_member).collect::<Vec<_>>())
+        mask::of(&self.study.samples.iter().map(is_member).collect::<Vec<_>>())
     }
 
     fn keep_samples(

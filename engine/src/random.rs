@@ -2,6 +2,7 @@
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
 
 /// Keeps the streams of different jobs apart. The numbers are part of every stored result.
 #[derive(Clone, Copy)]
@@ -26,4 +27,16 @@ pub fn stream(seed: u64, purpose: Purpose, index: u64) -> ChaCha8Rng {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     rng.set_stream((purpose as u64) << 56 | index);
     rng
+}
+
+/// Each of `samples` with the one whose trait it takes, when each stratum is shuffled.
+pub fn donors<T: Copy>(
+    mut samples: Vec<T>,
+    stratum: impl Fn(T) -> u32,
+    rng: &mut ChaCha8Rng,
+) -> impl Iterator<Item = (T, T)> {
+    samples.sort_by_key(|&sample| stratum(sample));
+    let mut donors = samples.clone();
+    donors.chunk_by_mut(|&a, &b| stratum(a) == stratum(b)).for_each(|members| members.shuffle(rng));
+    samples.into_iter().zip(donors)
 }

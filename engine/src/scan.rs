@@ -3,6 +3,7 @@
 //! The kernels in [`cpu`] and [`gpu`] only count and screen. What they let through is scored
 //! by [`pair::PairData::score`], so they cannot differ in their results.
 
+mod cells;
 pub(crate) mod census;
 mod cpu;
 pub(crate) mod design;
@@ -18,6 +19,7 @@ pub(crate) mod regressors;
 pub(crate) mod response;
 pub(crate) mod scoring;
 mod screen;
+pub(crate) mod tally;
 pub(crate) mod tile;
 
 pub(crate) use cpu::instruction_set;

@@ -12,6 +12,7 @@ mod table;
 
 use std::sync::Arc;
 
+use compact_str::format_compact;
 use serde::{Deserialize, Serialize};
 
 pub use measurement::Check;
@@ -93,7 +94,10 @@ impl Simulation {
             None => Loci::anywhere(self.snps as usize, rng),
         };
         self.check_room(loci.len())?;
-        let sample = |number| Sample::new(format!("s{number}"), format!("s{number}"));
+        let sample = |number| {
+            let name = format_compact!("s{number}");
+            Sample::new(name.clone(), name)
+        };
         let (variants, samples) =
             (named(population.as_ref(), self.snps), (1..=self.samples).map(sample).collect());
 
@@ -177,8 +181,11 @@ impl Simulation {
             );
         }
         for cause in &mut causes {
-            cause.snps =
-                cause.variants.iter().map(|&at| study.variants[at as usize].id.clone()).collect();
+            cause.snps = cause
+                .variants
+                .iter()
+                .map(|&at| study.variants[at as usize].id.to_string())
+                .collect();
         }
         Ok((study, causes))
     }
@@ -195,7 +202,7 @@ fn named(population: Option<&Population>, snps: u32) -> Vec<Variant> {
         let chromosome = Arc::<str>::from(number.to_string());
         for position in positions {
             variants.push(Variant::new(
-                format!("snp{}", variants.len() + 1),
+                format_compact!("snp{}", variants.len() + 1),
                 chromosome.clone(),
                 position,
                 alleles.clone(),

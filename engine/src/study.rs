@@ -3,18 +3,20 @@
 mod chromosome;
 mod cohort;
 mod genotypes;
+pub(crate) mod mask;
 mod phenotype;
 mod reshape;
 
 use std::sync::Arc;
 
 pub(crate) use chromosome::{ChromosomeKind, Chromosomes, Place, chromosome_key, in_genome_order};
-pub(crate) use cohort::set_bits;
 pub use cohort::{Cohort, Status};
+pub use compact_str::CompactString;
 pub(crate) use genotypes::having;
 pub use genotypes::{Calls, Excerpt, GenotypeSource, Genotypes, MISSING};
+pub(crate) use mask::set_bits;
 pub use phenotype::{Covariate, Phenotype, Trait};
-pub(crate) use reshape::{mask_of, transpose_square};
+pub(crate) use reshape::transpose_square;
 
 use crate::{Error, Result};
 
@@ -28,7 +30,7 @@ pub const MAX_VARIANTS: usize = 1_000_000_000;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variant {
     /// Its name, which need not be unique.
-    pub id: String,
+    pub id: CompactString,
     /// Its chromosome as the file spells it; `0` if unknown.
     pub chromosome: Arc<str>,
     /// Its position in bases; 0 if unknown, and negative to leave the variant out, as in PLINK.
@@ -41,8 +43,13 @@ pub struct Variant {
 
 impl Variant {
     /// A variant with no place on the genetic map.
-    pub fn new(id: String, chromosome: Arc<str>, position: i64, alleles: [Arc<str>; 2]) -> Self {
-        Self { id, chromosome, position, alleles, centimorgans: 0.0 }
+    pub fn new(
+        id: impl Into<CompactString>,
+        chromosome: Arc<str>,
+        position: i64,
+        alleles: [Arc<str>; 2],
+    ) -> Self {
+        Self { id: id.into(), chromosome, position, alleles, centimorgans: 0.0 }
     }
 }
 
@@ -59,18 +66,18 @@ pub enum Sex {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sample {
     /// The family's name (FID); `0` if the input has none.
-    pub family: String,
+    pub family: CompactString,
     /// The individual's name (IID).
-    pub id: String,
+    pub id: CompactString,
     /// The names of the father and the mother, unless this is a founder. `0` is unknown.
-    pub parents: Option<Box<[String; 2]>>,
+    pub parents: Option<Box<[CompactString; 2]>>,
     /// The sex, if it is known.
     pub sex: Option<Sex>,
 }
 
 impl Sample {
     /// A founder of unknown sex.
-    pub fn new(family: impl Into<String>, id: impl Into<String>) -> Self {
+    pub fn new(family: impl Into<CompactString>, id: impl Into<CompactString>) -> Self {
         Self { family: family.into(), id: id.into(), parents: None, sex: None }
     }
 }

@@ -1,4 +1,4 @@
-//! Half a million samples.
+//! The largest studies: half a million samples, and a genome for the models.
 
 use interloci::study::{Genotypes, Phenotype, Sample, Status, Study, Trait, Variant};
 use interloci_tests::assert_close;
@@ -66,4 +66,16 @@ fn half_a_million_samples_fit_when_every_pair_is_significant() {
     let folder = folder(2000);
     folder.interloci_within(MOST_BYTES, "scan study --test association --threads 2");
     assert_eq!(folder.json("interloci.json")["scans"][0]["significant"], SNPS * (SNPS - 1) / 2);
+}
+
+#[test]
+#[ignore = "long"]
+fn the_tree_papers_real_size_fits_in_memory() {
+    let folder = Folder::default();
+    folder.interloci(
+        "simulate --model polygenic --model 2snp-strong --snps 131821 --samples 6765 --out s",
+    );
+    for method in ["cart", "c50 --split-at median --rule-set", "logic", "forest"] {
+        folder.interloci_within(2.0 * 223e6 + 500e6, &format!("{method} s"));
+    }
 }

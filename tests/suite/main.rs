@@ -13,6 +13,7 @@ mod genotype_files;
 mod kernels;
 mod listing;
 mod manual;
+mod model_error_rates;
 mod models;
 mod peers;
 mod power;

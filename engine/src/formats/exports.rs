@@ -2,15 +2,14 @@
 
 use std::io::{self, Write};
 
-use crate::study::{GenotypeSource, Study, Trait, Variant};
+use crate::study::{GenotypeSource, Study, Variant};
 
-/// A case is 1 and a control 0.
-fn trait_value(study: &Study, sample: usize) -> String {
-    let value = match &study.phenotype().values {
-        Trait::Binary(statuses) => statuses[sample].map(|status| f64::from(status as u8)),
-        Trait::Quantitative(values) => values[sample],
-    };
-    value.map_or("NA".into(), |value| value.to_string())
+fn trait_values(study: &Study) -> impl Iterator<Item = String> {
+    study
+        .phenotype()
+        .values
+        .numbers()
+        .map(|value| value.map_or("NA".into(), |value| value.to_string()))
 }
 
 /// A VCF has one name for a sample, so a FID is kept only where the IIDs alone would repeat.
@@ -18,7 +17,7 @@ fn sample_names(study: &Study) -> Vec<String> {
     let ids: std::collections::HashSet<_> =
         study.samples().iter().map(|sample| &sample.id).collect();
     let name = |sample: &crate::study::Sample| match ids.len() == study.samples().len() {
-        true => sample.id.clone(),
+        true => sample.id.to_string(),
         false => format!("{}_{}", sample.family, sample.id),
     };
     study.samples().iter().map(name).collect()
@@ -55,15 +54,15 @@ pub fn write_trait(study: &Study, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "IID\ttrait")?;
     sample_names(study)
         .iter()
-        .enumerate()
-        .try_for_each(|(at, name)| writeln!(out, "{name}\t{}", trait_value(study, at)))
+        .zip(trait_values(study))
+        .try_for_each(|(name, value)| writeln!(out, "{name}\t{value}"))
 }
 
 pub fn write_table(study: &Study, out: &mut impl Write) -> io::Result<()> {
     let names = study.variants().iter().map(|variant| &*variant.id).chain(["Class"]);
     crate::report::write_names(names, out)?;
     let (by_sample, mut line) = (study.genotypes().transposed(), Vec::new());
-    for sample in 0..study.samples().len() {
+    for (sample, value) in trait_values(study).enumerate() {
         let calls = by_sample.calls(sample as u32);
         line.clear();
         for variant in 0..study.variants().len() {
@@ -73,7 +72,7 @@ pub fn write_table(study: &Study, out: &mut impl Write) -> io::Result<()> {
             }
         }
         out.write_all(&line)?;
-        writeln!(out, "{}", trait_value(study, sample))?;
+        writeln!(out, "{value}")?;
     }
     Ok(())
 }

@@ -1,8 +1,12 @@
 //! Finding a study's samples by the IDs that another file gives them.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::hash::Hash;
 
-use super::rows::{self, Row};
+use foldhash::{HashMap, HashMapExt};
+
+use super::matching::Matched;
+use super::rows::{self, Rows};
 use super::{Files, text};
 use crate::study::Sample;
 use crate::{Error, Result};
@@ -10,65 +14,83 @@ use crate::{Error, Result};
 /// A row's FID, if the file has them, and its IID.
 pub type Key<'a> = (Option<&'a str>, &'a str);
 
-/// A study's samples by their keys. `None` stands for several.
+/// The sample that a key names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Found {
+    Nobody,
+    One(u32),
+    Several,
+}
+
+/// A study's samples by their keys. Each map is made when it is first needed.
 pub struct SampleIndex<'a> {
-    by_both: HashMap<(&'a str, &'a str), Option<usize>>,
-    by_id: HashMap<&'a str, Option<usize>>,
+    samples: &'a [Sample],
+    by_both: OnceCell<HashMap<(&'a str, &'a str), Found>>,
+    by_id: OnceCell<HashMap<&'a str, Found>>,
     /// The FID and IID in IDs such as `f1_a`, which is how PLINK writes them in VCF and .traw.
-    by_parts: HashMap<(&'a str, &'a str), Option<usize>>,
-    by_last_part: HashMap<&'a str, Option<usize>>,
+    by_parts: OnceCell<HashMap<(&'a str, &'a str), Found>>,
+    by_last_part: OnceCell<HashMap<&'a str, Found>>,
     has_families: bool,
+}
+
+fn index<K: Hash + Eq>(keys: impl Iterator<Item = (K, u32)>) -> HashMap<K, Found> {
+    let mut places = HashMap::with_capacity(keys.size_hint().0);
+    for (key, place) in keys {
+        places.entry(key).and_modify(|found| *found = Found::Several).or_insert(Found::One(place));
+    }
+    places
 }
 
 impl<'a> SampleIndex<'a> {
     pub fn new(samples: &'a [Sample]) -> Self {
-        fn index<K: std::hash::Hash + Eq>(
-            keys: impl Iterator<Item = (K, usize)>,
-        ) -> HashMap<K, Option<usize>> {
-            let mut places = HashMap::with_capacity(keys.size_hint().0);
-            for (key, place) in keys {
-                places.entry(key).and_modify(|place| *place = None).or_insert(Some(place));
-            }
-            places
-        }
         let has_families = samples.iter().any(|sample| sample.family != "0");
-        let parts = |(place, sample): (usize, &'a Sample)| {
-            let cuts = sample.id.match_indices('_').take(8);
-            cuts.map(move |(at, _)| ((&sample.id[..at], &sample.id[at + 1..]), place))
-        };
-        let are_joined = !has_families && samples.iter().all(|sample| sample.id.contains('_'));
-        let joined = || samples.iter().enumerate().filter(move |_| are_joined).flat_map(parts);
-        // With an IID alone, only a FID that says nothing can be left out.
-        let bare = joined().filter(|((family, id), _)| family == id || *family == "0");
-        let with_family = samples.iter().filter(|_| has_families);
-        Self {
-            by_both: index(with_family.map(|sample| (&*sample.family, &*sample.id)).zip(0..)),
-            by_id: index(samples.iter().map(|sample| &*sample.id).zip(0..)),
-            by_parts: index(joined()),
-            by_last_part: index(bare.map(|((_, id), place)| (id, place))),
-            has_families,
-        }
+        let (by_both, by_id, by_parts, by_last_part) = Default::default();
+        Self { samples, by_both, by_id, by_parts, by_last_part, has_families }
     }
 
-    /// The sample's place; `Some(None)` if the key fits several.
-    pub fn find(&self, key: Key) -> Option<Option<usize>> {
-        match key {
-            (Some(family), id) if self.has_families => {
-                let without_family = || self.by_id.get(id).filter(|_| matches!(family, "0" | ""));
-                self.by_both.get(&(family, id)).or_else(without_family).copied()
+    pub fn find(&self, (family, id): Key) -> Found {
+        let keys = || self.samples.iter().map(|one| (&*one.family, &*one.id)).zip(0..);
+        let by_id =
+            || self.by_id.get_or_init(|| index(keys().map(|((_, id), at)| (id, at)))).get(id);
+        let found = match family {
+            Some(family) if self.has_families => {
+                let without_family = || matches!(family, "0" | "").then(by_id)?;
+                self.by_both
+                    .get_or_init(|| index(keys()))
+                    .get(&(family, id))
+                    .or_else(without_family)
             }
-            (Some(family), id) => self.by_parts.get(&(family, id)).or(self.by_id.get(id)).copied(),
-            (None, id) => self.by_id.get(id).or(self.by_last_part.get(id)).copied(),
-        }
+            Some(family) => {
+                self.by_parts.get_or_init(|| index(self.parts())).get(&(family, id)).or_else(by_id)
+            }
+            None => by_id().or_else(|| {
+                // With an IID alone, only a FID that says nothing can be left out.
+                let bare =
+                    || self.parts().filter(|((family, id), _)| family == id || *family == "0");
+                self.by_last_part
+                    .get_or_init(|| index(bare().map(|((_, id), at)| (id, at))))
+                    .get(id)
+            }),
+        };
+        found.copied().unwrap_or(Found::Nobody)
+    }
+
+    /// Each way to cut each ID in two, if all are joined ones.
+    fn parts(&self) -> impl Iterator<Item = ((&'a str, &'a str), u32)> {
+        let are_joined = !self.has_families && self.samples.iter().all(|one| one.id.contains('_'));
+        self.samples.iter().zip(0..).filter(move |_| are_joined).flat_map(|(sample, place)| {
+            let cuts = sample.id.match_indices('_').take(8);
+            cuts.map(move |(at, _)| ((&sample.id[..at], &sample.id[at + 1..]), place))
+        })
     }
 }
 
 /// Says that a file's IDs match nothing, with an example of each side.
-pub fn no_match(file: &str, rows: &[Row], samples: &[Sample]) -> Error {
-    let Some(row) = rows.get(rows.len() / 2) else {
+pub fn no_match(file: &str, rows: &Rows, samples: &[Sample]) -> Error {
+    let Some(row) = rows.from(rows.len() / 2).next() else {
         return Error::format(file, "the file is empty");
     };
-    let theirs = text::quoted(&row.cells[..row.cells.len().min(2)].join(" "));
+    let theirs = text::quoted(&row.cells().take(2).collect::<Vec<_>>().join(" "));
     let ours = match &samples[0] {
         Sample { family, id, .. } if family == "0" => format!("the IID {}", text::quoted(id)),
         Sample { family, id, .. } => {
@@ -84,17 +106,17 @@ pub fn no_match(file: &str, rows: &[Row], samples: &[Sample]) -> Error {
 
 /// Which samples a file lists, as for `--keep`, and how many of its rows name none.
 pub fn listed(files: &dyn Files, file: &str, samples: &[Sample]) -> Result<(Vec<bool>, u64)> {
-    let (text, index) = (text::read(files, file)?, SampleIndex::new(samples));
+    let text = text::read(files, file)?;
     let (mut listed, mut unmatched) = (vec![false; samples.len()], 0);
     if text.trim().is_empty() {
         return Ok((listed, unmatched));
     }
-    let (layout, rows) = super::sheet::Layout::best(file, &text, "", (samples, &index), 0)?;
-    for row in &rows[layout.first_row..] {
-        match index.find(layout.key(row)) {
-            Some(Some(place)) => listed[place] = true,
-            Some(None) => return Err(rows::fault(file, row, layout.key(row).1, SHARED)),
-            None => unmatched += 1,
+    let matched = Matched::best(file, &text, "", samples, 0)?;
+    for (row, found) in matched.rows() {
+        match found {
+            Found::One(place) => listed[place as usize] = true,
+            Found::Several => return Err(rows::fault(file, row, matched.key(row).1, SHARED)),
+            Found::Nobody => unmatched += 1,
         }
     }
     Ok((listed, unmatched))

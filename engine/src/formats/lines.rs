@@ -1,7 +1,7 @@
 //! A large text file as lines of bytes: the first one by one, the rest in batches.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io::{self, Read, Write};
 
 use super::stream::{self, Slab};
 use crate::{Error, Result};
@@ -18,10 +18,11 @@ pub struct Line<'a> {
 }
 
 /// Bytes as text. What is not UTF-8 is replaced, and a line's own separators cannot get in.
+#[inline]
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    match String::from_utf8_lossy(bytes) {
-        text if bytes.contains(&b'\t') => text.replace('\t', " ").into(),
-        text => text,
+    match str::from_utf8(bytes) {
+        Ok(text) if !bytes.contains(&b'\t') => text.into(),
+        _ => String::from_utf8_lossy(bytes).replace('\t', " ").into(),
     }
 }
 
@@ -133,4 +134,14 @@ pub fn exactly<'a>(line: &'a [u8], fields: &mut [&'a [u8]]) -> bool {
 /// What lies between spaces and tabs.
 pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+/// Writes a line of a .bim or a .fam.
+#[inline]
+pub fn write(fields: [&str; 6], out: &mut impl Write) -> io::Result<()> {
+    for (field, end) in fields.iter().zip(b"\t\t\t\t\t\n") {
+        out.write_all(field.as_bytes())?;
+        out.write_all(&[*end])?;
+    }
+    Ok(())
 }

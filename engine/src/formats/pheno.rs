@@ -1,6 +1,6 @@
 //! The trait and the covariates: from the files that the options name, or else from the study's own.
 
-use super::rows::Row;
+use super::rows::Rows;
 use super::sheet::Sheet;
 use super::{Files, text, values};
 use crate::error::require;
@@ -57,7 +57,7 @@ pub enum Usual {
 pub struct OwnTraits {
     pub file: String,
     pub names: Vec<String>,
-    pub rows: Vec<Row>,
+    pub rows: Rows,
     pub usual: Usual,
 }
 

@@ -239,7 +239,7 @@ impl Oddities {
         let is_unnamed = matches!(&*variant.id, "" | ".");
         if is_unnamed {
             let Variant { chromosome, position, alleles: [counted, other], .. } = &variant;
-            variant.id = format!("{chromosome}:{position}:{other}:{counted}");
+            variant.id = compact_str::format_compact!("{chromosome}:{position}:{other}:{counted}");
         }
         let is_wanted = (rules.wanted)(variant);
         self.unwanted += u64::from(!is_wanted);

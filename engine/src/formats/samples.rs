@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
+use compact_str::{CompactString, format_compact};
+
 use super::pheno::{OwnTraits, Usual};
 use super::reader::Reader;
-use super::rows::Row;
+use super::rows::Rows;
 use super::{lines, text};
 use crate::study::{Sample, Sex, Study, Trait};
 use crate::{Error, Result};
@@ -29,39 +31,42 @@ impl Roster {
         let is_trait = |&at: &usize| !places[..4].contains(&Some(at)) && names[at] != "SID";
         let traits: Vec<_> = (0..names.len()).filter(is_trait).collect();
         let names = traits.iter().map(|&at| names[at].to_owned()).collect();
-        let own = OwnTraits { file: file.to_owned(), names, rows: Vec::new(), usual };
+        let own = OwnTraits { file: file.to_owned(), names, rows: Rows::default(), usual };
         Self { places, traits, samples: Vec::new(), own }
     }
 
     pub fn push(&mut self, line: usize, cells: &[impl AsRef<[u8]>]) {
-        let cell = |at: usize| lines::text(cells[at].as_ref());
-        let [family, id, father, mother, sex] =
-            self.places.map(|at| at.map(cell).filter(|cell| !cell.is_empty()));
-        let [family, father, mother] =
-            [family, father, mother].map(|name| name.unwrap_or("0".into()));
-        let is_founder = [&father, &mother].iter().all(|name| matches!(&***name, "0" | "NA" | "."));
+        let cell = |at: Option<usize>| at.map_or(&[][..], |at| cells[at].as_ref());
+        let [family, id, father, mother, sex] = self.places;
+        let name = |at| match cell(at) {
+            b"" | b"0" => CompactString::const_new("0"),
+            name => lines::text(name).into(),
+        };
+        let is_unknown = |at| matches!(cell(at), b"" | b"0" | b"NA" | b".");
         self.samples.push(Sample {
-            family: family.into(),
-            id: id.map_or_else(|| format!("row{}", self.samples.len() + 1), Into::into),
-            parents: (!is_founder).then(|| Box::new([father.into(), mother.into()])),
-            sex: sex.and_then(|sex| self.sex(&sex)),
+            family: name(family),
+            id: match cell(id) {
+                b"" => format_compact!("row{}", self.samples.len() + 1),
+                _ => name(id),
+            },
+            parents: (!is_unknown(father) || !is_unknown(mother))
+                .then(|| Box::new([name(father), name(mother)])),
+            sex: self.sex(cell(sex)),
         });
         // PLINK writes 0 for an unknown sex, which as a covariate is no value.
-        let is_unknown_sex =
-            |at| Some(at) == self.places[4] && self.own.usual != Usual::InTable && cell(at) == "0";
-        let value =
-            |&at: &usize| if is_unknown_sex(at) { String::new() } else { cell(at).into_owned() };
-        let cells = self.traits.iter().map(value).collect();
-        self.own.rows.push(Row { line, cells, delimited: true });
+        let unknown_sex = sex.filter(|_| self.own.usual != Usual::InTable && cell(sex) == b"0");
+        let value = |&at: &usize| lines::text(cell(Some(at).filter(|_| Some(at) != unknown_sex)));
+        self.own.rows.push(line, self.traits.iter().map(value));
     }
 
     /// Outside PLINK's own files, nothing says which sex a number is.
-    fn sex(&self, cell: &str) -> Option<Sex> {
-        let is_any = |words: [&str; 3]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
+    fn sex(&self, cell: &[u8]) -> Option<Sex> {
+        let is_any =
+            |words: [&str; 3]| words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
         let by_number = self.own.usual != Usual::InTable;
         match cell {
-            "1" if by_number => Some(Sex::Male),
-            "2" if by_number => Some(Sex::Female),
+            b"1" if by_number => Some(Sex::Male),
+            b"2" if by_number => Some(Sex::Female),
             _ if is_any(["m", "male", "males"]) => Some(Sex::Male),
             _ if is_any(["f", "female", "females"]) => Some(Sex::Female),
             _ => None,
@@ -128,12 +133,14 @@ fn is_header(fields: &[&[u8]]) -> bool {
 pub fn write_fam(study: &Study, out: &mut impl Write) -> io::Result<()> {
     for (at, Sample { family, id, parents, sex }) in study.samples().iter().enumerate() {
         let value = match &study.phenotype().values {
-            Trait::Binary(statuses) => statuses[at].map(|status| f64::from(status as u8 + 1)),
-            Trait::Quantitative(values) => values[at],
+            Trait::Binary(statuses) => {
+                statuses[at].map(|status| ["1", "2"][status as usize].into())
+            }
+            Trait::Quantitative(values) => values[at].map(|value| format_compact!("{value}")),
         };
         let [father, mother] = parents.as_ref().map_or(["0"; 2], |both| [&both[0], &both[1]]);
-        let sex = sex.map_or(0, |sex| sex as u8 + 1);
-        writeln!(out, "{family}\t{id}\t{father}\t{mother}\t{sex}\t{}", value.unwrap_or(-9.0))?;
+        let sex = sex.map_or("0", |sex| ["1", "2"][sex as usize]);
+        lines::write([family, id, father, mother, sex, value.as_deref().unwrap_or("-9")], out)?;
     }
     Ok(())
 }

@@ -24,31 +24,29 @@ impl Named {
 pub fn variants(files: &dyn Files, file: &str) -> Result<Vec<String>> {
     let text = text::read(files, file)?;
     let rows = rows::readings(&text).next().unwrap_or_default();
-    Ok(rows.into_iter().flat_map(|row| row.cells).filter(|id| !id.is_empty()).collect())
+    Ok(rows.from(0).flat_map(Row::cells).filter(|id| !id.is_empty()).map(str::to_owned).collect())
 }
 
 /// Two IDs to a line, or a table with the columns `snp1` and `snp2`, such as a report's.
 pub fn pairs(files: &dyn Files, file: &str, study: &Study) -> Result<Vec<[Named; 2]>> {
     let text = text::read(files, file)?;
     let rows = rows::readings(&text).next().unwrap_or_default();
-    let place =
-        |row: &Row, name: &str| row.cells.iter().position(|cell| cell.eq_ignore_ascii_case(name));
+    let place = |row: Row, name: &str| row.cells().position(|cell| cell.eq_ignore_ascii_case(name));
     // A simulated study's SNPs may themselves be called snp1 and snp2.
-    let is_id = |cell: &String| study.variants().iter().any(|variant| variant.id == *cell);
-    let is_header = |row: &Row| {
-        place(row, "snp1").and(place(row, "snp2")).is_some() && !row.cells.iter().all(is_id)
-    };
-    let header = rows.iter().position(is_header);
+    let is_id = |cell: &str| study.variants().iter().any(|variant| variant.id == cell);
+    let is_header =
+        |row: Row| place(row, "snp1").and(place(row, "snp2")).is_some() && !row.cells().all(is_id);
+    let header = rows.from(0).position(is_header);
     let columns = [1, 2].map(|snp| match header {
         Some(at) => {
-            ["snp", "allele", "other"].map(|name| place(&rows[at], &format!("{name}{snp}")))
+            ["snp", "allele", "other"].map(|name| place(rows.row(at), &format!("{name}{snp}")))
         }
         None => [Some(snp - 1), None, None],
     });
-    let pair = |row: &Row| {
+    let pair = |row: Row| {
         let [first, second] = columns.map(|places| {
             let cell = |place: Option<usize>| {
-                row.cells.get(place?).filter(|cell| !cell.is_empty() && *cell != "NA").cloned()
+                Some(row.cell(place?)).filter(|cell| !matches!(*cell, "" | "NA")).map(str::to_owned)
             };
             let [id, counted, other] = places.map(cell);
             Some(Named { id: id?, counted, other })
@@ -56,5 +54,5 @@ pub fn pairs(files: &dyn Files, file: &str, study: &Study) -> Result<Vec<[Named;
         let cause = "a line needs two variant IDs, or the file a header with snp1 and snp2";
         first.zip(second).map(Into::into).ok_or_else(|| Error::at_line(file, row.line, cause))
     };
-    rows[header.map_or(0, |at| at + 1)..].iter().map(pair).collect()
+    rows.from(header.map_or(0, |at| at + 1)).map(pair).collect()
 }

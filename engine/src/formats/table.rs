@@ -62,7 +62,7 @@ pub fn read(reader: &Reader, file: &str, is_raw: bool) -> Result<Loaded> {
         // Where only counts are given, 1 stands for the counted allele and 0 for the other.
         let (id, alleles) = if is_raw { raw_name(&names[at]) } else { (&*names[at], ["1", "0"]) };
         let alleles: [Arc<str>; 2] = alleles.map(|allele| shared.get(allele.as_bytes()));
-        Variant::new(id.to_owned(), shared.get(b"0"), 0, alleles)
+        Variant::new(id, shared.get(b"0"), 0, alleles)
     };
     let sites = all.finish(rules, table.variants.iter().map(variant).collect(), oddities);
     Ok(Loaded {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use compact_str::{CompactString, format_compact};
+
 use super::text;
 use crate::study::{Covariate, Status, Trait};
 use crate::{Error, Result};
@@ -29,10 +31,14 @@ fn is_among(text: &str, words: &[&str]) -> bool {
 }
 
 fn reading(text: &str) -> Reading<'_> {
-    match text.parse::<f64>().or_else(|_| text.replace(',', ".").replace('−', "-").parse()) {
-        _ if is_among(text, &MISSING_WORDS) => Reading::Missing,
+    let number = match *text.as_bytes() {
+        [digit @ b'0'..=b'9'] => return Reading::Number(f64::from(digit - b'0')),
+        _ => text.parse::<f64>().or_else(|_| text.replace(',', ".").replace('−', "-").parse()),
+    };
+    match number {
         Ok(-9.0) => Reading::Missing,
         Ok(number) if number.is_finite() => Reading::Number(number),
+        _ if is_among(text, &MISSING_WORDS) => Reading::Missing,
         _ => Reading::Word(text),
     }
 }
@@ -42,30 +48,31 @@ pub fn is_value(text: &str) -> bool {
     !matches!(reading(text), Reading::Word(_))
 }
 
-/// A column's readings, with its first number and its first word.
+/// A column's numbers, with the first of them and its first word.
 struct Column<'a> {
-    readings: Vec<Reading<'a>>,
+    numbers: Vec<Option<f64>>,
     number: Option<Value<'a>>,
     word: Option<Value<'a>>,
 }
 
 impl<'a> Column<'a> {
     fn read(file: &str, values: &[Value<'a>]) -> Result<Self> {
-        let readings: Vec<_> = values.iter().map(|value| reading(value.text)).collect();
-        let having = |wanted: fn(&Reading) -> bool| {
-            values
-                .iter()
-                .zip(&readings)
-                .filter(move |(_, reading)| wanted(reading))
-                .map(|(value, _)| *value)
+        let mut word = None;
+        let read = |value: &Value<'a>| match reading(value.text) {
+            Reading::Number(number) => Some(number),
+            Reading::Word(_) => {
+                word.get_or_insert(*value);
+                None
+            }
+            Reading::Missing => None,
         };
-        let numbers = || having(|reading| matches!(reading, Reading::Number(_)));
+        let numbers: Vec<_> = values.iter().map(read).collect();
+        let numeric = || values.iter().zip(&numbers).filter_map(|(value, is)| is.and(Some(*value)));
         // 1,234 is a decimal only if no number has a point, and some cannot be thousands.
-        let has_point = numbers().any(|value| value.text.contains('.'));
         let may_be_thousands =
             |value: Value| value.text.split_once(',').is_none_or(|(_, after)| after.len() == 3);
-        if let Some(value) = numbers().find(|value| value.text.contains(','))
-            && (has_point || numbers().all(may_be_thousands))
+        if let Some(value) = numeric().find(|value| value.text.contains(','))
+            && (numeric().any(|value| value.text.contains('.')) || numeric().all(may_be_thousands))
         {
             let cause = format!(
                 "the comma in {} may mark decimals or thousands; write numbers with a point and no comma",
@@ -73,16 +80,13 @@ impl<'a> Column<'a> {
             );
             return Err(Error::at_line(file, value.line, cause));
         }
-        let (number, word) =
-            (numbers().next(), having(|reading| matches!(reading, Reading::Word(_))).next());
-        Ok(Self { readings, number, word })
+        let number = numeric().next();
+        Ok(Self { numbers, number, word })
     }
 
-    fn numbers(&self) -> Vec<Option<f64>> {
-        let number = |reading: &Reading| {
-            if let Reading::Number(number) = *reading { Some(number) } else { None }
-        };
-        self.readings.iter().map(number).collect()
+    fn has_three_numbers(&self) -> bool {
+        let mut seen = BTreeSet::new();
+        self.numbers.iter().flatten().any(|number| seen.insert(number.to_bits()) && seen.len() > 2)
     }
 }
 
@@ -99,7 +103,7 @@ pub fn as_trait(
     let column = Column::read(file, values)?;
     let numbers = match (column.number, column.word) {
         (None, None) => return Ok(None),
-        (Some(_), None) => column.numbers(),
+        (Some(_), None) => column.numbers,
         (None, Some(_)) => {
             return Ok(Some((Trait::Binary(statuses_in_words(file, values)?), "in words")));
         }
@@ -169,13 +173,6 @@ pub fn as_covariate(
     is_categorical: bool,
 ) -> Result<Covariate> {
     let (column, name) = (Column::read(file, values)?, text::quoted(name));
-    let label = |reading: &Reading| match reading {
-        Reading::Missing => None,
-        Reading::Number(number) => Some(number.to_string()),
-        Reading::Word(word) => Some(word.to_lowercase()),
-    };
-    let labels: Vec<_> = column.readings.iter().map(label).collect();
-    let levels = Vec::from_iter(labels.iter().flatten().collect::<BTreeSet<_>>());
     match (column.number, column.word) {
         (None, None) => {
             Err(Error::format(file, format!("no sample has a value of the covariate {name}")))
@@ -187,12 +184,22 @@ pub fn as_covariate(
             );
             Err(Error::at_line(file, word.line, cause))
         }
-        (Some(_), None) if !is_categorical && levels.len() > 2 => {
-            Ok(Covariate::Numeric(column.numbers()))
+        (Some(_), None) if !is_categorical && column.has_three_numbers() => {
+            Ok(Covariate::Numeric(column.numbers))
         }
         _ => {
-            let level =
-                |label: &Option<String>| Some(levels.binary_search(&label.as_ref()?).ok()? as u32);
+            let label = |value: &Value| match reading(value.text) {
+                Reading::Missing => None,
+                Reading::Number(number) => Some(format_compact!("{number}")),
+                Reading::Word(word) => Some(CompactString::from_str_to_lowercase(word)),
+            };
+            let labels: Vec<_> = values.iter().map(label).collect();
+            let mut levels = BTreeSet::new();
+            levels.extend(labels.iter().flatten());
+            let levels = Vec::from_iter(levels);
+            let level = |label: &Option<CompactString>| {
+                Some(levels.binary_search(&label.as_ref()?).ok()? as u32)
+            };
             Ok(Covariate::Categorical(labels.iter().map(level).collect()))
         }
     }

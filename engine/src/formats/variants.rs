@@ -93,7 +93,7 @@ pub fn variant(fields: [&[u8]; 6], names: &mut Names) -> Result<Variant, String>
         format!("the position {} is not a whole number", text::quoted(&lines::text(position)))
     })?;
     Ok(Variant {
-        id: lines::text(id).into_owned(),
+        id: lines::text(id).into(),
         chromosome: names.get(chromosome),
         position: position as i64,
         alleles: [names.get(counted), names.get(other)],
@@ -102,26 +102,13 @@ pub fn variant(fields: [&[u8]; 6], names: &mut Names) -> Result<Variant, String>
 }
 
 pub fn write_bim(study: &Study, out: &mut impl Write) -> io::Result<()> {
-    let (mut digits, mut line) = (itoa::Buffer::new(), Vec::new());
+    let mut digits = itoa::Buffer::new();
     for Variant { id, chromosome, position, alleles, centimorgans } in study.variants() {
         let distance = (*centimorgans != 0.0).then(|| centimorgans.to_string());
         let [counted, other] =
             alleles.each_ref().map(|allele| if **allele == *"." { "0" } else { allele });
-        line.clear();
-        for field in [
-            chromosome,
-            &**id,
-            distance.as_deref().unwrap_or("0"),
-            digits.format(*position),
-            counted,
-            other,
-        ] {
-            line.extend_from_slice(field.as_bytes());
-            line.push(b'\t');
-        }
-        line.pop();
-        line.push(b'\n');
-        out.write_all(&line)?;
+        let (distance, position) = (distance.as_deref().unwrap_or("0"), digits.format(*position));
+        lines::write([chromosome, id, distance, position, counted, other], out)?;
     }
     Ok(())
 }

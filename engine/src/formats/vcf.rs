@@ -82,7 +82,7 @@ impl Site<'_> {
             _ => [allele(1), allele(0)],
         };
         let mut variant =
-            Variant::new(lines::text(self.id).into(), chromosome, self.position as i64, alleles);
+            Variant::new(lines::text(self.id), chromosome, self.position as i64, alleles);
         if !sites.oddities.admit(rules, &mut variant) {
             return Ok(());
         }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::predictors::Predictors;
 use super::target::Target;
+use crate::study::mask;
 pub use panel::PANEL;
 
 pub const MOST_FOLDS: usize = 16;
@@ -100,7 +101,7 @@ impl Leaders {
 pub fn copies(predictors: Predictors, feature: usize) -> Vec<u8> {
     let [one, two] = [0, 1].map(|plane| predictors.plane((2 * feature + plane) as u32));
     (0..predictors.features.samples)
-        .map(|at| ((one[at / 64] >> (at % 64) & 1) + (two[at / 64] >> (at % 64) & 1)) as u8)
+        .map(|at| u8::from(mask::has(&one, at)) + u8::from(mask::has(&two, at)))
         .collect()
 }
 

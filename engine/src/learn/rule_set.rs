@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::predictors::Predictors;
 use super::split::Row;
 use super::tree::{Condition, Tree};
-use crate::study::set_bits;
+use crate::study::mask;
 
 /// Conditions are less free than a count of them suggests, so a rule costs this share of its bits.
 const THEORY_WEIGHT: f64 = 0.5;
@@ -57,7 +57,7 @@ impl Planes {
 }
 
 fn members(mask: &[u64]) -> impl Iterator<Item = usize> {
-    mask.iter().enumerate().flat_map(|(at, &word)| set_bits(word).map(move |bit| 64 * at + bit))
+    mask::members(mask.iter().copied())
 }
 
 impl RuleSet {
@@ -155,7 +155,7 @@ pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[Row], unit: f64) -
             / std::f64::consts::LN_2
     };
     let wrong = |sample: usize, votes: f64| {
-        if is_case(votes, usual) == (training.masks[1][sample / 64] >> (sample % 64) & 1 == 1) {
+        if is_case(votes, usual) == mask::has(&training.masks[1], sample) {
             0.0
         } else {
             weights[sample]

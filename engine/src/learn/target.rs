@@ -38,18 +38,14 @@ impl Target {
 
     /// Shuffled within strata. Number 0 is the trait itself.
     pub fn permuted(&self, seed: u64, number: u32) -> Self {
-        let (mut permuted, mut samples) = (self.clone(), self.members.clone());
+        let mut permuted = self.clone();
         if number > 0 {
             let rng = &mut random::stream(seed, Purpose::SearchPermutation, number.into());
-            samples.sort_by_key(|&sample| self.strata[sample as usize]);
-            let mut donors = samples.clone();
-            donors
-                .chunk_by_mut(|&a, &b| self.strata[a as usize] == self.strata[b as usize])
-                .for_each(|stratum| stratum.shuffle(rng));
-            samples
-                .iter()
-                .zip(donors)
-                .for_each(|(&sample, donor)| permuted.values[sample as usize] = self.value(donor));
+            for (sample, donor) in
+                random::donors(self.members.clone(), |sample| self.strata[sample as usize], rng)
+            {
+                permuted.values[sample as usize] = self.value(donor);
+            }
         }
         permuted
     }

@@ -292,7 +292,7 @@ impl ScanFacts {
             threshold: libm::exp(tested.threshold.significant),
             permutations: tested.threshold.permutations(),
             permuted: tested.threshold.permuted().into_iter().map(log10p).collect(),
-            samples: round.response.cohort.sizes().iter().sum(),
+            samples: round.response.cohort.size(),
             set_aside: round.set_aside.iter().map(|&variant| survey.name(variant)).collect(),
             snps: round.scanned.len() as u32,
             pairs: round.pairs,

@@ -1,7 +1,8 @@
 //! Which pairs a scan tests, if not all.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::formats::Files;
@@ -39,12 +40,11 @@ pub struct Unmatched {
 impl Focus {
     pub fn read(options: &FocusOptions, files: &dyn Files, study: &Study) -> Result<Self> {
         let mut focus = Self::apart(options);
-        let mut finder = None;
         for (set, file) in [&options.set1, &options.set2].into_iter().enumerate() {
             let Some(file) = file else { continue };
-            let (finder, mut members) =
-                (finder.get_or_insert_with(|| Finder::new(study)), Vec::new());
-            for id in selections::variants(files, file)? {
+            let (ids, mut members) = (selections::variants(files, file)?, Vec::new());
+            let finder = Finder::new(study, ids.iter().map(String::as_str));
+            for id in ids {
                 match finder.0.get(&*id) {
                     Some(found) => members.extend(found.iter().map(|&(variant, _)| variant)),
                     None => focus.unmatched.absent.push(id),
@@ -87,7 +87,8 @@ impl Focus {
     }
 
     fn choose_pairs(&mut self, named: &[[Named; 2]], study: &Study) -> Result<(), String> {
-        let (finder, mut pairs) = (Finder::new(study), Vec::new());
+        let (finder, mut pairs) =
+            (Finder::new(study, named.iter().flatten().map(|snp| &*snp.id)), Vec::new());
         for pair in named {
             let [first, second] = pair.each_ref().map(|snp| finder.find(snp, &mut self.unmatched));
             let (Some(first), Some(second)) = (first, second) else { continue };
@@ -145,13 +146,19 @@ impl Focus {
     }
 }
 
+/// The variants of each of some IDs.
 pub(super) struct Finder<'a>(HashMap<&'a str, Vec<(u32, &'a Variant)>>);
 
 impl<'a> Finder<'a> {
-    pub fn new(study: &'a Study) -> Self {
-        let mut by_id = HashMap::<_, Vec<_>>::new();
+    /// For finding these `ids` and no others.
+    pub fn new<'b>(study: &'a Study, ids: impl IntoIterator<Item = &'b str>) -> Self {
+        let with_bare = |id: &'b str| [id, id.rsplit_once('@').map_or(id, |(bare, _)| bare)];
+        let wanted: HashSet<_> = ids.into_iter().flat_map(with_bare).collect();
+        let mut by_id = HashMap::<_, Vec<_>>::default();
         for (place, variant) in (0..).zip(study.variants()) {
-            by_id.entry(&*variant.id).or_default().push((place, variant));
+            if wanted.contains(&*variant.id) {
+                by_id.entry(&*variant.id).or_default().push((place, variant));
+            }
         }
         Self(by_id)
     }

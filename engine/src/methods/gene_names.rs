@@ -27,7 +27,7 @@ pub fn add(findings: &mut Findings, genes: &Genes, study: &Study) {
         let mut snps = BTreeMap::<_, Vec<_>>::new();
         for variant in group.variants.iter().map(|&at| &study.variants[at as usize]) {
             for gene in genes.at(&variant.chromosome, variant.position) {
-                snps.entry(gene).or_default().push(variant.id.clone());
+                snps.entry(gene).or_default().push(variant.id.to_string());
             }
         }
         let entry = |(gene, snps): (&str, _)| {

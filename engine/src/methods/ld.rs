@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::options::LdOptions;
 use crate::qc::linkage::{LdPair, LdScan, window_ends};
 use crate::report::thousands;
-use crate::study::{Study, in_genome_order};
+use crate::study::{Study, in_genome_order, mask};
 use crate::work::Planner;
 use crate::{Error, Result};
 
@@ -57,8 +57,7 @@ pub async fn run(
             thousands(MOST_PAIRS)
         )));
     }
-    let (measured_in, samples) =
-        (samples.iter().map(|word| word.count_ones()).sum(), Arc::new(samples));
+    let (measured_in, samples) = (mask::size(&samples), Arc::new(samples));
     let unit = move |at: usize| {
         let ((members, ends), firsts) = (&*stretches[at].0, stretches[at].1.clone());
         LdScan {

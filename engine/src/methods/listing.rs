@@ -120,13 +120,13 @@ fn pair(survey: &Survey, entry: &Entry, detail: &Detail) -> Pair {
     let risk = |pattern| RiskPattern::new(&Split::new(&detail.table.cells(), pattern), score);
     Pair {
         variants: hit.variants,
-        snp1: first.id.clone(),
+        snp1: first.id.to_string(),
         chr1: first.chromosome.clone(),
         pos1: first.position,
         allele1: first.alleles[counted1].clone(),
         other1: first.alleles[1 - counted1].clone(),
         maf1,
-        snp2: second.id.clone(),
+        snp2: second.id.to_string(),
         chr2: second.chromosome.clone(),
         pos2: second.position,
         allele2: second.alleles[counted2].clone(),

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::stats::{Table, r2};
+use crate::stats::r2;
 use crate::study::{GenotypeSource, Place, Study, chromosome_key};
 
 /// Positions are taken to be made up if adjacent SNPs' mean r² is below this.
@@ -35,7 +35,7 @@ impl Positions {
         let sum: f64 = sampled
             .map(|pair| {
                 let [first, second] = [0, 1].map(|at| study.genotypes.calls(pair[at].1));
-                r2(&Table(study.cohort.count_pair(first, second)).pooled())
+                r2(&study.cohort.count_pair(first, second).pooled())
             })
             .sum();
         Self { are_used: sum > LEAST_ADJACENT_R2 * count, ..positions }

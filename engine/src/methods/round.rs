@@ -15,6 +15,7 @@ use crate::scan::pair::Depth;
 use crate::scan::response::Response;
 use crate::scan::scoring::Judging;
 use crate::scan::tile::{Snp, Tiling};
+use crate::stats::Limit;
 use crate::study::Cohort;
 
 /// A report lists this many pairs even if they are not significant.
@@ -121,14 +122,14 @@ impl Round {
             sweep: Sweep::new(
                 &snps,
                 &survey.focus,
-                Tiling::new(response.cohort.sizes().iter().sum(), survey.planner.shards()),
+                Tiling::new(response.cohort.size(), survey.planner.shards()),
             ),
             snps,
             is_unselected: survey.focus.is_everything(),
             judging: Judging {
                 rule: survey.rule,
                 depth: Depth::Full,
-                ln_single,
+                gain: Limit::new(ln_single),
                 positions_used: survey.positions.are_used(),
                 least_distance: survey.focus.least_distance,
             },

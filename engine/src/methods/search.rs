@@ -11,7 +11,8 @@ use crate::scan::hits::{Hit, Hits, Selection};
 use crate::scan::ledger::Ledger;
 use crate::scan::pair::Depth;
 use crate::scan::response::Response;
-use crate::scan::scoring::{Goal, Judging, Kept, Scoring, Tally};
+use crate::scan::scoring::{Goal, Judging, Scoring};
+use crate::scan::tally::{Kept, Tally};
 use crate::scan::tile::Snp;
 use crate::work::{Outlook, Planner};
 
@@ -104,7 +105,7 @@ impl Search<'_> {
 
     /// For each test, the logarithms of a sample of pairs' p-values, in ascending order.
     async fn sampled_p_values(&self, seed: u64) -> Result<Vec<Vec<f64>>> {
-        let samples = self.response.cohort.sizes().iter().sum::<u32>().max(1);
+        let samples = self.response.cohort.size().max(1);
         let sample = self.sweep.sample(
             &self.snps,
             (SAMPLED_VISITS / samples).clamp(SAMPLED_PAIRS[0], SAMPLED_PAIRS[1]) as usize,

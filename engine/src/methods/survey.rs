@@ -59,7 +59,7 @@ impl Survey {
             .count() as u32;
         let mut removed = Removed {
             samples_without_trait: study.samples.len() as u32 - with_trait,
-            samples_without_covariate: with_trait - study.cohort.sizes().iter().sum::<u32>(),
+            samples_without_covariate: with_trait - study.cohort.size(),
             ..Removed::default()
         };
         let mut usable = Vec::new();
@@ -126,7 +126,7 @@ impl Survey {
     }
 
     pub fn name(&self, variant: u32) -> String {
-        self.study.variants[variant as usize].id.clone()
+        self.study.variants[variant as usize].id.to_string()
     }
 
     pub fn facts(&self) -> StudyFacts {

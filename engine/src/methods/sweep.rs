@@ -7,12 +7,17 @@ use rand::rngs::ChaCha8Rng;
 
 use super::focus::Focus;
 use crate::Result;
-use crate::scan::scoring::{PairScan, Pairs, Scoring, Tally};
+use crate::scan::scoring::{PairScan, Pairs, Scoring};
+use crate::scan::tally::Tally;
 use crate::scan::tile::{Snp, Tiling};
 use crate::study::Place;
 use crate::work::Planner;
 
-const PAIRS_PER_UNIT: usize = 512;
+/// Listed pairs are counted one by one, so a large cohort has fewer of them in a unit.
+fn pairs_per_unit(pairs: &[[Snp; 2]]) -> usize {
+    let samples = pairs.first().map_or(1, |[snp, _]| snp.counts.as_flattened().iter().sum::<u32>());
+    (4_000_000 / samples.max(1) as usize).clamp(8, 512)
+}
 
 /// Pairs to test, and how many they are once those that lie too close are left out.
 #[derive(Clone)]
@@ -112,7 +117,7 @@ impl Sweep {
         let costs: Vec<_> = match &*self.pairs {
             Layout::Tiles(tiling, _) => tiling.costs(),
             Layout::List(pairs) => {
-                pairs.chunks(PAIRS_PER_UNIT).map(|some| 1e6 * some.len() as f64).collect()
+                pairs.chunks(pairs_per_unit(pairs)).map(|some| 1e6 * some.len() as f64).collect()
             }
         };
         if costs.is_empty() {
@@ -124,7 +129,7 @@ impl Sweep {
             let pairs = match &*layout {
                 Layout::Tiles(tiling, _) => Pairs::Tile(tiling.tile(at)),
                 Layout::List(pairs) => Pairs::List(
-                    pairs[at * PAIRS_PER_UNIT..].iter().take(PAIRS_PER_UNIT).copied().collect(),
+                    pairs.chunks(pairs_per_unit(pairs)).nth(at).unwrap_or_default().to_vec(),
                 ),
             };
             // Units are mostly asked for in order, and all the passes' scorings may not fit in memory.

@@ -17,7 +17,7 @@ use super::focus::Focus;
 use super::round::{Round, RoundRules};
 use super::survey::Survey;
 use crate::options::{PairTest, Rules, Transform, TwoLombOptions};
-use crate::stats::{Statistic, Table};
+use crate::stats::Statistic;
 use crate::study::{Cohort, GenotypeSource, Study, Trait, distinct};
 use crate::work::Planner;
 use crate::{Error, Result};
@@ -84,7 +84,7 @@ pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -
 fn unexplained(study: &Study, cohort: &Cohort, pair: [u32; 2]) -> Cohort {
     let [first, second] = pair.map(|variant| study.genotypes.calls(variant));
     let [all_controls, all_cases] = cohort.sizes().map(u64::from);
-    let cells = (0..).zip(Table(cohort.count_pair(first, second)).cells());
+    let cells = (0..).zip(cohort.count_pair(first, second).cells());
     let low_risk: Vec<u8> = cells
         .filter(|&(_, [controls, cases])| {
             u64::from(cases) * all_controls <= u64::from(controls) * all_cases

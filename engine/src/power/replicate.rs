@@ -9,7 +9,7 @@ use super::method::Method;
 use crate::methods::{Findings, Results, Verdict};
 use crate::options::{Request, Rules};
 use crate::simulate::{Cause, Check, Model, Quantitative, Simulation};
-use crate::stats::{Table, r2};
+use crate::stats::r2;
 use crate::study::{Excerpt, GenotypeSource, Genotypes, Phenotype, Sample, Study, Variant};
 use crate::{Analysis, Error, Result};
 
@@ -132,7 +132,7 @@ impl Replicate {
             let passed = matches!(&results, Results::Model(findings) if findings.found);
             let claims = match results {
                 Results::Pairs(findings) if is_single => single_claims(&findings, alpha),
-                Results::Pairs(findings) => pair_claims(&findings, &study, published),
+                Results::Pairs(findings) => pair_claims(&findings, published),
                 Results::Model(findings) => {
                     let claim = |snp: &crate::methods::models::SnpImportance| Claim {
                         variants: vec![snp.variant],
@@ -154,9 +154,8 @@ impl Replicate {
         let causal: BTreeSet<_> =
             causes.iter().flat_map(|cause| cause.variants.iter().copied()).collect();
         let is_proxy = |a: u32, b: u32| {
-            let table = || {
-                Table(study.cohort.count_pair(study.genotypes.calls(a), study.genotypes.calls(b)))
-            };
+            let table =
+                || study.cohort.count_pair(study.genotypes.calls(a), study.genotypes.calls(b));
             a == b || self.proxy_r2.is_some_and(|least| r2(&table().pooled()) > least)
         };
         let mut standing_for = HashMap::<u32, Vec<u32>>::new();
@@ -243,13 +242,12 @@ fn single_claims(findings: &Findings, alpha: f64) -> Vec<Claim> {
     findings.singles.iter().map(claim).collect()
 }
 
-fn pair_claims(findings: &Findings, study: &Study, counts_marginal: bool) -> Vec<Claim> {
-    let places: HashMap<_, _> = study.variants.iter().map(|variant| &variant.id).zip(0..).collect();
+fn pair_claims(findings: &Findings, counts_marginal: bool) -> Vec<Claim> {
     let is_two_lomb = findings.scans.iter().any(|scan| scan.ensemble.is_some());
     let counted =
         findings.pairs.iter().filter(|pair| counts_marginal || pair.verdict != Verdict::Marginal);
     let claim = |pair: &crate::methods::Pair| Claim {
-        variants: vec![places[&pair.snp1], places[&pair.snp2]],
+        variants: pair.variants.to_vec(),
         score: pair.log10p,
         is_reported: if is_two_lomb { pair.group.is_some() } else { pair.significant },
     };

@@ -62,10 +62,6 @@ pub struct Scenario {
     pub paper: BTreeMap<String, f64>,
 }
 
-fn fields_of(value: &impl serde::Serialize) -> Fields {
-    if let Ok(Value::Object(fields)) = serde_json::to_value(value) { fields } else { Fields::new() }
-}
-
 fn in_words(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
@@ -90,7 +86,7 @@ impl Plan {
                 tables = listed.into_iter().map(in_camel_case).collect();
             }
             // A flag overrules the file.
-            let mut all = fields_of(&options);
+            let mut all = settings::fields(&options);
             for (key, value) in STUDY_KEYS.iter().filter_map(|&key| shared.remove_entry(key)) {
                 if all[&key].is_null() || all[&key] == Value::Array(Vec::new()) {
                     all[&key] = value;
@@ -99,8 +95,8 @@ impl Plan {
             options = settings::parse(all).map_err(fault)?;
             options.validate()?;
         }
-        let usual = fields_of(&Simulation::default());
-        let mut flags = fields_of(&options.simulation);
+        let usual = settings::fields(&Simulation::default());
+        let mut flags = settings::fields(&options.simulation);
         flags.retain(|key, value| usual[key] != *value);
         flags.entry("model").and_modify(|models| *models = in_words(models).into());
         for axis in &options.vary {
@@ -207,7 +203,8 @@ fn grid(fields: Fields) -> Result<Vec<Fields>, String> {
 impl Scenario {
     fn new(fields: Fields, paper: BTreeMap<String, f64>) -> Result<Self, String> {
         let simulation: Simulation = settings::parse(fields)?;
-        let (usual, mut fields) = (fields_of(&Simulation::default()), fields_of(&simulation));
+        let (usual, mut fields) =
+            (settings::fields(&Simulation::default()), settings::fields(&simulation));
         let model =
             fields.remove("model").map(|model| in_words(&model)).filter(|name| !name.is_empty());
         let changed = fields.iter().filter(|(key, value)| {
@@ -251,7 +248,7 @@ impl Scenario {
 
     /// A unit is sent in a format that cannot describe itself, which the options' parsers need.
     pub fn as_json(&self) -> String {
-        Value::from(fields_of(&self.simulation)).to_string()
+        Value::from(settings::fields(&self.simulation)).to_string()
     }
 
     /// A replicate's seed. It follows from what the scenario is, not from its place among others.

@@ -7,7 +7,9 @@ use super::Work;
 use crate::Result;
 use crate::report::counted;
 use crate::stats::departs_from_hardy_weinberg;
-use crate::study::{Calls, ChromosomeKind, GenotypeSource, Sex, Study, Trait};
+use crate::study::{
+    Calls, ChromosomeKind, GenotypeSource, Sex, Status, Study, Trait, Variant, mask,
+};
 
 /// Keeps a share that equals its threshold from falling on the wrong side by rounding.
 const SLACK: f64 = 1e-13;
@@ -56,7 +58,7 @@ pub(super) fn filter_variants(work: &mut Work) -> Result<()> {
     }
     let judge = Judge::new(work);
     let study = &work.study;
-    let fails = |(at, variant): (usize, &crate::study::Variant)| {
+    let fails = |(at, variant): (usize, &Variant)| {
         let (calls, kind) =
             (study.genotypes.calls(at as u32), study.chromosomes.kind(&variant.chromosome));
         let tests = [
@@ -106,14 +108,12 @@ impl Judge {
     fn new(work: &Work) -> Self {
         let both =
             |a: &[u64], b: &[u64]| -> Vec<u64> { a.iter().zip(b).map(|(a, b)| a & b).collect() };
-        let size = |mask: &[u64]| mask.iter().map(|word| word.count_ones()).sum::<u32>();
         let (everyone, founders) = (work.mask(|_| true), work.founders());
         let controls = match &work.study.phenotype.values {
             Trait::Binary(statuses) => {
-                let is_control =
-                    statuses.iter().map(|&status| status == Some(crate::study::Status::Control));
-                Some(both(&founders, &crate::study::mask_of(&is_control.collect::<Vec<_>>())))
-                    .filter(|mask| size(mask) > 0)
+                let is_control = statuses.iter().map(|&status| status == Some(Status::Control));
+                Some(both(&founders, &mask::of(&is_control.collect::<Vec<_>>())))
+                    .filter(|controls| mask::size(controls) > 0)
             }
             Trait::Quantitative(_) => None,
         };
@@ -125,9 +125,9 @@ impl Judge {
             (None, false) => "founder",
         };
         let controls = controls.unwrap_or_else(|| founders.clone());
-        let tested_in = format!("tested in {}", counted(size(&controls), noun));
+        let tested_in = format!("tested in {}", counted(mask::size(&controls), noun));
         let counted_in =
-            (!are_all).then(|| format!("counted in {}", counted(size(&founders), "founder")));
+            (!are_all).then(|| format!("counted in {}", counted(mask::size(&founders), "founder")));
         let males = work.mask(|sample| sample.sex == Some(Sex::Male));
         let [everyone, founders, controls] = [everyone, founders, controls].map(|mask| {
             let its_males = both(&mask, &males);

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::standardised::LANES;
 use crate::random::{self, Purpose};
+use crate::stats::vectors;
 
 pub type Vector = Vec<f64>;
 
@@ -82,19 +83,11 @@ pub fn leading(
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b.as_chunks::<32>());
-    let sums = dispatch!(Level::new(), _ => {
-        let mut sums = [0.0; 32];
-        for (a, b) in a.iter().zip(b) {
-            (0..32).for_each(|lane| sums[lane] += a[lane] * b[lane]);
-        }
-        sums
-    });
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    dispatch!(Level::new(), simd => vectors::dot(simd, a, b))
 }
 
 fn add_multiple(sum: &mut [f64], factor: f64, vector: &[f64]) {
-    dispatch!(Level::new(), _ => sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value));
+    dispatch!(Level::new(), _ => vectors::add_multiple(sum, factor, vector));
 }
 
 /// Each of `vectors` against all of `basis`.

@@ -1,5 +1,6 @@
 //! Linkage between variants that are near each other.
 
+use std::ops::{BitAnd, Not};
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -66,19 +67,26 @@ fn overlaps<S: Simd, const CODES: usize>(
     let (lanes, words) = (S::u64s::LEN, mask.len());
     let mut sums = [[S::u64s::splat(simd, 0); CODES]; CODES];
     let planes = [mask, &a.low[..words], &a.high[..words], &b.low[..words], &b.high[..words]];
+    if words < lanes {
+        for (at, mask) in mask.iter().enumerate() {
+            let rows = by_code(a.low[at] & mask, a.high[at] & mask, CODES == 2);
+            let columns = by_code(b.low[at], b.high[at], CODES == 2);
+            for row in 0..CODES {
+                for column in 0..CODES {
+                    joint[row + 1][column + 1] += (rows[row] & columns[column]).count_ones();
+                }
+            }
+        }
+        return;
+    }
     for at in (0..words - words % lanes).step_by(lanes) {
         add_overlaps(simd, planes, at, S::u64s::splat(simd, u64::MAX), &mut sums);
     }
-    if words % lanes > 0 && words > lanes {
+    if words % lanes > 0 {
         // The last vector overlaps the one before it, whose words are masked out.
         const FRESH: [u64; 16] = [0, 0, 0, 0, 0, 0, 0, 0, !0, !0, !0, !0, !0, !0, !0, !0];
         let fresh = S::u64s::from_slice(simd, &FRESH[8 - lanes + words % lanes..][..lanes]);
         add_overlaps(simd, planes, words - lanes, fresh, &mut sums);
-    } else if words < lanes {
-        let mut padded = [[0; 8]; 5];
-        padded.iter_mut().zip(planes).for_each(|(to, from)| to[..words].copy_from_slice(from));
-        let planes = padded.each_ref().map(|plane| &plane[..]);
-        add_overlaps(simd, planes, 0, S::u64s::splat(simd, u64::MAX), &mut sums);
     }
     // Counts fit 32 bits, so two share each sum across a vector.
     let cell = |at: usize| (at / CODES, at % CODES);
@@ -99,22 +107,27 @@ fn add_overlaps<S: Simd, const CODES: usize>(
     sums: &mut [[S::u64s; CODES]; CODES],
 ) {
     #[inline(always)]
-    fn by_code<S: Simd>(low: S::u64s, high: S::u64s, is_complete: bool) -> [S::u64s; 3] {
-        if is_complete { [low, high, low & high] } else { [low & !high, high & !low, low & high] }
-    }
-    #[inline(always)]
     fn load<S: Simd>(simd: S, plane: &[u64], at: usize) -> S::u64s {
         S::u64s::from_slice(simd, &plane[at..at + S::u64s::LEN])
     }
     let mask = load(simd, mask, at) & fresh;
-    let rows =
-        by_code::<S>(load(simd, a_low, at) & mask, load(simd, a_high, at) & mask, CODES == 2);
-    let columns = by_code::<S>(load(simd, b_low, at), load(simd, b_high, at), CODES == 2);
+    let rows = by_code(load(simd, a_low, at) & mask, load(simd, a_high, at) & mask, CODES == 2);
+    let columns = by_code(load(simd, b_low, at), load(simd, b_high, at), CODES == 2);
     for row in 0..CODES {
         for column in 0..CODES {
             sums[row][column] += (rows[row] & columns[column]).count_ones();
         }
     }
+}
+
+/// The samples of each code from 1, from a word or a vector of each plane.
+#[inline(always)]
+fn by_code<T: Copy + BitAnd<Output = T> + Not<Output = T>>(
+    low: T,
+    high: T,
+    is_complete: bool,
+) -> [T; 3] {
+    if is_complete { [low, high, low & high] } else { [low & !high, high & !low, low & high] }
 }
 
 /// Measures some variants against those in their windows.
@@ -153,7 +166,8 @@ impl LdScan {
         dispatch!(Level::new(), simd => for (first, &end) in self.ends.iter().enumerate() {
             for second in first + 1..end as usize {
                 let table = counted[first].table(simd, &counted[second], &self.samples);
-                if let Some(Disequilibrium { r2, d_prime }) = Disequilibrium::of(&table)
+                if Disequilibrium::may_reach(&table, self.least_r2)
+                    && let Some(Disequilibrium { r2, d_prime }) = Disequilibrium::of(&table)
                     && r2 >= self.least_r2 * (1.0 - 1e-12)
                 {
                     let (variants, samples) = ([self.members[first], self.members[second]], table.as_flattened().iter().sum());

@@ -1,8 +1,9 @@
 //! Variants chosen by chromosome, region or name. Those that are not wanted are never held.
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+use foldhash::HashSet;
 
 use super::Work;
 use crate::Result;
@@ -62,7 +63,7 @@ impl Members {
             Self::Regions(regions) => regions.iter().any(|region| {
                 region.bases.contains(&variant.position) && is_on(&region.chromosome)
             }),
-            Self::Ids(ids, _) => ids.contains(&variant.id),
+            Self::Ids(ids, _) => ids.contains(&*variant.id),
         }
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::linkage::{Counted, window_ends};
 use super::{Work, with_progress};
 use crate::stats::r2;
-use crate::study::{GenotypeSource, Genotypes, in_genome_order, mask_of};
+use crate::study::{GenotypeSource, Genotypes, in_genome_order, mask};
 use crate::{Error, Result};
 
 /// A chromosome is pruned in stretches, and then across their seams. A stretch is this long at
@@ -52,7 +52,7 @@ pub(super) fn apply(work: &mut Work) -> Result<()> {
 
 /// Which of some variants in order stay, in windows of so many.
 pub fn of_one_chromosome(genotypes: &Genotypes, window: usize, most_r2: f64) -> Vec<bool> {
-    let (mask, count) = (&mask_of(&vec![true; genotypes.samples()]), genotypes.variants());
+    let (mask, count) = (&mask::everyone(genotypes.samples()), genotypes.variants());
     let counted = (0..count as u32).map(|at| Counted::new(genotypes.calls(at), mask)).collect();
     let pruner = Pruner { counted, ends: (window..window + count).collect(), mask, most_r2 };
     let mut kept = vec![false; count];

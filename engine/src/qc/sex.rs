@@ -8,12 +8,12 @@ use crate::study::{ChromosomeKind, Covariate, Sex};
 /// Males become 0 or 2, and sex a covariate: where the trait differs by sex, every variant on X
 /// would otherwise be associated with it.
 pub(super) fn prepare(work: &mut Work) {
+    if !work.study.chromosomes.all_wanted {
+        return;
+    }
     let males = work.mask(|sample| sample.sex == Some(Sex::Male));
     let females = work.mask(|sample| sample.sex == Some(Sex::Female));
     let (study, mut has_any) = (&mut work.study, false);
-    if !study.chromosomes.all_wanted {
-        return;
-    }
     for (at, variant) in study.variants.iter().enumerate() {
         let kind = study.chromosomes.kind(&variant.chromosome);
         has_any |= matches!(kind, ChromosomeKind::X | ChromosomeKind::Y | ChromosomeKind::OtherSex);

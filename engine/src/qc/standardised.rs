@@ -80,7 +80,7 @@ impl Standardised {
                 "relatedness and components need autosomal variants, and none is left".into(),
             ));
         }
-        let bytes = 8 * (study.genotypes.words().len() + slabs * samples) as u64;
+        let bytes = study.genotypes.bytes() as u64 + 8 * slabs as u64 * samples as u64;
         work.options.check_memory(
             bytes,
             || "relatedness and components".into(),

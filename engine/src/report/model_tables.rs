@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::tsv::Value::{Absent, Chance, Count, Measure, Text};
 use super::tsv::{self, Column};
-use crate::methods::models::{FittedModel, ModelFindings, ModelRule, SnpImportance, is_set};
-use crate::study::{Sample, Study};
+use crate::methods::models::{FittedModel, ModelFindings, ModelRule, SnpImportance};
+use crate::study::{Sample, Study, mask};
 
 pub fn snps(findings: &ModelFindings, out: &mut impl Write) -> io::Result<()> {
     let mut columns: Vec<Column<&SnpImportance>> = vec![
@@ -57,7 +57,10 @@ pub fn predictions(fit: &FittedModel, study: &Study, out: &mut impl Write) -> io
         tsv::write_row([Text(family), Text(id), Measure(predictions[at])], &mut line)?;
         line.pop();
         line.extend(
-            masks.iter().flat_map(|mask| [b'\t', b'0' + u8::from(is_set(mask, at))]).chain([b'\n']),
+            masks
+                .iter()
+                .flat_map(|meeting| [b'\t', b'0' + u8::from(mask::has(meeting, at))])
+                .chain([b'\n']),
         );
         out.write_all(&line)?;
     }

@@ -52,9 +52,9 @@ impl Census {
         let table =
             Table::from_fn(|class, row, column| if row == column { counts[class][row] } else { 0 });
         let alone = PairData::new(&self.response, self.rule, [(calls, false); 2], Some(table));
-        match alone.score(PairTest::Association, Depth::Quick, 0.0) {
+        match alone.score(PairTest::Association, Depth::Quick, None) {
             quick if quick.ln_p > libm::log(REFIT_BELOW) => quick,
-            _ => alone.score(PairTest::Association, Depth::Full, 0.0),
+            _ => alone.score(PairTest::Association, Depth::Full, None),
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::response::{Model, Response};
 use super::tile::Snp;
-use crate::study::{Calls, Cohort, MISSING, set_bits};
+use crate::study::{Calls, Cohort, MISSING, mask};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Design {
@@ -106,7 +106,7 @@ impl Design {
         Self {
             strata,
             partition: 1,
-            samples: cohort.sizes().iter().sum(),
+            samples: cohort.size(),
             kind: Kind::Permutations(class, masks),
         }
     }
@@ -120,12 +120,7 @@ impl Design {
             role: Role::Alone,
         };
         let strata = vec![stratum(1 - class, 0.0), stratum(class, 1.0)];
-        Self {
-            strata,
-            partition: 2,
-            samples: cohort.sizes().iter().sum(),
-            kind: Kind::Classes(class),
-        }
+        Self { strata, partition: 2, samples: cohort.size(), kind: Kind::Classes(class) }
     }
 
     fn rounded(cohort: &Cohort, values: &[f64]) -> Self {
@@ -174,12 +169,7 @@ impl Design {
 
     /// In how many strata a sample is, on average.
     pub fn visits(&self) -> f64 {
-        let members: u64 = self
-            .strata
-            .iter()
-            .flat_map(|stratum| &stratum.mask)
-            .map(|word| u64::from(word.count_ones()))
-            .sum();
+        let members: u64 = self.strata.iter().map(|one| u64::from(mask::size(&one.mask))).sum();
         members as f64 / f64::from(self.samples)
     }
 
@@ -215,9 +205,8 @@ impl Design {
                         *sum += f64::from(stratum.weight) * f64::from(count);
                     }
                 }
-                let lacking = (0..self.words()).flat_map(|word| {
-                    set_bits(calls.having(MISSING, word)).map(move |bit| 64 * word + bit)
-                });
+                let lacking =
+                    mask::members((0..self.words()).map(|word| calls.having(MISSING, word)));
                 let lost_squares =
                     lacking.map(|sample| f64::from(squares[sample])).sum::<f64>() as f32;
                 all.push(Totals { sums: sums.map(|sum| sum as f32), lost_squares, ..blank });

@@ -50,8 +50,8 @@ impl Details {
             let whole = self
                 .whole_cohort
                 .as_ref()
-                .map_or(pair.table, |cohort| Table(cohort.count_pair(calls[0].0, calls[1].0)));
-            let score = pair.score(test, Depth::Full, 0.0);
+                .map_or(pair.table, |cohort| cohort.count_pair(calls[0].0, calls[1].0));
+            let score = pair.score(test, Depth::Full, None);
             Detail {
                 table: pair.table,
                 means: pair.means().map(Box::new),
@@ -74,9 +74,9 @@ impl Details {
         let first = self
             .response
             .is_quantitative()
-            .then(|| pair.score(PairTest::Interaction, Depth::Quick, 0.0));
+            .then(|| pair.score(PairTest::Interaction, Depth::Quick, None));
         first
             .filter(|first| first.ln_p > self.ln_interaction)
-            .unwrap_or_else(|| pair.score(PairTest::Interaction, Depth::Full, 0.0))
+            .unwrap_or_else(|| pair.score(PairTest::Interaction, Depth::Full, None))
     }
 }

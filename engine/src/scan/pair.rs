@@ -4,14 +4,15 @@ use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
 
+use super::cells::Cells;
 use super::response::{Model, Raw, Residuals, Response};
 use crate::options::PairTest;
 use crate::stats::terms::{self, CELLS, CONSTANT, GENOTYPES, Term};
 use crate::stats::{
-    Logistic, Observation, Predictor, Score, Split, Statistic, Sums, Table, Test, association,
-    interaction, ln_tail,
+    Limit, Logistic, Observations, Predictor, Score, Split, Statistic, Sums, Table, Test,
+    association, gains_over_singles, interaction,
 };
-use crate::study::{Calls, MISSING, set_bits};
+use crate::study::Calls;
 
 /// How much trouble a test is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,8 +33,10 @@ pub struct PairData<'a> {
     /// By copies of the counted alleles.
     pub table: Table,
     /// Without the covariates, and with them.
-    sums: [OnceCell<Sums>; 2],
-    observations: OnceCell<Vec<Observation<'a>>>,
+    sums: [OnceCell<Box<Sums>>; 2],
+    observations: OnceCell<Observations>,
+    /// The test in depth, with covariates.
+    association: OnceCell<Score>,
 }
 
 impl<'a> PairData<'a> {
@@ -44,9 +47,8 @@ impl<'a> PairData<'a> {
         snps: [(Calls<'a>, bool); 2],
         table: Option<Table>,
     ) -> Self {
-        let count = || {
-            Table(response.cohort.count_pair(snps[0].0, snps[1].0)).flipped([snps[0].1, snps[1].1])
-        };
+        let count =
+            || response.cohort.count_pair(snps[0].0, snps[1].0).flipped([snps[0].1, snps[1].1]);
         Self {
             response,
             rule,
@@ -54,11 +56,12 @@ impl<'a> PairData<'a> {
             table: table.unwrap_or_else(count),
             sums: Default::default(),
             observations: OnceCell::new(),
+            association: OnceCell::new(),
         }
     }
 
-    /// A plain test whose statistic is sure to be below `least` may be given up as showing nothing.
-    pub fn score(&self, test: PairTest, depth: Depth, least: f64) -> Score {
+    /// A test whose p-value is sure to be beyond `reach` may be given up as showing nothing.
+    pub fn score(&self, test: PairTest, depth: Depth, reach: Option<&Limit>) -> Score {
         if let Model::Linear { residuals, raw } = &self.response.model {
             let (null, extra) = models(test);
             let score = self.sums(residuals, depth != Depth::Plain).f_test(null, extra);
@@ -70,51 +73,82 @@ impl<'a> PairData<'a> {
             };
         }
         let is_plain = depth == Depth::Plain || !self.response.has_covariates();
+        let is_beyond = |statistic, df| reach.is_some_and(|reach| reach.rules_out(statistic, df));
+        let within_reach = |test: Test| {
+            if is_beyond(test.statistic, test.df) { Score::default() } else { test.into() }
+        };
         match test {
-            PairTest::Association if is_plain => association(&self.table.cells(), self.rule).into(),
-            PairTest::Interaction if is_plain => interaction(&self.table, self.rule).into(),
+            PairTest::Association if is_plain => {
+                within_reach(association(&self.table.cells(), self.rule))
+            }
+            PairTest::Interaction if is_plain => within_reach(interaction(&self.table, self.rule)),
             PairTest::Regression if is_plain => {
-                let observe = |(cell, counts)| Observation { cell, covariates: &[], counts };
-                let observations: Vec<_> =
-                    self.table.cells().into_iter().enumerate().map(observe).collect();
+                let mut observations = Observations::new(0, 9);
+                for (cell, counts) in self.table.cells().into_iter().enumerate() {
+                    if counts != [0, 0] {
+                        observations.extend(cell, &[(0, counts)], &[]);
+                    }
+                }
                 let (start, (null, extra)) =
                     (Predictor::overall(self.table.sizes(), 0), models(test));
                 Logistic::at(&observations, start)
-                    .test(null, extra, self.rule, least)
+                    .test(null, extra, self.rule, reach)
                     .unwrap_or_default()
             }
             PairTest::Compositional => {
-                let split = Split::best(&self.table.cells());
-                split.as_best(self.score_split(&split, depth), self.table.occupied(), self.rule)
+                let (split, occupied) = (Split::best(&self.table.cells()), self.table.occupied());
+                let score = match depth {
+                    Depth::Plain => match split.test(self.rule) {
+                        test if is_beyond(test.statistic, Split::freedom(occupied)) => {
+                            return Score::default();
+                        }
+                        test => test.into(),
+                    },
+                    _ => self.score_split(&split, depth),
+                };
+                split.as_best(score, occupied, self.rule)
             }
-            _ => self.adjusted(models(test), self.rule, depth),
+            _ => {
+                let score = self.adjusted(models(test), self.rule, depth, reach);
+                if (test, depth) == (PairTest::Association, Depth::Full) && score.df > 0 {
+                    self.association.get_or_init(|| score);
+                }
+                score
+            }
         }
     }
 
-    /// The test of one risk pattern, uncorrected for any others.
+    /// The test of one risk pattern with its odds ratio, uncorrected for any others.
     pub fn score_split(&self, split: &Split, depth: Depth) -> Score {
-        if depth == Depth::Plain || !self.response.has_covariates() {
-            return Score {
-                effect: (split.pattern.0 != 0 && depth != Depth::Plain).then(|| split.effect()),
-                ..split.test(self.rule).into()
-            };
+        if !self.response.has_covariates() {
+            let effect = (split.pattern.0 != 0).then(|| split.effect());
+            return Score { effect, ..split.test(self.rule).into() };
         }
         let rule = if self.rule == Statistic::Smaller { self.rule } else { Statistic::Pearson };
-        self.adjusted((&[CONSTANT], &[terms::indicator(split.pattern.0)]), rule, depth)
+        self.adjusted((&[CONSTANT], &[terms::indicator(split.pattern.0)]), rule, depth, None)
     }
 
-    /// Whether the pair explains more than each of its SNPs alone, with a p-value up to `ln_p`.
-    pub fn beats_both_singles(&self, ln_p: f64) -> bool {
-        if let Model::Table = self.response.model {
-            let pair = association(&self.table.cells(), Statistic::Smaller);
-            return self.table.margins().iter().all(|margin| {
-                let single = association(margin, Statistic::Smaller);
-                ln_tail(pair.deviance - single.deviance, pair.df - single.df) <= ln_p
-            });
+    /// Whether the pair explains more than each of its SNPs alone, with a p-value within `limit`.
+    pub fn beats_both_singles(&self, limit: &Limit) -> bool {
+        let in_depth = |terms| self.adjusted(terms, self.rule, Depth::Full, None);
+        let deviance = |score: &Score| score.pearson_and_deviance.map_or(0.0, |both| both[1]);
+        match self.response.model {
+            Model::Table => {
+                let [first, second] = gains_over_singles(&self.table);
+                limit.is_reached(first.0, first.1) && limit.is_reached(second.0, second.1)
+            }
+            Model::Linear { .. } => {
+                GENOTYPES.iter().all(|single| in_depth((single, &CELLS)).ln_p <= limit.ln_p)
+            }
+            Model::Logistic { .. } => GENOTYPES.iter().all(|single| {
+                let pair = self.association.get_or_init(|| in_depth(models(PairTest::Association)));
+                let single = in_depth((&[CONSTANT], single));
+                limit.is_reached(
+                    deviance(pair) - deviance(&single),
+                    pair.df.saturating_sub(single.df),
+                )
+            }),
         }
-        GENOTYPES.iter().all(|single| {
-            self.adjusted((single, &CELLS), Statistic::Deviance, Depth::Full).ln_p <= ln_p
-        })
     }
 
     /// Each cell's mean of a quantitative trait, as it was tested.
@@ -124,14 +158,20 @@ impl<'a> PairData<'a> {
     }
 
     /// Tests `extra` terms beyond `null` ones and the covariates.
-    fn adjusted(&self, (null, extra): (&[Term], &[Term]), rule: Statistic, depth: Depth) -> Score {
+    fn adjusted(
+        &self,
+        (null, extra): (&[Term], &[Term]),
+        rule: Statistic,
+        depth: Depth,
+        reach: Option<&Limit>,
+    ) -> Score {
         match &self.response.model {
             Model::Table => unreachable!("a table's tests need no regression on samples"),
             Model::Linear { residuals, .. } => self.sums(residuals, true).f_test(null, extra),
             Model::Logistic { null: start, .. } if depth == Depth::Full => {
-                let observations = self.observations.get_or_init(|| self.observe());
+                let observations = self.observations.get_or_init(|| self.cells().observe());
                 Logistic::at(observations, start.clone())
-                    .test(null, extra, rule, 0.0)
+                    .test(null, extra, rule, reach)
                     .unwrap_or_default()
             }
             Model::Logistic { residuals, .. } => {
@@ -146,116 +186,34 @@ impl<'a> PairData<'a> {
     /// on the ranks of what the main effects leave of the raw trait. Those ranks in turn follow
     /// the cells if the trait has many ties. A pair must therefore pass both tests.
     fn retest(&self, raw: &Raw, test: PairTest, first: Score) -> Score {
-        let ((null, extra), regressors) = (models(test), &*self.response.regressors);
-        let fit =
-            Predictor::new(&self.gather(&raw.residuals, true).solve(null).coefficients(), null);
-        let (mut values, mut samples) = (vec![0.0; raw.residuals.values.len()], Vec::new());
+        let (null, extra) = models(test);
+        let (cells, Response { cohort, regressors, .. }) = (self.cells(), self.response);
+        let has_covariates = self.response.has_covariates();
+        let main_effects = cells.sums(&raw.residuals, has_covariates).solve(null).coefficients();
+        let fit = Predictor::new(&main_effects, null);
+        let mut values = raw.residuals.values.clone();
+        let mut samples = Vec::with_capacity(self.table.sizes()[0] as usize);
+        regressors.add_to(&mut values, fit.slopes.iter().map(|slope| -slope));
         for cell in 0..9 {
-            self.for_each_in(cell, |sample| {
-                values[sample] = raw.residuals.values[sample] - fit.at(cell, regressors.at(sample));
+            cells.for_each_in(cell, |sample| {
+                values[sample] -= fit.cells[cell];
                 samples.push(sample);
             });
         }
         raw.normalise(&mut values, samples.into_iter(), regressors);
-        let ranks = Residuals::new(values, Vec::new(), &self.response.cohort, regressors);
-        let second = self.gather(&ranks, true).f_test(null, extra);
+        let ranks = Residuals::new(values, Vec::new(), cohort, regressors);
+        let second = cells.sums(&ranks, has_covariates).f_test(null, extra);
         if second.ln_p > first.ln_p { second } else { first }
     }
 
     fn sums(&self, residuals: &Residuals, with_covariates: bool) -> &Sums {
         let with_covariates = with_covariates && self.response.has_covariates();
         self.sums[usize::from(with_covariates)]
-            .get_or_init(|| self.gather(residuals, with_covariates))
+            .get_or_init(|| self.cells().sums(residuals, with_covariates).into())
     }
 
-    fn gather(&self, residuals: &Residuals, with_covariates: bool) -> Sums {
-        let (mut sums, regressors) =
-            (residuals.totals(with_covariates), &*self.response.regressors);
-        let with_covariates = with_covariates && regressors.width > 0;
-        let covariates = |sample| if with_covariates { regressors.at(sample) } else { &[] };
-        let sizes = self.table.pooled();
-        let occupied = (0..9).filter(|cell| sizes[cell / 3][cell % 3] > 0);
-        if with_covariates {
-            for cell in occupied {
-                self.for_each_in(cell, |sample| {
-                    sums.add_to_cell(
-                        cell,
-                        regressors.at(sample),
-                        residuals.weight(sample),
-                        residuals.values[sample],
-                    );
-                });
-            }
-        } else {
-            let by_codes = self.response.cohort.sum_by_codes(
-                self.snps[0].0,
-                self.snps[1].0,
-                &residuals.values,
-            );
-            for cell in occupied {
-                let [row, column] = self.codes(cell).map(usize::from);
-                sums.add_to_cell(
-                    cell,
-                    &[],
-                    sizes[cell / 3][cell % 3].into(),
-                    by_codes[row][column],
-                );
-            }
-        }
-        let [(first, _), (second, _)] = self.snps;
-        let lacking = |word| first.having(MISSING, word) | second.having(MISSING, word);
-        self.for_each(lacking, |sample| {
-            sums.add_to_totals(
-                -1.0,
-                covariates(sample),
-                residuals.weight(sample),
-                residuals.values[sample],
-            );
-        });
-        sums
-    }
-
-    /// The samples, merged where they share a cell and all covariates.
-    fn observe(&self) -> Vec<Observation<'a>> {
-        let Response { cohort, regressors, .. } = self.response;
-        let mut observations: Vec<Observation> = Vec::new();
-        let mut latest = vec![usize::MAX; regressors.profile_count()];
-        for cell in 0..9 {
-            self.for_each_in(cell, |sample| {
-                let profile = regressors.profile_of(sample);
-                if observations.get(latest[profile]).is_none_or(|earlier| earlier.cell != cell) {
-                    latest[profile] = observations.len();
-                    observations.push(Observation {
-                        cell,
-                        covariates: regressors.profile(profile),
-                        counts: [0; 2],
-                    });
-                }
-                observations[latest[profile]].counts
-                    [(cohort.mask(1)[sample / 64] >> (sample % 64) & 1) as usize] += 1;
-            });
-        }
-        observations
-    }
-
-    /// Each SNP's code in a cell.
-    fn codes(&self, cell: usize) -> [u8; 2] {
-        let copies = [cell as u8 / 3, cell as u8 % 3];
-        [0, 1].map(|snp| if self.snps[snp].1 { 2 - copies[snp] } else { copies[snp] })
-    }
-
-    #[inline]
-    fn for_each_in(&self, cell: usize, visit: impl FnMut(usize)) {
-        let ([(first, _), (second, _)], [row, column]) = (self.snps, self.codes(cell));
-        self.for_each(|word| first.having(row, word) & second.having(column, word), visit);
-    }
-
-    #[inline]
-    fn for_each(&self, chosen: impl Fn(usize) -> u64, mut visit: impl FnMut(usize)) {
-        let cohort = &*self.response.cohort;
-        for word in 0..cohort.words() {
-            set_bits(chosen(word) & cohort.members(word)).for_each(|bit| visit(64 * word + bit));
-        }
+    fn cells(&self) -> Cells<'a> {
+        Cells { response: self.response, snps: self.snps, sizes: self.table.pooled() }
     }
 }
 

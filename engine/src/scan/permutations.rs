@@ -51,8 +51,7 @@ impl Permutations {
     }
 
     pub fn run(&self, source: &dyn GenotypeSource) -> Vec<Term> {
-        let (ln_p, samples) =
-            (-libm::log(self.pairs_tested as f64), self.cohort.sizes().iter().sum());
+        let (ln_p, samples) = (-libm::log(self.pairs_tested as f64), self.cohort.size());
         let screen = Screen::binary(PairTest::Association, self.rule, ln_p, samples);
         let mut terms = Vec::new();
         cpu::permute(self, screen, source, &mut |pair, permutation, cells| {

@@ -1,9 +1,11 @@
 //! Covariates as the columns of a regression.
 
-use std::collections::BTreeMap;
+use std::hash::Hash;
 
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
+use crate::stats::vectors;
 use crate::study::{Covariate, Study};
 use crate::{Error, Result};
 
@@ -13,9 +15,10 @@ const MOST_COLUMNS: usize = 200;
 /// Without covariates, everything here is empty.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Regressors {
-    pub width: usize,
-    /// Each distinct combination of covariates, as `width` numbers.
-    profiles: Vec<f64>,
+    /// Each has a value for every bit of a cohort's masks, which is 0 outside the study's cohort.
+    pub columns: Vec<Vec<f64>>,
+    /// For each distinct combination of covariates, a sample that has it.
+    pub profiles: Vec<u32>,
     /// Each sample's profile, and its combination of categorical covariates.
     samples: Vec<[u32; 2]>,
 }
@@ -26,81 +29,75 @@ impl Regressors {
             return Ok(Self::default());
         }
         let members: Vec<_> = study.cohort.samples().collect();
-        let mut rows = vec![Vec::new(); members.len()];
-        let mut categories = vec![Vec::new(); members.len()];
+        let spread = |values: &mut dyn Iterator<Item = f64>| {
+            let mut column = vec![0.0; 64 * study.cohort.words()];
+            members.iter().zip(values).for_each(|(&sample, value)| column[sample] = value);
+            column
+        };
+        let (mut columns, mut strata, mut profiles) =
+            (Vec::new(), vec![0; members.len()], vec![0; members.len()]);
         for (name, covariate) in &study.phenotype.covariates {
             match covariate {
                 Covariate::Numeric(values) => {
                     let values: Vec<_> =
                         members.iter().filter_map(|&sample| values[sample]).collect();
-                    rows.iter_mut()
-                        .zip(standardised(&values))
-                        .for_each(|(row, value)| row.push(value));
+                    columns.push(spread(&mut standardised(&values)));
+                    profiles = numbered(profiles, values.iter().map(|value| value.to_bits()));
                 }
                 Covariate::Categorical(levels) => {
-                    let levels: Vec<_> =
-                        members.iter().filter_map(|&sample| levels[sample]).collect();
-                    let present = crate::study::distinct(levels.iter().copied());
-                    if rows[0].len() + present.len() - 1 > MOST_COLUMNS {
+                    let levels = || members.iter().filter_map(|&sample| levels[sample]);
+                    let present = crate::study::distinct(levels());
+                    if columns.len() + present.len() - 1 > MOST_COLUMNS {
                         return Err(too_many(&format!(
                             "{name}, which has {} categories,",
                             present.len()
                         )));
                     }
-                    for ((row, category), level) in rows.iter_mut().zip(&mut categories).zip(levels)
-                    {
-                        row.extend(present[1..].iter().map(|&other| f64::from(other == level)));
-                        category.push(level);
-                    }
+                    let indicator =
+                        |&one: &u32| spread(&mut levels().map(|own| f64::from(own == one)));
+                    columns.extend(present[1..].iter().map(indicator));
+                    (strata, profiles) = (numbered(strata, levels()), numbered(profiles, levels()));
                 }
             }
-            if rows[0].len() > MOST_COLUMNS {
+            if columns.len() > MOST_COLUMNS {
                 return Err(too_many(name));
             }
         }
-        let mut regressors = Self {
-            width: rows[0].len(),
-            profiles: Vec::new(),
-            samples: vec![[0; 2]; study.samples.len()],
-        };
-        let (mut profiles, mut strata) = (BTreeMap::new(), BTreeMap::new());
-        for ((sample, row), category) in members.into_iter().zip(rows).zip(categories) {
-            let (next_profile, next_stratum) = (profiles.len() as u32, strata.len() as u32);
-            let profile = *profiles
-                .entry(row.iter().map(|value| value.to_bits()).collect::<Vec<_>>())
-                .or_insert(next_profile);
-            if profile == next_profile {
-                regressors.profiles.extend(row);
-            }
-            regressors.samples[sample] = [profile, *strata.entry(category).or_insert(next_stratum)];
-        }
-        Ok(regressors)
-    }
 
-    pub fn profile_count(&self) -> usize {
-        self.profiles.len().checked_div(self.width).unwrap_or(1)
+        let (mut firsts, mut samples) = (Vec::new(), vec![[0; 2]; study.samples.len()]);
+        for ((sample, profile), stratum) in members.into_iter().zip(profiles).zip(strata) {
+            firsts.extend((profile as usize == firsts.len()).then_some(sample as u32));
+            samples[sample] = [profile, stratum];
+        }
+        Ok(Self { columns, profiles: firsts, samples })
     }
 
     #[inline]
     pub fn profile_of(&self, sample: usize) -> usize {
-        self.samples.get(sample).map_or(0, |sample| sample[0] as usize)
-    }
-
-    #[inline]
-    pub fn profile(&self, profile: usize) -> &[f64] {
-        &self.profiles[profile * self.width..][..self.width]
-    }
-
-    /// A sample's covariates.
-    #[inline]
-    pub fn at(&self, sample: usize) -> &[f64] {
-        self.profile(self.profile_of(sample))
+        self.samples[sample][0] as usize
     }
 
     /// The number that samples share if they agree in every categorical covariate.
     pub fn stratum(&self, sample: usize) -> u32 {
         self.samples.get(sample).map_or(0, |sample| sample[1])
     }
+
+    /// Adds to each of `values` its covariates times these slopes.
+    pub fn add_to(&self, values: &mut [f64], slopes: impl Iterator<Item = f64>) {
+        for (slope, column) in slopes.zip(&self.columns) {
+            dispatch!(Level::new(), _ => vectors::add_multiple(values, slope, column));
+        }
+    }
+}
+
+/// Parts numbered groups further by a key, and numbers the parts as they first appear.
+fn numbered<Key: Hash + Eq>(groups: Vec<u32>, keys: impl Iterator<Item = Key>) -> Vec<u32> {
+    let mut numbers = foldhash::HashMap::default();
+    let number = |part| {
+        let next = numbers.len() as u32;
+        *numbers.entry(part).or_insert(next)
+    };
+    groups.into_iter().zip(keys).map(number).collect()
 }
 
 /// With mean 0 and variance 1, so that no covariate's units can upset a fit.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fearless_simd::{Level, dispatch};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -10,8 +11,8 @@ use super::regressors::Regressors;
 use crate::options::{PairTest, Transform};
 use crate::random::{self, Purpose};
 use crate::stats::terms::CONSTANT;
-use crate::stats::{Logistic, Observation, Predictor, Sums, rank_normalise};
-use crate::study::{Cohort, Study, Trait};
+use crate::stats::{Logistic, Observations, Predictor, Sums, chances, rank_normalise};
+use crate::study::{Cohort, Study, Trait, set_bits};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,9 +37,9 @@ pub enum Model {
 pub struct Residuals {
     pub values: Vec<f64>,
     /// Empty if all are 1.
-    weights: Vec<f64>,
-    /// Without the covariates, and with them.
-    totals: [Sums; 2],
+    pub weights: Vec<f64>,
+    /// With the whole cohort in cell 0.
+    pub totals: Sums,
 }
 
 /// A quantitative trait before its ranks were taken.
@@ -51,43 +52,40 @@ pub struct Raw {
 }
 
 impl Residuals {
+    /// Values outside the cohort become 0, which weights there must be already.
     pub fn new(
-        values: Vec<f64>,
+        mut values: Vec<f64>,
         weights: Vec<f64>,
         cohort: &Cohort,
         regressors: &Regressors,
     ) -> Self {
-        let totals = [0, regressors.width].map(Sums::new);
-        let mut residuals = Self { values, weights, totals };
-        for sample in cohort.samples() {
-            let (weight, value) = (residuals.weight(sample), residuals.values[sample]);
-            residuals.totals[0].add_to_totals(1.0, &[], weight, value);
-            residuals.totals[1].add_to_totals(1.0, regressors.at(sample), weight, value);
+        /// In words of 64 samples.
+        const BLOCK: usize = 8;
+        values.resize(64 * cohort.words(), 0.0);
+        let mut totals = Sums::new(regressors.columns.len());
+        let [mut ones, mut scratch] = [[0.0; 64 * BLOCK]; 2];
+        for (block, values) in values.chunks_mut(64 * BLOCK).enumerate() {
+            let (ones, scratch) = (&mut ones[..values.len()], &mut scratch[..values.len()]);
+            ones.fill(1.0);
+            for word in 0..values.len() / 64 {
+                for at in set_bits(!cohort.members(BLOCK * block + word)).map(|bit| 64 * word + bit)
+                {
+                    (ones[at], values[at]) = (0.0, 0.0);
+                }
+            }
+            let rows = 64 * BLOCK * block..64 * BLOCK * block + values.len();
+            let both = [weights.get(rows.clone()).unwrap_or(ones), values];
+            dispatch!(Level::new(), simd => totals.add_columns(simd, 0, (&regressors.columns, rows), both, scratch));
         }
-        residuals
-    }
-
-    /// Sums that have the whole cohort's totals, and as yet no sample in any cell.
-    pub fn totals(&self, with_covariates: bool) -> Sums {
-        self.totals[usize::from(with_covariates)].clone()
-    }
-
-    #[inline]
-    pub fn weight(&self, sample: usize) -> f64 {
-        self.weights.get(sample).copied().unwrap_or(1.0)
+        Self { values, weights, totals }
     }
 
     /// What a least-squares fit of the covariates leaves of `values`.
-    fn of_linear_fit(mut values: Vec<f64>, cohort: &Cohort, regressors: &Regressors) -> Self {
-        let mut sums = Sums::new(regressors.width);
-        for sample in cohort.samples() {
-            sums.add_to_cell(0, regressors.at(sample), 1.0, values[sample]);
-            sums.add_to_totals(1.0, regressors.at(sample), 1.0, values[sample]);
-        }
-        let fit = Predictor::new(&sums.solve(&[CONSTANT]).coefficients(), &[CONSTANT]);
-        for sample in cohort.samples() {
-            values[sample] -= fit.at(0, regressors.at(sample));
-        }
+    fn of_linear_fit(values: Vec<f64>, cohort: &Cohort, regressors: &Regressors) -> Self {
+        let Self { mut values, totals, .. } = Self::new(values, Vec::new(), cohort, regressors);
+        let fit = Predictor::new(&totals.solve(&[CONSTANT]).coefficients(), &[CONSTANT]);
+        values.iter_mut().for_each(|value| *value -= fit.cells[0]);
+        regressors.add_to(&mut values, fit.slopes.iter().map(|slope| -slope));
         Self::new(values, Vec::new(), cohort, regressors)
     }
 }
@@ -143,21 +141,23 @@ impl Response {
 
     /// A case/control trait in these samples.
     pub fn binary(cohort: Arc<Cohort>, regressors: Arc<Regressors>) -> Self {
-        if regressors.width == 0 {
+        if regressors.columns.is_empty() {
             return Self { cohort, regressors, model: Model::Table };
         }
         let class = |sample| cohort.status(sample).map_or(0, |status| status as u32);
-        let observe = |sample| Observation {
-            cell: 0,
-            covariates: regressors.at(sample),
-            counts: [1 - class(sample), class(sample)],
-        };
-        let observations: Vec<_> = cohort.samples().map(observe).collect();
-        let start = Predictor::overall(cohort.sizes(), regressors.width);
+        let observed: Vec<_> = cohort
+            .samples()
+            .map(|sample| (sample as u32, [1 - class(sample), class(sample)]))
+            .collect();
+        let mut observations = Observations::new(regressors.columns.len(), observed.len());
+        observations.extend(0, &observed, &regressors.columns);
+        let start = Predictor::overall(cohort.sizes(), regressors.columns.len());
         let null = Logistic::at(&observations, start).fit(&[CONSTANT]).0.predictor;
-        let [mut values, mut weights] = [(); 2].map(|()| vec![0.0; 64 * cohort.words()]);
+        let (mut values, mut weights) =
+            (vec![null.cells[0]; 64 * cohort.words()], vec![0.0; 64 * cohort.words()]);
+        regressors.add_to(&mut values, null.slopes.iter().copied());
         for sample in cohort.samples() {
-            let [control, case] = null.chances(0, regressors.at(sample));
+            let [control, case] = chances(values[sample]);
             (values[sample], weights[sample]) = (f64::from(class(sample)) - case, control * case);
         }
         let residuals = Residuals::new(values, weights, &cohort, &regressors);
@@ -169,7 +169,7 @@ impl Response {
     }
 
     pub fn has_covariates(&self) -> bool {
-        self.regressors.width > 0
+        !self.regressors.columns.is_empty()
     }
 
     /// Whether a test in depth can differ from the plain one.
@@ -180,15 +180,12 @@ impl Response {
 
     /// The trait, or its residuals, shuffled among the samples of each stratum.
     pub fn permuted(&self, rng: &mut ChaCha8Rng) -> Self {
-        let (regressors, mut samples) =
-            (self.regressors.clone(), Vec::from_iter(self.cohort.samples()));
-        samples.sort_by_key(|&sample| regressors.stratum(sample));
-        let mut donors = samples.clone();
-        for stratum in donors.chunk_by_mut(|&a, &b| regressors.stratum(a) == regressors.stratum(b))
-        {
-            stratum.shuffle(rng);
-        }
-        let moves = samples.into_iter().zip(donors);
+        let regressors = self.regressors.clone();
+        let moves = random::donors(
+            self.cohort.samples().collect(),
+            |sample| self.regressors.stratum(sample),
+            rng,
+        );
         if let Model::Linear { residuals, .. } = &self.model {
             let mut values = residuals.values.clone();
             moves.for_each(|(sample, donor)| values[sample] = residuals.values[donor]);

@@ -1,5 +1,6 @@
 //! A scan's unit of work: pairs are screened, scored, and tallied.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -7,30 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::cpu;
 use super::design::Design;
 use super::hits::{Hit, Hits};
-use super::ledger::Ledger;
 use super::links::LINKED_R2;
 use super::pair::{Depth, PairData};
-use super::response::Response;
+use super::response::{Model, Response};
 use super::screen::{PUBLISHED_LEAST_SPLIT, Screen};
+use super::tally::{Kept, Tally};
 use super::tile::{Snp, Survivor, Tile};
 use crate::options::PairTest;
-use crate::stats::{Statistic, Table, critical_value, linkage_r2, ln_tail};
+use crate::stats::{Limit, Split, Statistic, Table, association, linkage_r2};
 use crate::study::{GenotypeSource, Place, distinct};
-
-/// What is kept of one test's p-values.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Kept {
-    Hits(Hits),
-    Ledger(Ledger),
-    /// The logarithm of each view's smallest p-value.
-    Minima(Vec<f64>),
-}
-
-impl Kept {
-    pub fn into_hits(self) -> Option<Hits> {
-        if let Self::Hits(hits) = self { Some(hits) } else { None }
-    }
-}
 
 /// One test, and what is wanted of it. The limits are logarithms of p-values.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,6 +30,43 @@ pub struct Goal {
     pub kept: Kept,
 }
 
+/// A goal's limits as critical values, which spare most pairs the working out of their p-values.
+#[derive(Debug, Serialize, Deserialize)]
+struct Limits {
+    /// Of the plain test, and of the one in depth.
+    plain: Limit,
+    deep: Limit,
+    /// That of significance, if marginal pairs are only counted. There can be millions of them.
+    counted: Option<Limit>,
+}
+
+impl Goal {
+    /// Only covariates can make a pair's second test better than its first.
+    fn plain_reach(&self, response: &Response) -> f64 {
+        if response.has_covariates() { self.reach.max(self.candidate) } else { self.reach }
+    }
+
+    fn limits(&self, response: &Response, rule: Statistic) -> Limits {
+        let limit = |ln_p| match self.test {
+            PairTest::Compositional => Split::limit(ln_p, rule),
+            _ => Limit::new(ln_p),
+        };
+        let counted = match (&self.kept, &response.model, self.test, rule) {
+            (Kept::Hits(Hits { selection, .. }), Model::Table, PairTest::Association, _)
+            | (
+                Kept::Hits(Hits { selection, .. }),
+                Model::Table,
+                PairTest::Compositional,
+                Statistic::Smaller,
+            ) if !selection.marginal_may_lead && selection.requested.is_none() => {
+                Some(limit(selection.significant))
+            }
+            _ => None,
+        };
+        Limits { plain: limit(self.plain_reach(response)), deep: limit(self.reach), counted }
+    }
+}
+
 /// How pairs are judged, whatever is kept of them.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Judging {
@@ -51,7 +74,7 @@ pub struct Judging {
     /// That of a candidate's second test.
     pub depth: Depth,
     /// What a pair's gain over each of its SNPs must reach, not to be marginal.
-    pub ln_single: f64,
+    pub gain: Limit,
     pub positions_used: bool,
     /// Pairs that are closer than this are not tested.
     pub least_distance: i64,
@@ -65,8 +88,7 @@ pub struct Scoring {
     pub design: Arc<Design>,
     goals: Vec<Goal>,
     pub screens: Vec<Screen>,
-    /// For each goal, a statistic that no pair of interest lies below.
-    least: Vec<f64>,
+    limits: Vec<Limits>,
     judging: Judging,
     /// The place of its first view among the minima that are kept.
     first_view: usize,
@@ -90,20 +112,15 @@ impl Scoring {
 
     fn with(design: Design, responses: Vec<Response>, goals: Vec<Goal>, judging: Judging) -> Self {
         let response = &responses[0];
-        // Only covariates can make a pair's second test better than its first.
-        let reach = |goal: &Goal| {
-            if response.has_covariates() { goal.reach.max(goal.candidate) } else { goal.reach }
-        };
+        let reach = |goal: &Goal| goal.plain_reach(response);
         let screen = |goal: &Goal| match response.is_quantitative() {
             true => Screen::quantitative(goal.test, reach(goal), design.samples),
             false => Screen::binary(goal.test, judging.rule, reach(goal), design.samples),
         };
         let screens = goals.iter().map(screen).collect();
-        let least = goals
-            .iter()
-            .map(|goal| critical_value(reach(goal), |statistic| ln_tail(statistic, 1)))
-            .collect();
-        Self { design: Arc::new(design), responses, goals, screens, least, judging, first_view: 0 }
+        let limits = goals.iter().map(|goal| goal.limits(response, judging.rule)).collect();
+        let design = Arc::new(design);
+        Self { design, responses, goals, screens, limits, judging, first_view: 0 }
     }
 
     pub fn empty_tally(&self) -> Tally {
@@ -125,7 +142,7 @@ impl Scoring {
         source: &dyn GenotypeSource,
         tally: &mut Tally,
     ) {
-        let (Judging { rule, depth, .. }, response) = (self.judging, &self.responses[view]);
+        let (&Judging { rule, depth, .. }, response) = (&self.judging, &self.responses[view]);
         if Place::within(snps[0].place, snps[1].place, self.judging.least_distance - 1) {
             return;
         }
@@ -135,7 +152,10 @@ impl Scoring {
             snps.map(|snp| (source.calls(snp.variant), snp.flipped)),
             table,
         );
-        let (mut explanations, mut significant_in) = (None, 0);
+        let has_single = snps.iter().any(|snp| snp.significant_alone);
+        let is_explained =
+            LazyCell::new(|| has_single && !pair.beats_both_singles(&self.judging.gain));
+        let (is_near, mut significant_in) = (LazyCell::new(|| self.are_near(snps, &pair.table)), 0);
         for (at, (goal, kept)) in self
             .goals
             .iter()
@@ -143,7 +163,15 @@ impl Scoring {
             .enumerate()
             .filter(|(at, _)| screens >> at & 1 == 1)
         {
-            let mut score = pair.score(goal.test, Depth::Plain, self.least[at]);
+            if let (Some(limit), Kept::Hits(hits)) = (&self.limits[at].counted, &mut *kept)
+                && *is_explained
+                && let Some(significant) = self.is_significant(goal.test, &pair.table, limit)
+            {
+                hits.counts.significant += u64::from(significant);
+                hits.counts.marginal += u64::from(significant);
+                continue;
+            }
+            let mut score = pair.score(goal.test, Depth::Plain, Some(&self.limits[at].plain));
             if goal.test == PairTest::Compositional
                 && rule != Statistic::Smaller
                 && table.is_some()
@@ -154,7 +182,7 @@ impl Scoring {
             let goes_deeper = response.has_second_test(goal.test);
             let provisional = goes_deeper && score.ln_p > goal.candidate;
             if goes_deeper && !provisional {
-                score = pair.score(goal.test, depth, 0.0);
+                score = pair.score(goal.test, depth, Some(&self.limits[at].deep));
             }
             match kept {
                 _ if score.ln_p > goal.reach => {}
@@ -165,11 +193,10 @@ impl Scoring {
                     *least = least.min(score.ln_p);
                 }
                 Kept::Hits(hits) => {
-                    let (marginal, linked) =
-                        *explanations.get_or_insert_with(|| self.explanations(snps, &pair));
+                    let linked = !*is_explained && *is_near;
                     // However much the pair explains, such a pattern's test is of one SNP.
-                    let marginal = marginal
-                        || (snps.iter().any(|snp| snp.significant_alone)
+                    let marginal = *is_explained
+                        || (has_single
                             && score.pattern.is_some_and(|pattern| {
                                 pattern.follows_one_snp(&pair.table.cells())
                             }));
@@ -195,50 +222,21 @@ impl Scoring {
         tally.overlap[significant_in] += u64::from(significant_in != 0);
     }
 
-    /// Whether one SNP explains the pair, and whether a haplotype might.
-    fn explanations(&self, [first, second]: [&Snp; 2], pair: &PairData) -> (bool, bool) {
-        let marginal = (first.significant_alone || second.significant_alone)
-            && !pair.beats_both_singles(self.judging.ln_single);
-        let close = self.judging.positions_used
-            && Place::within(first.place, second.place, Place::NEAR_BASES);
-        (marginal, !marginal && (close || linkage_r2(&pair.table) > LINKED_R2))
-    }
-}
-
-/// What some pairs gave.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Tally {
-    /// For each goal.
-    pub kept: Vec<Kept>,
-    /// The pairs that are significant and not marginal, by the set of goals for which they are.
-    pub overlap: [u64; 16],
-}
-
-impl Tally {
-    /// Ready to be sent or stored.
-    pub fn compacted(mut self) -> Self {
-        for kept in &mut self.kept {
-            match kept {
-                Kept::Hits(hits) => hits.compact(),
-                Kept::Ledger(ledger) => ledger.compact(),
-                Kept::Minima(_) => {}
-            }
+    /// Unless that is too close to tell.
+    fn is_significant(&self, test: PairTest, table: &Table, limit: &Limit) -> Option<bool> {
+        let (cells, rule) = (table.cells(), self.judging.rule);
+        if test == PairTest::Compositional {
+            let statistic = Split::best(&cells).test(rule).statistic;
+            return limit.decides(statistic, Split::freedom(table.occupied()));
         }
-        self
+        let found = association(&cells, rule);
+        limit.decides(found.statistic, found.df)
     }
 
-    pub fn merge(&mut self, other: Self) {
-        self.overlap.iter_mut().zip(other.overlap).for_each(|(all, more)| *all += more);
-        for both in self.kept.iter_mut().zip(other.kept) {
-            match both {
-                (Kept::Hits(all), Kept::Hits(more)) => all.merge(more),
-                (Kept::Ledger(all), Kept::Ledger(more)) => all.merge(more),
-                (Kept::Minima(all), Kept::Minima(more)) => {
-                    all.iter_mut().zip(more).for_each(|(all, more)| *all = all.min(more))
-                }
-                _ => unreachable!("the units of a stage have the same goals"),
-            }
-        }
+    /// Whether a haplotype might explain the pair.
+    fn are_near(&self, [first, second]: [&Snp; 2], table: &Table) -> bool {
+        (self.judging.positions_used && Place::within(first.place, second.place, Place::NEAR_BASES))
+            || linkage_r2(table) > LINKED_R2
     }
 }
 

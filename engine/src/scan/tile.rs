@@ -82,18 +82,20 @@ impl Survivor<'_> {
     pub fn oriented(&self, design: &Design) -> ([&Snp; 2], Table) {
         let swapped = self.row.variant > self.column.variant;
         let snps = if swapped { [self.column, self.row] } else { [self.row, self.column] };
-        let mut table = Table::default();
+        let (mut table, steps) = (Table::default(), if swapped { [1, 3] } else { [3, 1] });
+        let places = |snp: usize| [0, 1, 2].map(|copies| steps[snp] * snps[snp].slot(copies));
+        let (rows, columns) = (places(0), places(1));
+        let counted = match design.kind {
+            Kind::Classes(class) | Kind::Permutations(class, _) => Some(class),
+            Kind::Rounded { .. } => None,
+        };
         for cell in 0..9 {
-            let (first, second) = (snps[0].slot(cell / 3), snps[1].slot(cell % 3));
-            let at = if swapped { 3 * second + first } else { 3 * first + second };
-            let (size, sum) = (self.cells[0][at] as u32, self.cells[1][at] as u32);
-            let cases = match design.kind {
-                Kind::Classes(1) | Kind::Permutations(1, _) => sum,
-                Kind::Classes(_) | Kind::Permutations(..) => size.saturating_sub(sum),
-                Kind::Rounded { .. } => 0,
-            };
-            table.0[0][cell / 3][cell % 3] = size.saturating_sub(cases);
-            table.0[1][cell / 3][cell % 3] = cases;
+            let at = rows[cell / 3] + columns[cell % 3];
+            let (size, sum) =
+                (self.cells[0][at] as u32, counted.map_or(0, |_| self.cells[1][at] as u32));
+            let class = counted.unwrap_or(1) & 1;
+            table.0[class][cell / 3][cell % 3] = sum;
+            table.0[1 - class][cell / 3][cell % 3] = size.saturating_sub(sum);
         }
         (snps, table)
     }

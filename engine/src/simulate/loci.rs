@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
-use crate::stats::{Table, r2};
+use crate::stats::r2;
 use crate::study::{Calls, Cohort, GenotypeSource, Genotypes, MISSING, Status};
 
 /// A SNP this near the wanted frequency is as good as any.
@@ -106,12 +106,8 @@ impl<'a> Loci<'a> {
                 let mut taken: Vec<Locus> = Vec::new();
                 for _ in 0..count {
                     let are_linked = |a: &Locus, b: &Locus| {
-                        r2(&Table(
-                            everyone
-                                .count_pair(genotypes.calls(a.variant), genotypes.calls(b.variant)),
-                        )
-                        .pooled())
-                            > MOST_R2
+                        let [a, b] = [a, b].map(|locus| genotypes.calls(locus.variant));
+                        r2(&everyone.count_pair(a, b).pooled()) > MOST_R2
                     };
                     let is_apart = |&at: &usize| {
                         count > super::model::MOST_LOCI

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::Simulation;
 use super::genotypes::bernoulli_bits;
 use crate::random::{self, Purpose};
-use crate::study::{GenotypeSource, Genotypes, mask_of};
+use crate::study::{GenotypeSource, Genotypes, mask};
 use crate::{Error, Result};
 
 const SNPS_ON_A_CHROMOSOME: usize = 1000;
@@ -121,7 +121,7 @@ impl Chromosome {
             people = offspring(&people, POOL.min(2 * people.variants()), crossover, rng);
         }
 
-        let (mut by_site, everyone) = (people.transposed(), mask_of(&[true; POOL]));
+        let (mut by_site, everyone) = (people.transposed(), mask::everyone(POOL));
         let mut common = Vec::new();
         for site in 0..sites {
             let [_, first, second, both] = by_site.calls(site as u32).count_codes(&everyone);
@@ -157,8 +157,7 @@ impl Chromosome {
         let haplotypes: Vec<_> = self.pool.words().chunks(length).collect();
         let mut by_alleles = BTreeMap::<Vec<bool>, Vec<&[u64]>>::new();
         for haplotype in &haplotypes {
-            let alleles =
-                fixed.iter().map(|(site, _)| haplotype[site / 64] >> (site % 64) & 1 == 1);
+            let alleles = fixed.iter().map(|(site, _)| mask::has(haplotype, *site));
             by_alleles.entry(alleles.collect()).or_default().push(haplotype);
         }
         let mut people = Genotypes::zeroed(0, self.positions.len());

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, ln_tail};
+use super::{Cell, Table, ln_tail};
 
 /// Which statistic gives the p-value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,19 +55,20 @@ const STEPS: f64 = (1_u64 << 32) as f64;
 
 /// Tests whether the share of cases differs between `cells`.
 pub fn association<const CELLS: usize>(cells: &[Cell; CELLS], rule: Statistic) -> Test {
-    let [controls, cases] = [0, 1].map(|class| cells.iter().map(|cell| cell[class]).sum::<u32>());
+    let [controls, cases] =
+        cells.iter().fold([0; 2], |all, cell| [all[0] + cell[0], all[1] + cell[1]]);
     let mut test = Test::default();
     let mut occupied = 0;
     if controls > 0 && cases > 0 {
         let x_ln_x = XLnX(&SMALL_X_LN_X);
         let scale = STEPS / (f64::from(controls) * f64::from(cases));
         let (mut pearson, mut half_deviance) = (0, -x_ln_x.log_likelihood([controls, cases]));
-        for &cell in cells.iter().filter(|&&cell| cell != [0, 0]) {
+        for &cell in cells {
             let excess = (i64::from(cell[1]) * i64::from(controls)
                 - i64::from(cell[0]) * i64::from(cases)) as f64;
-            pearson += (excess * excess * scale / f64::from(cell[0] + cell[1])) as i64;
+            pearson += (excess * excess * scale / f64::from((cell[0] + cell[1]).max(1))) as i64;
             half_deviance += x_ln_x.log_likelihood(cell);
-            occupied += 1;
+            occupied += u8::from(cell != [0, 0]);
         }
         test.pearson = pearson as f64 / STEPS;
         test.deviance = if pearson == 0 { 0.0 } else { 2.0 * half_deviance.max(0) as f64 / STEPS };
@@ -77,6 +78,19 @@ pub fn association<const CELLS: usize>(cells: &[Cell; CELLS], rule: Statistic) -
     rule.choose(test.pearson, test.deviance, df)
 }
 
+/// The deviance that a pair's cells explain beyond each SNP's, with its degrees of freedom.
+pub fn gains_over_singles(table: &Table) -> [(f64, u8); 2] {
+    let x_ln_x = XLnX(&SMALL_X_LN_X);
+    let fit = |cells: &[Cell]| {
+        cells.iter().fold((0, 0), |(sum, occupied), &cell| {
+            (sum + x_ln_x.log_likelihood(cell), occupied + u8::from(cell != [0, 0]))
+        })
+    };
+    let (pair, [rows, columns]) = (fit(&table.cells()), table.margins());
+    let gain = |single: (i64, u8)| (2.0 * (pair.0 - single.0) as f64 / STEPS, pair.1 - single.1);
+    [gain(fit(&rows)), gain(fit(&columns))]
+}
+
 /// x ln x in steps, looked up for small counts: a flood of hits would otherwise spend its time
 /// on logarithms.
 struct XLnX(&'static [i64]);
@@ -84,15 +98,18 @@ struct XLnX(&'static [i64]);
 static SMALL_X_LN_X: LazyLock<Vec<i64>> = LazyLock::new(|| (0..8192).map(XLnX::compute).collect());
 
 impl XLnX {
+    #[inline(never)]
     fn compute(count: u32) -> i64 {
         (f64::from(count) * libm::log(f64::from(count.max(1))) * STEPS) as i64
     }
 
+    #[inline]
     fn of(&self, count: u32) -> i64 {
         self.0.get(count as usize).copied().unwrap_or_else(|| Self::compute(count))
     }
 
     /// Of a cell under its own share of cases.
+    #[inline]
     fn log_likelihood(&self, [controls, cases]: Cell) -> i64 {
         self.of(controls) + self.of(cases) - self.of(controls + cases)
     }

@@ -2,10 +2,14 @@
 //!
 //! Genetic terms are constant within a cell, so sums by cell hold all that any model needs.
 
+use std::ops::Range;
+
+use fearless_simd::Simd;
 use serde::{Deserialize, Serialize};
 
 use super::Score;
 use super::terms::{CELLS, Term};
+use super::vectors;
 
 /// A column that keeps less than this share of its squares is explained by those before it.
 const ALIASED: f64 = 1e-10;
@@ -26,6 +30,15 @@ pub struct Sums {
     squares: f64,
 }
 
+/// What is summed by cell.
+#[derive(Clone, Copy)]
+pub enum Column {
+    Weight,
+    Response,
+    /// One of them, weighted.
+    Covariate(usize),
+}
+
 impl Sums {
     pub fn new(width: usize) -> Self {
         Self {
@@ -39,27 +52,76 @@ impl Sums {
         }
     }
 
-    /// Adds a sample's part of the sums that depend on its cell.
+    /// Adds a sample to a cell, or with a `sign` of −1 takes it out.
     #[inline]
-    pub fn add_to_cell(&mut self, cell: usize, covariates: &[f64], weight: f64, response: f64) {
-        self.weights[cell] += weight;
-        self.responses[cell] += response;
-        for (sum, value) in self.covariates[cell * self.width..].iter_mut().zip(covariates) {
-            *sum += weight * value;
+    pub fn add(&mut self, sign: f64, cell: usize, covariates: &[f64], weight: f64, response: f64) {
+        self.weights[cell] += sign * weight;
+        self.responses[cell] += sign * response;
+        self.squares += sign * response * response;
+        for (at, value) in covariates.iter().enumerate() {
+            let scaled = sign * weight * value;
+            self.covariates[cell * self.width + at] += scaled;
+            self.with_response[at] += sign * response * value;
+            vectors::add_multiple(
+                &mut self.products[at * self.width..],
+                scaled,
+                &covariates[..=at],
+            );
         }
     }
 
-    /// Adds a sample's part of the sums that do not, or with a `sign` of −1 takes it out. These
-    /// cost the most, and differ between pairs only by the samples that lack a call.
-    #[inline]
-    pub fn add_to_totals(&mut self, sign: f64, covariates: &[f64], weight: f64, response: f64) {
-        self.squares += sign * response * response;
-        for (at, value) in covariates.iter().enumerate() {
-            self.with_response[at] += sign * response * value;
-            let scaled = sign * weight * value;
-            for (sum, other) in self.products[at * self.width..].iter_mut().zip(&covariates[..=at])
+    /// Adds some `rows` of the covariates' columns to a cell. `scratch` is as long as they.
+    #[inline(always)]
+    pub fn add_columns<S: Simd>(
+        &mut self,
+        simd: S,
+        cell: usize,
+        (columns, rows): (&[Vec<f64>], Range<usize>),
+        [weights, responses]: [&[f64]; 2],
+        scratch: &mut [f64],
+    ) {
+        self.weights[cell] += vectors::sum(simd, weights);
+        self.responses[cell] += vectors::sum(simd, responses);
+        self.squares += vectors::dot(simd, responses, responses);
+        for (at, column) in columns.iter().enumerate() {
+            let column = &column[rows.clone()];
+            for ((weighted, weight), value) in scratch.iter_mut().zip(weights).zip(column) {
+                *weighted = weight * value;
+            }
+            self.covariates[cell * self.width + at] += vectors::sum(simd, scratch);
+            self.with_response[at] += vectors::dot(simd, responses, column);
+            for (sum, other) in self.products[at * self.width..].iter_mut().zip(&columns[..=at]) {
+                *sum += vectors::dot(simd, scratch, &other[rows.clone()]);
+            }
+        }
+    }
+
+    /// The same sums, without the covariates.
+    pub fn plain(&self) -> Self {
+        Self {
+            weights: self.weights,
+            responses: self.responses,
+            squares: self.squares,
+            ..Self::new(0)
+        }
+    }
+
+    /// Shares out what is in cell 0. `parts` gives a column's sums in all cells but one, which
+    /// gets the rest.
+    pub fn divide(&mut self, rest: usize, parts: impl Fn(Column) -> [f64; 9]) {
+        let divided = |whole: f64, column| {
+            let mut parts = parts(column);
+            parts[rest] = 0.0;
+            parts[rest] = whole - parts.iter().sum::<f64>();
+            parts
+        };
+        self.weights = divided(self.weights[0], Column::Weight);
+        self.responses = divided(self.responses[0], Column::Response);
+        for at in 0..self.width {
+            for (cell, part) in
+                divided(self.covariates[at], Column::Covariate(at)).into_iter().enumerate()
             {
-                *sum += scaled * other;
+                self.covariates[cell * self.width + at] = part;
             }
         }
     }

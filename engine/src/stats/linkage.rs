@@ -3,14 +3,19 @@
 use super::Table;
 
 /// The squared correlation of allele counts, as PLINK's `--r2` gives it; 0 if a SNP is constant.
+#[inline]
 pub fn r2(counts: &[[u32; 3]; 3]) -> f64 {
-    let sum = |weight: fn(i64, i64) -> i64| -> i64 {
-        let cells = (0..).zip(counts.as_flattened());
-        cells.map(|(at, &count)| weight(at / 3, at % 3) * i64::from(count)).sum()
+    // For each row: its samples, their copies of the column's allele, and the squares of those.
+    let moments = |row: &[u32; 3]| {
+        let [none, one, two] = [row[0].into(), row[1].into(), i64::from(row[2])];
+        [none + one + two, one + 2 * two, one + 4 * two]
     };
-    let (n, x, y) = (sum(|_, _| 1), sum(|x, _| x), sum(|_, y| y));
-    let covariance = (n * sum(|x, y| x * y) - x * y) as f64;
-    let variances = (n * sum(|x, _| x * x) - x * x) as f64 * (n * sum(|_, y| y * y) - y * y) as f64;
+    let [none, one, two] = [moments(&counts[0]), moments(&counts[1]), moments(&counts[2])];
+    let (n, y, yy) =
+        (none[0] + one[0] + two[0], none[1] + one[1] + two[1], none[2] + one[2] + two[2]);
+    let (x, xx, xy) = (one[0] + 2 * two[0], one[0] + 4 * two[0], one[1] + 2 * two[1]);
+    let (covariance, variances) =
+        ((n * xy - x * y) as f64, (n * xx - x * x) as f64 * (n * yy - y * y) as f64);
     if variances > 0.0 { covariance * covariance / variances } else { 0.0 }
 }
 
@@ -30,6 +35,17 @@ pub struct Disequilibrium {
 }
 
 impl Disequilibrium {
+    /// Whether r² could be so large, were the double heterozygotes all in one phase.
+    #[inline(always)]
+    pub(crate) fn may_reach(counts: &[[u32; 3]; 3], r2: f64) -> bool {
+        let ([a, b, c, d], unphased) = (shown_haplotypes(counts), f64::from(counts[1][1]));
+        let in_phase = (a + unphased) * (d + unphased) - b * c;
+        let most = in_phase.max((b + unphased) * (c + unphased) - a * d);
+        let variances: f64 =
+            [a + b, c + d, a + c, b + d].iter().map(|sum| sum + unphased).product();
+        most * most >= 0.999 * r2 * variances
+    }
+
     /// `None` if a SNP has just one allele.
     pub fn of(counts: &[[u32; 3]; 3]) -> Option<Self> {
         let [a, b, c, d] = haplotypes(counts);
@@ -46,15 +62,21 @@ impl Disequilibrium {
     }
 }
 
+/// The haplotypes of all samples but the double heterozygotes, who do not show theirs.
+#[inline(always)]
+fn shown_haplotypes(counts: &[[u32; 3]; 3]) -> [f64; 4] {
+    let shown = |row: usize, column: usize| {
+        f64::from(2 * counts[row][column] + counts[row][1] + counts[1][column])
+    };
+    [shown(0, 0), shown(0, 2), shown(2, 0), shown(2, 2)]
+}
+
 /// The expected counts of the four haplotypes where EM would come to rest.
 ///
-/// Every sample but a double heterozygote shows its haplotypes. EM's fixed points in the share of
-/// those that are in phase are the roots of a cubic, so they are found directly.
+/// EM's fixed points in the share of double heterozygotes that are in phase are
+/// the roots of a cubic, so they are found directly.
 fn haplotypes(counts: &[[u32; 3]; 3]) -> [f64; 4] {
-    let count = |row: usize, column: usize| f64::from(counts[row][column]);
-    let shown @ [a, b, c, d] = [(0, 0), (0, 2), (2, 0), (2, 2)]
-        .map(|(row, column)| 2.0 * count(row, column) + count(row, 1) + count(1, column));
-    let unphased = count(1, 1);
+    let (shown @ [a, b, c, d], unphased) = (shown_haplotypes(counts), f64::from(counts[1][1]));
     let with = |x: f64| [a + x, b + unphased - x, c + unphased - x, d + x];
     // The likelihood rises with x, the number in phase, where this is negative.
     let cubic = |x: f64| {

@@ -1,17 +1,59 @@
 //! Logistic regression on covariates and on a pair's cells, by Newton's method.
 
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use super::linear::{Solution, Sums};
 use super::terms::Term;
-use super::{Cell, Score, Statistic};
+use super::vectors::{self, LANES};
+use super::{Cell, Limit, Score, Statistic};
 
-/// The samples that share a cell and all covariates.
-#[derive(Clone, Copy, Debug)]
-pub struct Observation<'a> {
-    pub cell: usize,
-    pub covariates: &'a [f64],
-    pub counts: Cell,
+/// So many observations are worked on at once, which keeps their columns in the cache.
+const BLOCK: usize = 256;
+
+/// Groups of samples that share a cell and all covariates, as columns.
+pub struct Observations {
+    /// The cell of each run of observations, and where the run ends.
+    runs: Vec<(usize, usize)>,
+    counts: Vec<Cell>,
+    covariates: Vec<Vec<f64>>,
+    /// The totals of `counts`.
+    cells: [Cell; 9],
+}
+
+impl Observations {
+    /// With room for `count` of them, which have `width` covariates.
+    pub fn new(width: usize, count: usize) -> Self {
+        let room = if width > 0 { count + 9 * LANES } else { count };
+        let covariates = (0..width).map(|_| Vec::with_capacity(room)).collect();
+        let (runs, counts) = (Vec::with_capacity(9), Vec::with_capacity(room));
+        Self { runs, counts, covariates, cells: [[0; 2]; 9] }
+    }
+
+    /// Adds some of one cell, each with its row in the `columns` of covariates.
+    pub fn extend(&mut self, cell: usize, observed: &[(u32, Cell)], columns: &[Vec<f64>]) {
+        let add = |sum: Cell, one: &(u32, Cell)| [sum[0] + one.1[0], sum[1] + one.1[1]];
+        self.cells[cell] = observed.iter().fold(self.cells[cell], add);
+        self.counts.extend(observed.iter().map(|one| one.1));
+        // Empty observations fill up the last vector.
+        let end = self.counts.len().next_multiple_of(if columns.is_empty() { 1 } else { LANES });
+        self.counts.resize(end, [0; 2]);
+        for (own, column) in self.covariates.iter_mut().zip(columns) {
+            own.extend(observed.iter().map(|one| column[one.0 as usize]));
+            own.resize(end, 0.0);
+        }
+        self.runs.push((cell, end));
+    }
+
+    /// Whether the samples in a term's cells are all cases, or else all controls, if either holds
+    /// and the term is an indicator.
+    fn only_class(&self, term: &Term) -> Option<bool> {
+        let members = || self.cells.iter().zip(term).filter(|(_, value)| **value != 0.0);
+        let [has_controls, has_cases] =
+            [0, 1].map(|class| members().any(|(cell, _)| cell[class] > 0));
+        (has_controls != has_cases && members().all(|(_, &value)| value == 1.0))
+            .then_some(has_cases)
+    }
 }
 
 /// A linear predictor: a value for each cell, and a slope for each covariate.
@@ -37,17 +79,6 @@ impl Predictor {
         Self { cells: [log_odds; 9], slopes: vec![0.0; covariates] }
     }
 
-    pub fn at(&self, cell: usize, covariates: &[f64]) -> f64 {
-        self.cells[cell]
-            + self.slopes.iter().zip(covariates).map(|(slope, value)| slope * value).sum::<f64>()
-    }
-
-    /// The chances of being a control and a case.
-    pub fn chances(&self, cell: usize, covariates: &[f64]) -> [f64; 2] {
-        let odds = libm::exp(self.at(cell, covariates).clamp(-300.0, 300.0));
-        [1.0 / (1.0 + odds), odds / (1.0 + odds)]
-    }
-
     fn moved(&self, step: &Self, length: f64) -> Self {
         Self {
             cells: std::array::from_fn(|cell| self.cells[cell] + length * step.cells[cell]),
@@ -61,9 +92,28 @@ impl Predictor {
     }
 }
 
+/// The chances of being a control and a case.
+pub fn chances(log_odds: f64) -> [f64; 2] {
+    chances_and_losses(log_odds)[0]
+}
+
+/// The chances of being a control and a case, and −ln of each.
+#[inline(always)]
+fn chances_and_losses(log_odds: f64) -> [[f64; 2]; 2] {
+    let distance = if log_odds.abs() < 300.0 { log_odds.abs() } else { 300.0 };
+    let odds = vectors::exp(-distance);
+    let (likelier, loss) = (1.0 / (1.0 + odds), vectors::ln_1p(odds));
+    let (rarer, its_loss) = (odds * likelier, loss + distance);
+    if log_odds > 0.0 {
+        [[rarer, likelier], [its_loss, loss]]
+    } else {
+        [[likelier, rarer], [loss, its_loss]]
+    }
+}
+
 /// A predictor, and how well it fits some observations.
 pub struct Logistic<'a> {
-    observations: &'a [Observation<'a>],
+    observations: &'a Observations,
     pub predictor: Predictor,
     /// −2 ln likelihood.
     deviance: f64,
@@ -71,35 +121,41 @@ pub struct Logistic<'a> {
 }
 
 impl<'a> Logistic<'a> {
-    pub fn at(observations: &'a [Observation<'a>], predictor: Predictor) -> Self {
-        let (mut deviance, mut sums) = (0.0, Sums::new(predictor.slopes.len()));
-        let mut likelihood = 1.0;
-        for &Observation { cell, covariates, counts } in observations {
-            let chances = predictor.chances(cell, covariates);
-            if counts[0] + counts[1] == 1 {
-                // Single samples share a logarithm, for as long as their product cannot underflow.
-                likelihood *= chances[counts[1] as usize];
-                if likelihood < 1e-150 {
-                    deviance -= 2.0 * libm::log(std::mem::replace(&mut likelihood, 1.0));
+    pub fn at(observations: &'a Observations, predictor: Predictor) -> Self {
+        let Observations { runs, counts, covariates, .. } = observations;
+        let (mut loss, mut sums) = (0.0, Sums::new(covariates.len()));
+        let room = counts.len().min(BLOCK);
+        let mut scratch = vec![0.0; 3 * room];
+        let (values, rest) = scratch.split_at_mut(room);
+        let (weights, residuals) = rest.split_at_mut(room);
+        let mut start = 0;
+        dispatch!(Level::new(), simd => for &(cell, end) in runs {
+            while start < end {
+                let block = start..end.min(start + BLOCK);
+                let (counts, length) = (&counts[block.clone()], block.len());
+                let (values, weights, residuals) =
+                    (&mut values[..length], &mut weights[..length], &mut residuals[..length]);
+                values.fill(predictor.cells[cell]);
+                for (&slope, column) in predictor.slopes.iter().zip(covariates) {
+                    vectors::add_multiple(values, slope, &column[block.clone()]);
                 }
-            } else {
-                for class in (0..2).filter(|&class| counts[class] > 0) {
-                    deviance -= 2.0 * f64::from(counts[class]) * libm::log(chances[class]);
-                }
+                weigh(counts, values, weights, residuals);
+                loss += vectors::sum(simd, values);
+                sums.add_columns(simd, cell, (covariates, block), [weights, residuals], values);
+                start += length;
             }
-            let counts = counts.map(f64::from);
-            let weight = (counts[0] + counts[1]) * chances[0] * chances[1];
-            let residual = counts[1] * chances[0] - counts[0] * chances[1];
-            sums.add_to_cell(cell, covariates, weight, residual);
-            sums.add_to_totals(1.0, covariates, weight, residual);
-        }
-        Self { observations, predictor, deviance: deviance - 2.0 * libm::log(likelihood), sums }
+        });
+        Self { observations, predictor, deviance: 2.0 * loss, sums }
     }
 
     /// Climbs to the most likely model of the covariates and `terms`. Also gives the last normal
     /// equations, and how far the last term's coefficient has moved.
     pub fn fit(mut self, terms: &[Term]) -> (Self, Solution, f64) {
         let mut last_coefficient = 0.0;
+        // The coefficient of a pattern is reported, so that one is left to find its own way.
+        if terms.len() > 2 {
+            self = self.with_infinite_effects(terms);
+        }
         for round in 0.. {
             let solution = self.sums.solve(terms);
             let coefficients = solution.coefficients();
@@ -128,15 +184,35 @@ impl<'a> Logistic<'a> {
         unreachable!("the hundredth round ends the loop")
     }
 
+    /// A genotype of one class has an infinite effect, which Newton's method nears by 1 a round.
+    fn with_infinite_effects(self, terms: &[Term]) -> Self {
+        let mut cells = self.predictor.cells;
+        for term in terms {
+            if let Some(are_cases) = self.observations.only_class(term) {
+                vectors::add_multiple(&mut cells, if are_cases { 50.0 } else { -50.0 }, term);
+            }
+        }
+        if cells == self.predictor.cells {
+            return self;
+        }
+        Self::at(self.observations, Predictor { cells, ..self.predictor })
+    }
+
     /// Tests `extra` terms beyond `null` ones, by the score and by the likelihood ratio. Gives
-    /// `None`, sooner, if the statistic is sure to be below `least`.
-    pub fn test(self, null: &[Term], extra: &[Term], rule: Statistic, least: f64) -> Option<Score> {
+    /// `None`, sooner, if the p-value is sure to be beyond `reach`.
+    pub fn test(
+        self,
+        null: &[Term],
+        extra: &[Term],
+        rule: Statistic,
+        reach: Option<&Limit>,
+    ) -> Option<Score> {
         // The rank is taken before a fit has driven any cell's weight to 0.
         let terms = [null, extra].concat();
         let df = self.sums.solve(&terms).last(extra.len()).1 as u8;
         let reduced = self.fit(null).0;
         let (score, deviance) = (reduced.sums.solve(&terms).last(extra.len()).0, reduced.deviance);
-        if score < least && rule != Statistic::Deviance {
+        if rule != Statistic::Deviance && reach.is_some_and(|reach| reach.rules_out(score, df)) {
             return None;
         }
         let (full, solution, coefficient) = reduced.fit(&terms);
@@ -145,5 +221,20 @@ impl<'a> Logistic<'a> {
         let error = solution.last_effect()[1];
         let effect = (extra.len() == 1 && df == 1 && error > 0.0).then_some([coefficient, error]);
         Some(Score { effect, ..rule.choose(score, deviance, df).into() })
+    }
+}
+
+/// Turns each observation's log-odds in `values` into its loss, and gives its weight and residual.
+#[inline(always)]
+fn weigh(counts: &[Cell], values: &mut [f64], weights: &mut [f64], residuals: &mut [f64]) {
+    for (((counts, value), weight), residual) in
+        counts.iter().zip(values).zip(weights).zip(residuals)
+    {
+        let [chances, losses] = chances_and_losses(*value);
+        // Signed integers convert in one instruction.
+        let (controls, cases) = (f64::from(counts[0] as i32), f64::from(counts[1] as i32));
+        *value = controls * losses[0] + cases * losses[1];
+        *weight = (controls + cases) * chances[0] * chances[1];
+        *residual = cases * chances[0] - controls * chances[1];
     }
 }

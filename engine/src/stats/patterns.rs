@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Score, Statistic, Test, association};
+use super::{Cell, Limit, Score, Statistic, Test, association};
 
 /// The high-risk cells as nine bits, from the highest, row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -100,33 +100,31 @@ impl Split {
     /// The split with the largest Pearson statistic. It is always one of the eight that part the
     /// cells in the order of their share of cases. An empty cell is low-risk.
     pub fn best(cells: &[Cell; 9]) -> Self {
-        let share = |at: usize| {
-            if cells[at] == [0, 0] {
-                -1.0
-            } else {
-                f64::from(cells[at][1]) / f64::from(cells[at][0] + cells[at][1])
-            }
+        // Shares that differ do so before their last four bits, which can thus name the cell.
+        let key = |at: usize| {
+            let [controls, cases] = cells[at];
+            let share = f64::from(cases) / f64::from((controls + cases).max(1));
+            (share.to_bits() + (u64::from(controls + cases > 0) << 4)) & !15 | (8 - at as u64)
         };
         // Counting the cells that go before each sorts them without a branch.
-        let (shares, mut order): ([f64; 9], _) = (std::array::from_fn(share), [0; 9]);
-        for (at, &own) in shares.iter().enumerate() {
-            let before = |(other, &share): (usize, &f64)| {
-                usize::from((share > own) | (share == own) & (other < at))
-            };
-            order[shares.iter().enumerate().map(before).sum::<usize>()] = at;
+        let (keys, mut order): ([u64; 9], _) = (std::array::from_fn(key), [0; 9]);
+        for (at, &own) in keys.iter().enumerate() {
+            order[keys.iter().map(|&other| usize::from(other > own)).sum::<usize>()] = at;
         }
-        let all = [0, 1].map(|class| cells.iter().map(|cell| i64::from(cell[class])).sum::<i64>());
-        let (mut high, mut bits, mut best) = ([0, 0], 0, (0.0, 0));
+        let all = cells.iter().fold([0; 2], |all, cell| [all[0] + cell[0], all[1] + cell[1]]);
+        let (mut high, mut bits, mut best) = ([0, 0], 0, (0.0, 0, [0, 0]));
         for at in order {
-            high = [0, 1].map(|class| high[class] + i64::from(cells[at][class]));
-            bits |= 1 << (8 - at);
-            let (size, excess) = (high[0] + high[1], (high[1] * all[0] - high[0] * all[1]) as f64);
-            let pearson = excess * excess / (size * (all[0] + all[1] - size)).max(1) as f64;
-            if pearson > best.0 {
-                best = (pearson, bits);
-            }
+            (high, bits) = ([high[0] + cells[at][0], high[1] + cells[at][1]], bits | 1 << (8 - at));
+            let [controls, cases, all_controls, all_cases] =
+                [high[0].into(), high[1].into(), all[0].into(), i64::from(all[1])];
+            let (size, excess) =
+                (controls + cases, (cases * all_controls - controls * all_cases) as f64);
+            let pearson =
+                excess * excess / (size * (all_controls + all_cases - size)).max(1) as f64;
+            best = std::hint::select_unpredictable(pearson > best.0, (pearson, bits, high), best);
         }
-        Self::new(cells, Pattern(best.1))
+        let (_, bits, high) = best;
+        Self { pattern: Pattern(bits), table: [[all[0] - high[0], all[1] - high[1]], high] }
     }
 
     /// Every way to part the occupied cells in two, with the riskier side as the pattern.
@@ -161,6 +159,17 @@ impl Split {
         } else {
             8.0
         }
+    }
+
+    /// The limit of the best split's corrected p-value, by the pair's [`freedom`](Self::freedom).
+    pub(crate) fn limit(ln_p: f64, rule: Statistic) -> Limit {
+        Limit::by(ln_p, |freedom| {
+            (ln_p - libm::log(Self::tried(usize::from(freedom) + 1, rule)), 1)
+        })
+    }
+
+    pub(crate) fn freedom(occupied_cells: usize) -> u8 {
+        occupied_cells.saturating_sub(1) as u8
     }
 
     /// Makes `score`, a test of this split, into the test of the best of a pair's splits.

@@ -21,17 +21,22 @@ impl Table {
     }
 
     /// The nine cells, row by row.
+    #[inline]
     pub fn cells(&self) -> [Cell; 9] {
-        array::from_fn(|at| self.0.each_ref().map(|class| class[at / 3][at % 3]))
+        array::from_fn(|at| [self.0[0][at / 3][at % 3], self.0[1][at / 3][at % 3]])
     }
 
     /// The first SNP's cells and the second's, in the samples of this table.
+    #[inline]
     pub fn margins(&self) -> [[Cell; 3]; 2] {
-        let classes = self.0.each_ref();
-        [
-            array::from_fn(|row| classes.map(|class| class[row].iter().sum())),
-            array::from_fn(|column| classes.map(|class| class.iter().map(|row| row[column]).sum())),
-        ]
+        let mut margins = [[[0; 2]; 3]; 2];
+        for (class, counts) in self.0.iter().enumerate() {
+            for (at, count) in counts.as_flattened().iter().enumerate() {
+                margins[0][at / 3][class] += count;
+                margins[1][at % 3][class] += count;
+            }
+        }
+        margins
     }
 
     /// The number of controls and of cases.

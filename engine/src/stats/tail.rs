@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use serde::{Deserialize, Serialize};
+
 /// ln P(χ² ≥ `statistic`), which stays exact long after the probability underflows.
 ///
 /// For whole degrees of freedom the tail is a finite sum (Abramowitz and Stegun, 26.4.4 and
@@ -86,11 +88,70 @@ pub fn critical_value(ln_p: f64, ln_tail: impl Fn(f64) -> f64) -> f64 {
     below
 }
 
+/// A limit on p, which most χ² statistics can be held against without working out their tails.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limit {
+    pub ln_p: f64,
+    /// By degrees of freedom, from 1.
+    critical: [f64; 8],
+}
+
+impl Limit {
+    pub fn new(ln_p: f64) -> Self {
+        Self::by(ln_p, |freedom| (ln_p, freedom))
+    }
+
+    /// For a test whose own limit and degrees of freedom follow from another measure of freedom.
+    pub fn by(ln_p: f64, own: impl Fn(u8) -> (f64, u8)) -> Self {
+        let critical = |at: usize| {
+            let (ln_p, df) = own(at as u8 + 1);
+            critical_value(ln_p, |statistic| ln_tail(statistic, df))
+        };
+        Self { ln_p, critical: std::array::from_fn(critical) }
+    }
+
+    /// Whether a statistic is within the limit, unless it is too close to tell.
+    #[inline]
+    pub fn decides(&self, statistic: f64, df: u8) -> Option<bool> {
+        let critical = self.critical.get(usize::from(df).wrapping_sub(1))?;
+        let is_clear = self.ln_p < 0.0 && (statistic - critical).abs() > 1e-6 * (1.0 + critical);
+        is_clear.then_some(statistic > *critical)
+    }
+
+    #[inline]
+    pub fn rules_out(&self, statistic: f64, df: u8) -> bool {
+        self.decides(statistic, df) == Some(false)
+    }
+
+    #[inline]
+    pub fn is_reached(&self, statistic: f64, df: u8) -> bool {
+        self.decides(statistic, df).unwrap_or_else(|| ln_tail(statistic, df) <= self.ln_p)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use statrs::distribution::{ChiSquared, ContinuousCDF};
 
     use super::*;
+
+    #[test]
+    fn a_limit_decides_as_the_tail_does() {
+        for (ln_p, df) in [0.0, -1e-9, -3.0, -25.0, -900.0, f64::MIN]
+            .into_iter()
+            .flat_map(|ln_p| (0..=9).map(move |df| (ln_p, df)))
+        {
+            let (limit, critical) = (Limit::new(ln_p), critical_value(ln_p, |at| ln_tail(at, df)));
+            for factor in [0.0, 0.5, 1.0 - 1e-5, 1.0 - 1e-12, 1.0, 1.0 + 1e-12, 1.0 + 1e-5, 2.0] {
+                let statistic = critical.min(1e6) * factor;
+                assert_eq!(
+                    limit.is_reached(statistic, df),
+                    ln_tail(statistic, df) <= ln_p,
+                    "{statistic} {df}"
+                );
+            }
+        }
+    }
 
     #[test]
     fn agrees_with_statrs_until_that_underflows() {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{GenotypeSource, Genotypes, Variant, mask_of};
+use super::{GenotypeSource, Genotypes, Variant, mask};
 
 /// Where a variant is: a number for its chromosome, and its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ impl Chromosomes {
 
     /// Whether 24 or 26 has heterozygotes, as in a sheep and not on a Y or a mitochondrion.
     fn haploids_look_diploid(variants: &[Variant], genotypes: &Genotypes) -> bool {
-        let everyone = mask_of(&vec![true; genotypes.samples()]);
+        let everyone = mask::everyone(genotypes.samples());
         let (mut diploid, mut haploid) = (0, 0);
         for (at, variant) in (0..).zip(variants) {
             if matches!(chromosome_key(&variant.chromosome), "24" | "26") {

@@ -3,7 +3,8 @@
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
-use super::{Calls, having};
+use super::{Calls, having, mask};
+use crate::stats::Table;
 
 /// A sample's class. Arrays over classes hold controls first, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,20 +37,24 @@ impl Cohort {
 
     /// The number of controls and of cases.
     pub fn sizes(&self) -> [u32; 2] {
-        self.masks.each_ref().map(|mask| mask.iter().map(|word| word.count_ones()).sum())
+        self.masks.each_ref().map(|mask| mask::size(mask))
+    }
+
+    /// The number of samples that take part.
+    pub fn size(&self) -> u32 {
+        self.sizes().iter().sum()
     }
 
     /// A sample's class, if it takes part.
     pub fn status(&self, sample: usize) -> Option<Status> {
         [Status::Control, Status::Case]
             .into_iter()
-            .find(|&status| self.masks[status as usize][sample / 64] >> (sample % 64) & 1 == 1)
+            .find(|&status| mask::has(&self.masks[status as usize], sample))
     }
 
     /// The samples that take part, in ascending order.
     pub fn samples(&self) -> impl Iterator<Item = usize> {
-        (0..self.words())
-            .flat_map(|word| set_bits(self.members(word)).map(move |bit| 64 * word + bit))
+        mask::members((0..self.words()).map(|word| self.members(word)))
     }
 
     /// The length of a mask.
@@ -80,52 +85,9 @@ impl Cohort {
         self.masks.each_ref().map(|mask| calls.count_codes(mask))
     }
 
-    /// The sum of the samples' `values` for each pair of genotypes.
-    pub(crate) fn sum_by_codes(
-        &self,
-        first: Calls,
-        second: Calls,
-        values: &[f64],
-    ) -> [[f64; 3]; 3] {
-        // Each bit of a byte goes to the lowest bit of a byte of its own.
-        let spread = |byte: u8| {
-            (((u64::from(byte) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201)
-                + 0x7f7f_7f7f_7f7f_7f7f)
-                >> 7
-                & 0x0101_0101_0101_0101
-        };
-        // Eight banks of sums, so that no addition waits for the one before it.
-        let mut banks = [[0.0; 16]; 8];
-        for (word, values) in values.chunks(64).enumerate() {
-            let absent = !self.members(word);
-            let planes = [
-                second.low[word],
-                second.high[word],
-                first.low[word] | absent,
-                first.high[word] | absent,
-            ]
-            .map(u64::to_le_bytes);
-            let mut padded = [0.0; 64];
-            let values = values.first_chunk::<64>().unwrap_or_else(|| {
-                padded[..values.len()].copy_from_slice(values);
-                &padded
-            });
-            for (byte, values) in values.as_chunks::<8>().0.iter().enumerate() {
-                let cells =
-                    (0..4).fold(0, |cells, plane| cells | spread(planes[plane][byte]) << plane);
-                for (lane, bank) in banks.iter_mut().enumerate() {
-                    bank[(cells >> (8 * lane) & 15) as usize] += values[lane];
-                }
-            }
-        }
-        std::array::from_fn(|row| {
-            std::array::from_fn(|column| banks.iter().map(|bank| bank[4 * row + column]).sum())
-        })
-    }
-
     /// The samples of each class that have each pair of genotypes: one pair's table, counted
     /// directly. Scans use the far faster kernels.
-    pub(crate) fn count_pair(&self, first: Calls, second: Calls) -> [[[u32; 3]; 3]; 2] {
+    pub(crate) fn count_pair(&self, first: Calls, second: Calls) -> Table {
         let mut cells = [[[0; 3]; 3]; 2];
         let words = self.words();
         let [first, second] =
@@ -146,16 +108,6 @@ impl Cohort {
                 }
             }
         });
-        cells
+        Table(cells)
     }
-}
-
-/// The positions of the set bits, from the lowest.
-#[inline(always)]
-pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        position
-    })
 }

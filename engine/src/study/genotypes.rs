@@ -137,6 +137,11 @@ impl Genotypes {
         self.words.len() / Self::words_per_variant(self.samples)
     }
 
+    /// The memory that the calls take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.words[..])
+    }
+
     /// Every variant's planes, one variant after another.
     pub(crate) fn words(&self) -> &[u64] {
         &self.words

@@ -11,6 +11,18 @@ pub enum Trait {
     Quantitative(Vec<Option<f64>>),
 }
 
+impl Trait {
+    /// Each sample's value, with 1 for a case and 0 for a control.
+    pub fn numbers(&self) -> Box<dyn Iterator<Item = Option<f64>> + '_> {
+        match self {
+            Self::Binary(statuses) => {
+                Box::new(statuses.iter().map(|status| status.map(|status| f64::from(status as u8))))
+            }
+            Self::Quantitative(values) => Box::new(values.iter().copied()),
+        }
+    }
+}
+
 /// Each sample's value of a covariate; `None` where it is missing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Covariate {

@@ -5,16 +5,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::{Covariate, Genotypes, Sample, Study, Trait, Variant, set_bits};
-
-/// A bit for each flag, as long as a plane of that many samples.
-pub(crate) fn mask_of(flags: &[bool]) -> Vec<u64> {
-    let mut mask = vec![0; flags.len().div_ceil(64).max(1)];
-    for (at, &flag) in flags.iter().enumerate() {
-        mask[at / 64] |= u64::from(flag) << (at % 64);
-    }
-    mask
-}
+use super::{Covariate, Genotypes, Sample, Study, Trait, Variant, mask, set_bits};
 
 fn retain<T>(items: &mut Vec<T>, kept: &[bool]) -> Vec<T> {
     let mut kept = kept.iter();
@@ -161,7 +152,7 @@ struct Squeezer {
 
 impl Squeezer {
     fn new(kept: &[bool]) -> Self {
-        let mask = mask_of(kept);
+        let mask = mask::of(kept);
         let moves = std::array::from_fn(|digit| {
             let moving = |&word: &u64| {
                 let gaps = set_bits(word).enumerate().map(|(rank, bit)| (bit, bit - rank));

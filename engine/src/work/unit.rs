@@ -10,7 +10,8 @@ use crate::scan::details::{Detail, Details};
 use crate::scan::links::LinkScan;
 use crate::scan::permutations::{Permutations, Term};
 use crate::scan::response::Model;
-use crate::scan::scoring::{PairScan, Tally};
+use crate::scan::scoring::PairScan;
+use crate::scan::tally::Tally;
 use crate::study::GenotypeSource;
 
 /// A piece of work that needs nothing but the calls of the variants that it names.

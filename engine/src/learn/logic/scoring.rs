@@ -7,7 +7,7 @@ use super::regression::{self, Cells};
 use crate::learn::predictors::{GROUP, Predictors};
 use crate::learn::split::{self, GroupSums, Row};
 use crate::learn::target::Target;
-use crate::study::set_bits;
+use crate::study::mask::members;
 
 /// A quantitative trait is rounded to this many bits, and summed a plane at a time.
 const BITS: usize = 14;
@@ -176,9 +176,8 @@ impl<'a> Scorer<'a> {
         });
         let groups = self.predictors.groups();
         let of_combination = |(_, mask, _): &(usize, Vec<u64>, [f64; 2])| {
-            let decided = (0..mask.len()).flat_map(|word| {
-                set_bits(mask[word] & at_most[word] & !anyway[word]).map(move |bit| 64 * word + bit)
-            });
+            let decided =
+                members((0..mask.len()).map(|word| mask[word] & at_most[word] & !anyway[word]));
             let rows: Vec<_> = decided
                 .map(|sample| Row { sample: sample as u32, weight: 1, value: self.values[sample] })
                 .collect();

@@ -101,7 +101,7 @@ impl<'a, T: Number> Panel<'a, T> {
                 row.by_copies[usize::from(copies - 1)][snp - first] = row.all;
             }
         }
-        let mut members = crate::study::mask_of(
+        let mut members = crate::study::mask::of(
             &scores.values.iter().map(|&value| value != 0).collect::<Vec<_>>(),
         );
         members.resize(predictors.words(), 0);

@@ -8,7 +8,8 @@ use super::{Adjustment, Threshold, candidate_limit};
 use crate::Result;
 use crate::methods::search::Search;
 use crate::scan::ledger::{Bin, Ledger};
-use crate::scan::scoring::{Goal, Kept};
+use crate::scan::scoring::Goal;
+use crate::scan::tally::Kept;
 
 /// Up to this many pairs are all ranked, so that every adjusted p-value is exact. Fewer are if
 /// each needs a refit.

@@ -7,7 +7,8 @@ use crate::Result;
 use crate::methods::round::{FEWEST_LISTED, Tested};
 use crate::methods::search::Search;
 use crate::random::{self, Purpose};
-use crate::scan::scoring::{Goal, Kept, Scoring};
+use crate::scan::scoring::{Goal, Scoring};
+use crate::scan::tally::Kept;
 
 /// Permutations of cases and controls share a pass, and the search may stop after each batch.
 const BATCH: u32 = 16;

@@ -44,7 +44,10 @@ pub(crate) fn read(files: &dyn Files, file: &str, study: &Study) -> Result<Fitte
     let mut fit = stored
         .fit
         .ok_or_else(|| fault("it holds no model to apply; cart, c50 and logic write one".into()))?;
-    let finder = Finder::new(study);
+    let finder = Finder::new(
+        study,
+        fit.rules.iter().flat_map(|rule| rule.when.genotypes()).map(|one| &*one.snp),
+    );
     for genotype in fit.rules.iter_mut().flat_map(|rule| rule.when.genotypes_mut()) {
         let [counted, other] =
             genotype.alleles.clone().map(|allele| Some(allele).filter(|allele| allele != "."));
@@ -78,21 +81,10 @@ pub(crate) fn read(files: &dyn Files, file: &str, study: &Study) -> Result<Fitte
 }
 
 pub(crate) fn run(mut fit: FittedModel, study: &Study) -> Applied {
-    let (values, is_binary) = match &study.phenotype.values {
-        Trait::Binary(statuses) => (
-            statuses
-                .iter()
-                .map(|status| status.map_or(0.0, |status| f64::from(status as u8)))
-                .collect(),
-            true,
-        ),
-        Trait::Quantitative(values) => {
-            (values.iter().map(|value| value.unwrap_or(0.0)).collect(), false)
-        }
-    };
+    let is_binary = matches!(study.phenotype.values, Trait::Binary(_));
     let target = Target {
         members: study.cohort.samples().map(|sample| sample as u32).collect(),
-        values,
+        values: study.phenotype.values.numbers().map(Option::unwrap_or_default).collect(),
         is_binary,
         strata: Vec::new(),
     };

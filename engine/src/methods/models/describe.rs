@@ -5,7 +5,7 @@ use crate::learn::predictors::Feature;
 use crate::learn::target::Target;
 use crate::learn::tree::Condition;
 use crate::stats::terms::{CONSTANT, Term};
-use crate::stats::{Logistic, Observation, Predictor, Score, Statistic, Sums};
+use crate::stats::{Logistic, Observations, Predictor, Score, Statistic, Sums};
 use crate::study::{GenotypeSource, Study};
 
 /// A rule of more conditions has more combinations of them than can be fitted.
@@ -16,7 +16,7 @@ impl Search {
         let Feature { variant, flipped, median } = self.features.list[predictor as usize / 2];
         let of_study = &self.survey.study.variants[variant as usize];
         Genotype {
-            snp: of_study.id.clone(),
+            snp: of_study.id.to_string(),
             pos: of_study.position,
             alleles: [flipped, !flipped]
                 .map(|second| of_study.alleles[usize::from(second)].to_string()),
@@ -31,6 +31,12 @@ impl Search {
             true,
             conditions.iter().map(|&condition| Expression::Is(self.genotype(condition))),
         )
+    }
+
+    pub(super) fn among_analysed(&self, mut samples: Vec<u64>) -> Vec<u64> {
+        let cohort = &self.survey.study.cohort;
+        samples.iter_mut().enumerate().for_each(|(word, bits)| *bits &= cohort.members(word));
+        samples
     }
 
     pub(super) fn rule(&self, when: Expression, weight: f64) -> ModelRule {
@@ -67,10 +73,6 @@ impl Expression {
         }
         mask
     }
-}
-
-pub(crate) fn is_set(mask: &[u64], sample: usize) -> bool {
-    mask[sample / 64] >> (sample % 64) & 1 == 1
 }
 
 impl ModelRule {
@@ -140,25 +142,24 @@ fn interaction(
         profiles.iter().fold([0.0; 2], |all, (.., one)| [all[0] + one[0], all[1] + one[1]]);
     let score = if is_binary {
         let counts = |[size, cases]: [f64; 2]| [(size - cases) as u32, cases as u32];
-        let observations: Vec<_> = profiles
-            .iter()
-            .map(|(cell, covariates, sums)| Observation {
-                cell: *cell,
-                covariates,
-                counts: counts(*sums),
-            })
-            .collect();
+        let column = |at: usize| profiles.iter().map(|profile| profile.1[at]).collect();
+        let columns: Vec<_> = (0..width).map(column).collect();
+        let mut observations = Observations::new(width, profiles.len());
+        for cell in 0..2 {
+            let members = (0..).zip(&profiles).filter(|(_, profile)| profile.0 == cell);
+            let observed: Vec<_> = members.map(|(row, profile)| (row, counts(profile.2))).collect();
+            observations.extend(cell, &observed, &columns);
+        }
         Logistic::at(&observations, Predictor::overall(counts([size, sum]), width)).test(
             &[CONSTANT],
             &[MEETS],
             Statistic::Smaller,
-            0.0,
+            None,
         )?
     } else {
         let mut sums = Sums::new(width);
         for (cell, covariates, [size, sum]) in &profiles {
-            sums.add_to_cell(*cell, covariates, *size, *sum);
-            sums.add_to_totals(1.0, covariates, *size, *sum);
+            sums.add(1.0, *cell, covariates, *size, *sum);
         }
         let solution = sums.solve(&[CONSTANT, MEETS]);
         let ((explained, df), (all, rank)) = (solution.last(1), solution.last(usize::MAX));

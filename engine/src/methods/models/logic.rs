@@ -1,9 +1,6 @@
 //! `logic`.
 
-use super::{
-    Expression, FittedModel, Link, ModelFindings, Search, ValidationPoint, foreign,
-    one_standard_error,
-};
+use super::{Expression, FittedModel, Link, ModelFindings, Search, foreign, validation};
 use crate::Result;
 use crate::learn::fit::{Fitted, Kind};
 use crate::learn::logic::formula::{Formula, Token};
@@ -59,17 +56,9 @@ pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<Model
             .await?;
         let losses =
             losses.into_iter().map(loss).collect::<Option<Vec<_>>>().ok_or_else(foreign)?;
-        let (points, chosen) = one_standard_error(
-            &losses.chunks(largest.leaves).map(<[f64]>::to_vec).collect::<Vec<_>>(),
-        );
-        let per_sample = f64::from(folds) / search.target.members.len() as f64;
-        let point = |(at, [loss, se]): (usize, [f64; 2])| ValidationPoint {
-            leaves: at as u32 + 1,
-            loss: loss * per_sample,
-            se: se * per_sample,
-            chosen: at == chosen,
-        };
-        validation = points.into_iter().enumerate().map(point).collect();
+        let by_fold: Vec<_> = losses.chunks(largest.leaves).map(<[f64]>::to_vec).collect();
+        let chosen;
+        (validation, chosen) = validation::points(search, &by_fold, |at| at + 1);
         if chosen + 1 < largest.leaves {
             model = fit(Logic { leaves: chosen + 1, ..largest }).await?;
         }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{MdrCell, MdrOrder, ModelFindings, Search, foreign, one_standard_error};
+use super::validation::one_standard_error;
+use super::{MdrCell, MdrOrder, ModelFindings, Search, foreign};
 use crate::learn::fit::{Fitted, Kind};
 use crate::learn::mdr::{Leaders, PANEL, Part, Scores, copies};
 use crate::options::MdrOptions;

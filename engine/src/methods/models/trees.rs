@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    FittedModel, Link, ModelFindings, Randomisation, Search, TreeNode, ValidationPoint, foreign,
-    one_standard_error,
+    FittedModel, Link, ModelFindings, Randomisation, Search, TreeNode, foreign, validation,
 };
 use crate::Result;
 use crate::learn::c50::{C50, Classifier};
@@ -12,6 +11,7 @@ use crate::learn::cart::{Cart, Grown};
 use crate::learn::fit::{Fitted, Kind};
 use crate::learn::tree::Tree;
 use crate::options::{C50Options, CartOptions};
+use crate::study::mask;
 
 /// Every split is held against the best first splits of permuted traits, which cost a pass each.
 async fn test_splits(
@@ -40,12 +40,8 @@ fn splits(tree: &Tree) -> Vec<(usize, u32)> {
 fn nodes(search: &Search, tree: &Tree, numbers_leaves: bool) -> Vec<TreeNode> {
     let mut leaves = 1..;
     let node = |(at, path): (usize, Vec<_>)| {
-        let mask = search.all_of(&path).mask(&search.survey.study);
-        let members = mask.iter().enumerate().flat_map(|(word, &bits)| {
-            crate::study::set_bits(bits & search.survey.study.cohort.members(word))
-                .map(move |bit| 64 * word + bit)
-        });
-        let (samples, sum) = members
+        let meeting = search.among_analysed(search.all_of(&path).mask(&search.survey.study));
+        let (samples, sum) = mask::members(meeting)
             .fold((0, 0.0), |(count, sum), sample| (count + 1, sum + search.plain.values[sample]));
         // What earlier splits of the same SNP have ruled out is left out of the wording.
         let same_snp: Vec<_> = path
@@ -105,26 +101,13 @@ pub(super) async fn cart(search: &Search, options: &CartOptions) -> Result<Model
             .collect();
         let losses =
             |fitted| if let Fitted::Numbers(losses) = fitted { Ok(losses) } else { Err(foreign()) };
-        let (points, chosen) = one_standard_error(
-            &search
-                .fit("Cross-validating", &kinds)
-                .await?
-                .into_iter()
-                .map(losses)
-                .collect::<Result<Vec<_>>>()?,
-        );
-        let per_sample = f64::from(folds) / search.target.members.len() as f64;
-        let point = |(at, [loss, se]): (usize, [f64; 2])| {
-            let leaves =
-                1 + complexities.iter().filter(|&&level| level > prices[at]).count() as u32;
-            ValidationPoint {
-                leaves,
-                loss: loss * per_sample,
-                se: se * per_sample,
-                chosen: at == chosen,
-            }
-        };
-        (price, validation) = (prices[chosen], points.into_iter().enumerate().map(point).collect());
+        let by_fold = search.fit("Cross-validating", &kinds).await?.into_iter().map(losses);
+        let leaves =
+            |at: usize| 1 + complexities.iter().filter(|&&level| level > prices[at]).count();
+        let chosen;
+        (validation, chosen) =
+            validation::points(search, &by_fold.collect::<Result<Vec<_>>>()?, leaves);
+        price = prices[chosen];
     }
     // A significant split stays, with those above it, even if it helps prediction too little.
     let is_significant = |at: usize| !published && search.selects(&test, evidence[at]);
@@ -205,13 +188,9 @@ pub(super) async fn c50(search: &Search, options: &C50Options) -> Result<ModelFi
             fit.rules.push(search.rule(when, rule.vote()));
         }
     }
-    let share = |mask: &Vec<u64>| {
-        let asked: u32 = mask
-            .iter()
-            .enumerate()
-            .map(|(word, bits)| (bits & search.survey.study.cohort.members(word)).count_ones())
-            .sum();
-        f64::from(asked) / search.target.members.len() as f64
+    let share = |asked: &Vec<u64>| {
+        f64::from(mask::size(&search.among_analysed(asked.clone())))
+            / search.target.members.len() as f64
     };
     let in_model = published && search.selects(&test, 0.0);
     let mut measured: BTreeMap<_, _> =

@@ -71,7 +71,7 @@ pub async fn search(
         }
     }
     // Drawing a permutation costs as much as counting some hundred pairs under it.
-    let samples = f64::from(round.response.cohort.sizes().iter().sum::<u32>());
+    let samples = f64::from(round.response.cohort.size());
     let costs = spans
         .iter()
         .map(|(pairs, some)| samples * (some.len() * (pairs.len() + 300)) as f64)

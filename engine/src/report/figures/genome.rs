@@ -117,7 +117,7 @@ impl Genome {
                 let [first, second] =
                     [variant, other].map(|variant| study.genotypes.calls(variant));
                 // Among cases, the SNPs of one cause are correlated without any linkage.
-                let [counts, _] = study.cohort.count_pair(first, second);
+                let [counts, _] = study.cohort.count_pair(first, second).0;
                 let Disequilibrium { r2, d_prime } =
                     Disequilibrium::of(&counts).unwrap_or_default();
                 let corner = [4.0 + side * column as f64, y];

@@ -100,7 +100,7 @@ impl<S: Simd> Tables<S> {
     /// The deviance of no effects at all, which bounds that of any test. It is the bound of
     /// [`Self::deviance`], with both classes given the divisor of the smaller.
     #[inline(always)]
-    pub fn null_deviance(&self, least: f32) -> u64 {
+    pub fn null_deviance(&self, least: Lanes<S>) -> u64 {
         let others = self.size - self.sum;
         let shrinkage = (self.sum.at_most(others) * -2.0).at_most(-1.0).recip();
         let scaled = sum!(9, |cell| {
@@ -116,8 +116,7 @@ impl<S: Simd> Tables<S> {
     /// bounds it. The guess is improved while a lane still passes.
     #[inline(always)]
     pub fn genotypic_deviance(&self, screen: Screen) -> u64 {
-        let [rows, columns] = self.genotypes_present();
-        let least = ((rows - 1.0) * (columns - 1.0)).mul_add(screen.slope, screen.base);
+        let least = self.least_deviance(screen);
         let by_row = each!(3, |row| self.correction::<3>([3 * row, 1], &[self.splat(1.0); 9]));
         let mut odds = each!(9, |cell| by_row[cell / 3]);
         let mut passed = u64::MAX;
@@ -212,6 +211,15 @@ impl<S: Simd> Tables<S> {
             covariance * covariance,
             self.inner(&x, &x) * self.inner(&y, &y) * screen.base,
         )
+    }
+}
+
+impl<S: Simd> Tables<S> {
+    /// The screen's line at the interaction's degrees of freedom.
+    #[inline(always)]
+    pub fn least_deviance(&self, screen: Screen) -> Lanes<S> {
+        let [rows, columns] = self.genotypes_present();
+        ((rows - 1.0) * (columns - 1.0)).mul_add(screen.slope, screen.base)
     }
 }
 

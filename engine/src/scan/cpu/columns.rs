@@ -98,7 +98,7 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
                 ($bound:ident $(, $slack:ident)? $(if $first:ident)?) => {
                     self.each_vector(simd, row, vectors.clone(), #[inline(always)] |at, tables| {
                         $(if credit > 0 {
-                            if tables.$first(screen.base + screen.slope) == 0 {
+                            if tables.$first(tables.least_deviance(screen)) == 0 {
                                 credit += 1;
                                 return 0;
                             }

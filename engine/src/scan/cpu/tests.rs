@@ -61,7 +61,7 @@ fn every_level_counts_every_pair() {
                     let (snps, table) = pair.oriented(&design);
                     let variants = snps.map(|snp| snp.variant);
                     let [first, second] = variants.map(|variant| genotypes.calls(variant));
-                    assert_eq!(table.0, cohort.count_pair(first, second), "{level:?}");
+                    assert_eq!(table, cohort.count_pair(first, second), "{level:?}");
                     assert!(seen.insert(variants));
                 });
             }
@@ -96,7 +96,7 @@ fn every_level_counts_every_pair_in_each_permutation_of_a_batch() {
                 let [first, second] = snps.map(|snp| genotypes.calls(snp.variant));
                 assert_eq!(
                     table.0,
-                    responses[pair.view].cohort.count_pair(first, second),
+                    responses[pair.view].cohort.count_pair(first, second).0,
                     "{level:?}"
                 );
                 seen += 1;
@@ -157,7 +157,7 @@ fn permute_one_by_one(
         let permuted = Cohort::new(&statuses);
         assert_eq!(permuted.sizes(), batch.cohort.sizes());
         for (at, pair) in batch.pairs.iter().enumerate() {
-            let counts = permuted.count_pair(genotypes.calls(pair[0]), genotypes.calls(pair[1]));
+            let counts = permuted.count_pair(genotypes.calls(pair[0]), genotypes.calls(pair[1])).0;
             tables.push((permutation, at, crate::stats::Table(counts).cells()));
         }
     }
@@ -196,7 +196,7 @@ fn every_levels_bounds_pass_each_pair_at_its_own_p_value() {
                 snps.map(|snp| (genotypes.calls(snp.variant), false)),
                 None,
             );
-            let ln_p = pair.score(test, Depth::Plain, 0.0).ln_p;
+            let ln_p = pair.score(test, Depth::Plain, None).ln_p;
             let screen = match response.is_quantitative() {
                 true => Screen::quantitative(test, ln_p, design.samples),
                 false => Screen::binary(test, Statistic::Smaller, ln_p, design.samples),

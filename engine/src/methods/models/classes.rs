@@ -1,0 +1,44 @@
+//! Cases and controls from a measurement.
+
+use crate::options::{SplitAt, Transform};
+use crate::scan::response::{Model, Response};
+use crate::study::{Phenotype, Status, Study, Trait};
+use crate::{Error, Result};
+
+/// With covariates, the median is that of the residuals.
+pub fn split(study: &Study, split_at: SplitAt) -> Result<Study> {
+    let (Trait::Quantitative(values), Model::Linear { residuals, .. }) =
+        (&study.phenotype.values, Response::of(study, Transform::None, 0)?.model)
+    else {
+        return Err(Error::Usage("--split-at needs a quantitative trait".into()));
+    };
+    let is_adjusted = split_at == SplitAt::Median && !study.phenotype.covariates.is_empty();
+    let value = |sample: usize| {
+        if is_adjusted { residuals.values[sample] } else { values[sample].unwrap_or(0.0) }
+    };
+    let cut = if let SplitAt::Value(cut) = split_at {
+        cut
+    } else {
+        let mut all: Vec<_> = study.cohort.samples().map(value).collect();
+        all.sort_by(f64::total_cmp);
+        all[(all.len() - 1) / 2]
+    };
+    let status = |sample| {
+        study
+            .cohort
+            .status(sample)
+            .map(|_| if value(sample) > cut { Status::Case } else { Status::Control })
+    };
+    let origin = format!(
+        "{}; cases lie above {}",
+        study.phenotype.origin,
+        if is_adjusted { "the median residual".into() } else { cut.to_string() }
+    );
+    let phenotype = Phenotype {
+        values: Trait::Binary((0..values.len()).map(status).collect()),
+        origin,
+        covariates: study.phenotype.covariates.clone(),
+    };
+    let study = study.clone().with_phenotype(phenotype)?;
+    study.check_trait().and(Ok(study))
+}
