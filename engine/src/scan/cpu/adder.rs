@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::bits::{Bits, full_add, transpose2, transpose8};
+use super::bits::{Bits, double_add, full_add, has_only_plain_logic, transpose2, transpose8};
 use super::lists::GROUP;
 use super::panel::{Offset, Panel};
 
@@ -105,6 +105,15 @@ fn add_group<S: Simd, const PLANES: usize>(
     plane: usize,
     rows: [Bits<S>; GROUP],
 ) -> Bits<S> {
+    if has_only_plain_logic(rows[0].token()) {
+        let [a, b, c, d, e, f, g, h] = rows;
+        let (one, twos_a) = double_add::<S>(ones[plane], [(a, a ^ b), (c, c ^ d)]);
+        let (one, twos_b) = double_add::<S>(one, [(e, e ^ f), (g, g ^ h)]);
+        let (two, (first, differs)) = double_add::<S>(twos[plane], [twos_a, twos_b]);
+        let eight = (fours[plane] ^ first) & differs ^ first;
+        (ones[plane], twos[plane], fours[plane]) = (one, two, fours[plane] ^ differs);
+        return eight;
+    }
     // The rows are added among themselves first, so that each running digit waits on only one
     // adder a group.
     let (one_a, two_a) = full_add::<S>(rows[0], rows[1], rows[2]);

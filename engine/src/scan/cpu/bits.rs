@@ -18,8 +18,26 @@ pub fn full_add<S: Simd>(a: Bits<S>, b: Bits<S>, c: Bits<S>) -> (Bits<S>, Bits<S
     if let Some(avx512) = a.token().level().as_avx512() {
         return ternary::full_add::<S>(avx512, a, b, c);
     }
+    // The carry is a choice between a and b, which Arm makes in one instruction.
     let odd = b ^ c;
-    (a ^ odd, (b & c) | (a & odd))
+    (a ^ odd, (a ^ b) & odd ^ b)
+}
+
+/// Whether a full adder takes five instructions, as on x86 without AVX-512.
+#[inline(always)]
+pub fn has_only_plain_logic<S: Simd>(simd: S) -> bool {
+    cfg!(any(target_arch = "x86_64", target_arch = "x86")) && width(simd) < 512
+}
+
+/// Two one-bit numbers, as the first and whether the second differs from it.
+pub type Twins<S> = (Bits<S>, Bits<S>);
+
+/// Two full adders in eight instructions (Demenkov, Kojevnikov, Kulikov and Yaroslavtsev, 2010).
+#[inline(always)]
+pub fn double_add<S: Simd>(digit: Bits<S>, [a, b]: [Twins<S>; 2]) -> (Bits<S>, Twins<S>) {
+    let (sum, first) = (digit ^ a.1, (a.0 ^ digit) | a.1);
+    let second = (b.0 ^ sum) & !b.1;
+    (sum ^ b.1, (first ^ sum, first ^ second))
 }
 
 /// The compiler spends three or four instructions on a full adder, where AVX-512 needs two.

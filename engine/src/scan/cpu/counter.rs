@@ -55,7 +55,8 @@ impl<S: Simd, const PLANES: usize> Counter<S, PLANES> {
 
     /// Counts the lists of the first `owners` owners against one panel.
     ///
-    /// `fill` writes each block of the panel in turn, and `counted` gets each owner's counts.
+    /// `fill` writes each block of the panel in turn, and `counted` gets each owner's counts,
+    /// which it may swap for as many others.
     /// The owners take `roles` in turn: a base's counts are added to others', not handed over.
     #[simd]
     pub fn count(
@@ -65,7 +66,7 @@ impl<S: Simd, const PLANES: usize> Counter<S, PLANES> {
         owners: usize,
         roles: &[Role],
         fill: &mut dyn FnMut(&mut Panel<S, PLANES>, Range<usize>),
-        counted: &mut dyn FnMut(usize, &OwnerCounts<S, PLANES>),
+        counted: &mut dyn FnMut(usize, &mut Vec<[Counts<S>; PLANES]>),
     ) {
         let zero = [Bits::<S>::splat(simd, 0); PLANES];
         let longest_block = lists.blocks.iter().map(Range::len).max().unwrap_or(0);
@@ -79,7 +80,7 @@ impl<S: Simd, const PLANES: usize> Counter<S, PLANES> {
         let (per_owner, is_one_block) = (lists.per_owner, lists.blocks.len() == 1);
         grow(&mut self.sums, if is_one_block { 2 } else { owners } * per_owner * stride, zero);
         grow(&mut self.carries, longest_block * 64 / GROUP + GROUP, zero);
-        grow(&mut self.counts, per_owner, [[S::f32s::splat(simd, 0.0); COUNT_VECTORS]; PLANES]);
+        self.counts.resize(per_owner, [[S::f32s::splat(simd, 0.0); COUNT_VECTORS]; PLANES]);
 
         for (block, words) in lists.blocks.iter().enumerate() {
             fill(&mut self.panel, words.clone());
@@ -116,7 +117,7 @@ impl<S: Simd, const PLANES: usize> Counter<S, PLANES> {
                     }
                 }
                 if is_last && role != Role::Base {
-                    counted(owner, &self.counts[..per_owner]);
+                    counted(owner, &mut self.counts);
                 }
             }
         }

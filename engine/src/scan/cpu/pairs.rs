@@ -58,10 +58,14 @@ pub fn scan<S: Simd, const SLOTS: usize>(
         {
             let paired = rows.clone().take_while(|&row| tile.first_column(row) < span.end).count();
             let mut has_sums = false;
-            let mut counted = |owner: usize, counts: &OwnerCounts<S, SLOTS>| {
+            let mut counted = |owner: usize, counts: &mut Vec<[Counts<S>; SLOTS]>| {
                 let (row, at) = (owner / strata.len(), owner % strata.len());
                 let (weight, view) = (strata[at].weight, strata[at].view);
                 let ends_view = strata.get(at + 1).is_none_or(|next| next.view != view);
+                if at == 0 && weight == 0.0 && !ends_view {
+                    // These count only towards the sizes, which they begin.
+                    return std::mem::swap(&mut sizes, counts);
+                }
                 if at < design.partition {
                     accumulate::<S, SLOTS>(simd, &mut sizes, at > 0, counts, 1.0);
                 }
@@ -82,7 +86,7 @@ pub fn scan<S: Simd, const SLOTS: usize>(
                         view as usize,
                         tile.first_column(rows.start + row).saturating_sub(span.start),
                     );
-                    let counts = [&sizes[..], if stands_alone { counts } else { &sums }];
+                    let counts = [&sizes[..], if stands_alone { &counts[..] } else { &sums }];
                     let row = Row {
                         snp: &snps[row],
                         view,
