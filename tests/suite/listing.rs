@@ -4,6 +4,7 @@ use interloci::methods::Verdict;
 use interloci::options::{PairOptions, Rules};
 use interloci::simulate::{Model, Simulation};
 use interloci::study::MISSING;
+use interloci_tests::programs::Folder;
 use interloci_tests::studies::{Plain, Shape, with_causes};
 use interloci_tests::{assert_close, naive, scan, up_to};
 
@@ -33,6 +34,22 @@ fn the_best_hundred_are_listed_even_where_the_test_is_conservative() {
         for (pair, expected) in findings.pairs.iter().zip(expected) {
             assert_close(pair.p, expected, 1e-6 * expected);
         }
+    }
+}
+
+#[test]
+fn marginal_pairs_count_the_same_whether_or_not_they_are_listed() {
+    let folder = Folder::with(&with_strong_snp().study());
+    for correction in ["bonferroni", "fdr"] {
+        let counts = |listing: &str| {
+            let tests = "--test association,compositional";
+            folder.interloci(&format!("scan study {tests} --correction {correction}{listing}"));
+            let scans = &folder.json("interloci.json")["scans"];
+            [0, 1].map(|at| ["significant", "marginal"].map(|count| scans[at][count].as_u64()))
+        };
+        let only_counted = counts("");
+        assert!(only_counted.iter().all(|[_, marginal]| *marginal > Some(200)));
+        assert_eq!(only_counted, counts(" --report-p 0.01"));
     }
 }
 

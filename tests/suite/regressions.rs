@@ -124,6 +124,34 @@ fn refits_with_covariates_are_rs_glm() {
 }
 
 #[test]
+fn refits_of_genotypes_that_have_one_class_are_rs_glm() {
+    if skipped("r") {
+        return;
+    }
+    let simulation =
+        interloci::simulate::Simulation { snps: 12, samples: 150, ..Default::default() };
+    let folder = with_covariates(&Plain::of(&simulation.generate(1).unwrap().0));
+    folder.interloci(&format!(
+        "scan study --test association,interaction {ADJUSTED} --pheno-name ill"
+    ));
+    assert_like_r(&folder, &load("ill", "'site', 'age', 'smoker'"));
+}
+
+#[test]
+fn giving_up_on_hopeless_refits_loses_no_pair() {
+    let folder = with_covariates(&Shape::new(40, 400).draw());
+    let tests = "--test association,interaction,compositional,regression";
+    let scan = format!("scan study {tests} {ADJUSTED} --pheno-name ill");
+    folder.interloci(&format!("{scan} --out all"));
+    folder.interloci(&scan.replace("--report-p 1", "--report-p 0.03"));
+    let key = |row: &Row| ["snp1", "snp2", "test", "stat"].map(|column| row[column].clone());
+    let all = folder.table("all.pairs.tsv");
+    let expected: Vec<_> = all.iter().filter(|row| number(row, "p") <= 0.03).map(key).collect();
+    assert!(expected.len() > 20);
+    assert_eq!(Vec::from_iter(folder.table("interloci.pairs.tsv").iter().map(key)), expected);
+}
+
+#[test]
 fn quantitative_tests_are_rs_lm_with_and_without_covariates() {
     if skipped("r") {
         return;

@@ -239,6 +239,13 @@ impl SingleTest {
 }
 
 impl Findings {
+    /// That of the single SNPs, and of each test in the first round, each with what it is of.
+    pub(crate) fn inflations(&self) -> impl Iterator<Item = (&Inflation, &'static str)> {
+        let scans = self.scans.iter().filter(|scan| scan.round == 1);
+        let of_pairs = scans.filter_map(|scan| Some((scan.inflation.as_ref()?, scan.test.name())));
+        self.single_inflation.iter().map(|one| (one, "single SNPs")).chain(of_pairs)
+    }
+
     /// All that can be said before any pair is listed.
     pub(super) fn of(survey: &Survey, rounds: &[Round], ln_p: f64) -> Self {
         let scans: Vec<_> = rounds

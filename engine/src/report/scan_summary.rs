@@ -92,17 +92,8 @@ fn scans(findings: &Findings) -> Vec<Vec<String>> {
 }
 
 fn warning(findings: &Findings) -> Vec<String> {
-    let of_pairs = findings
-        .scans
-        .iter()
-        .filter(|scan| scan.round == 1)
-        .filter_map(|scan| Some((scan.inflation.as_ref()?, scan.test.name())));
-    let all = findings
-        .single_inflation
-        .iter()
-        .map(|inflation| (inflation, "single SNPs"))
-        .chain(of_pairs);
-    let lambdas: Vec<_> = all
+    let lambdas: Vec<_> = findings
+        .inflations()
         .filter(|(inflation, _)| inflation.suspect)
         .map(|(inflation, of)| format!("{:.2} for {of}", inflation.lambda))
         .collect();

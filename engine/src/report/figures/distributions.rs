@@ -12,10 +12,7 @@ use crate::study::Study;
 const HEIGHT: f64 = 300.0;
 
 pub fn qq(findings: &Findings) -> Option<Figure> {
-    let scans = findings.scans.iter().filter(|scan| scan.round == 1);
-    let of_pairs = scans.filter_map(|scan| Some((scan.inflation.as_ref()?, scan.test.name())));
-    let all: Vec<_> =
-        findings.single_inflation.iter().map(|one| (one, "single SNPs")).chain(of_pairs).collect();
+    let all: Vec<_> = findings.inflations().collect();
     all.first()?;
     let [expected, observed] =
         [0, 1].map(|at| span(all.iter().flat_map(|(one, _)| &one.qq).map(|point| point[at]))[1]);
