@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
-import { analyzeIn, assertLikeCommandLine, launch, serve } from "./harness.js";
+import { analyzeIn, assertLikeCommandLine, interloci, launch, serve } from "./harness.js";
 import { makeStudy, recount } from "./study.js";
 
 const study = makeStudy({ snps: 150, samples: 1003 });
@@ -171,6 +171,22 @@ for (const webgpu of [true, false]) {
       await analyzeIn(fresh, [], { method: "demo", snps: 2000, threads: 3 });
       assert.equal(fresh.workers().length, 1 + 3);
       await fresh.close();
+    });
+
+    test("a study too large to read or to share at once gives the command line's bytes", async () => {
+      interloci(study.folder, ..."simulate --snps 1400 --samples 50000 --out large".split(" "));
+      const paths = ["bed", "bim", "fam"].map((suffix) => `${study.folder}/large.${suffix}`);
+      const whole = await analyze(paths, { method: "scan", threads: 16 });
+      assertLikeCommandLine(study, whole, "scan", "large");
+      const region = ["1:1-3000", "1:1350000-1400000"];
+      const part = await analyze(paths, { method: "scan", region });
+      assertLikeCommandLine(
+        study,
+        part,
+        "scan",
+        "large",
+        ...region.map((one) => `--region=${one}`),
+      );
     });
 
     test("a study that is too large is sent to the command line", async () => {

@@ -1,6 +1,6 @@
 // What the page, the coordinator and the pool's workers send each other, and what they need of a platform.
 
-import type { Progress } from "../generated/engine.js";
+import type { Calls, Progress } from "../generated/engine.js";
 
 export type Task =
   | { call: "analyze" | "inspect"; options: string; study: string[] }
@@ -28,7 +28,8 @@ export interface ToWorker {
   port: MessagePort;
 }
 
-export type Assignment = [unit: Uint8Array, calls: BigUint64Array];
+/** Without calls, the unit runs on those that came last. */
+export type Assignment = [unit: Uint8Array, calls?: Calls];
 
 /** A worker, as whoever started it sees it. */
 export interface Thread {

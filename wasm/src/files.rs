@@ -1,6 +1,6 @@
 //! The host's files as Rust's readers and writers.
 
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(typescript_custom_section)]
 const STORE: &str = "export interface Store {
     size(name: string): number | undefined;
+    /** It may give fewer bytes. */
     read(name: string, start: number, end: number): Uint8Array;
     write(suffix: string, bytes: Uint8Array): void;
 }";
@@ -38,16 +39,18 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn open(store: &Store, name: &str) -> io::Result<BufReader<Self>> {
+    pub fn open(store: &Store, name: &str) -> io::Result<Self> {
         let absent = || io::Error::other("it is not among the files that were given");
         let size = store.size(name).ok_or_else(absent)? as u64;
-        let reader = Self { store: store.clone(), name: name.to_owned(), size, position: 0 };
-        Ok(BufReader::with_capacity(1 << 20, reader))
+        Ok(Self { store: store.clone(), name: name.to_owned(), size, position: 0 })
     }
 }
 
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.position >= self.size {
+            return Ok(0);
+        }
         let start = self.position as f64;
         let bytes = self
             .store

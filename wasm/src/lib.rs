@@ -7,11 +7,11 @@
 mod files;
 mod workers;
 
-use interloci::Analysis;
 use interloci::drivers::Progress;
 use interloci::formats::{Contents, Fileset};
 use interloci::options::{AllOptions, from_json};
 use interloci::report::figures;
+use interloci::{Analysis, Request};
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
@@ -45,11 +45,14 @@ pub async fn analyze(
         let _ = on_progress.call3(&JsValue::NULL, &stage.into(), &fraction.into(), &device.into());
     };
     let open = |name: &str| Reader::open(&store, name);
+    let workers = Workers::new(pool, run.threads);
+    if matches!(request, Request::Scan(_) | Request::TwoLomb(_)) {
+        workers.start();
+    }
     let analysis =
         Analysis::read(request, &Fileset::find(&study, &open)?, &input, &open, on_progress)?;
 
     let seconds = || js_sys::Date::now() / 1000.0;
-    let workers = Workers::new(pool, run.threads);
     let report = analysis.run_with(&workers, run.backend, seconds, on_progress).await?;
     on_progress(Progress {
         stage: "Writing the report".into(),

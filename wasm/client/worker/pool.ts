@@ -1,4 +1,4 @@
-import type { Pool } from "../../generated/engine.js";
+import type { Calls, Pool } from "../../generated/engine.js";
 import type { Assignment, Surroundings } from "../protocol.js";
 
 /** Plain workers, asked for as they are needed. They share no memory, so a page needs no COOP or COEP header. */
@@ -7,17 +7,30 @@ export class WorkerPool implements Pool {
   readonly #reply: Surroundings["reply"];
   readonly #idle: MessagePort[] = [];
   readonly #waiting: ((worker: MessagePort) => void)[] = [];
+  /** The calls that each worker was last sent. */
+  readonly #held = new Map<MessagePort, WeakRef<Calls>>();
   #busy = 0;
 
   constructor({ cores, reply }: Surroundings) {
     [this.cores, this.#reply] = [cores, reply];
   }
 
-  async run(unit: Uint8Array, calls: BigUint64Array, mostWorkers: number): Promise<Uint8Array> {
+  hire(count: number): void {
+    while (this.#busy + this.#idle.length < count) this.#idle.push(this.#hire());
+  }
+
+  copy(variants: Uint32Array, words: BigUint64Array, isWhole: boolean): Calls {
+    return { variants: variants.slice(), words: words.slice(), isWhole };
+  }
+
+  async run(unit: Uint8Array, calls: Calls, mostWorkers: number): Promise<Uint8Array> {
     const worker = await this.#take(mostWorkers);
+    const isHeld = this.#held.get(worker)?.deref() === calls;
+    this.#held.set(worker, new WeakRef(calls));
     const { data } = await new Promise<MessageEvent<Uint8Array>>((resolve) => {
       worker.onmessage = resolve;
-      worker.postMessage([unit, calls] satisfies Assignment, [unit.buffer, calls.buffer]);
+      const assignment: Assignment = isHeld ? [unit] : [unit, calls];
+      worker.postMessage(assignment, [unit.buffer, ...(calls.isWhole ? [] : [calls.words.buffer])]);
     });
     this.#giveBack(worker);
     return data;

@@ -1,15 +1,9 @@
 // A worker is a coordinator, which holds the study and drives the analysis, or one of its pool,
-// which holds only the calls of the unit in hand.
+// which holds a small study whole, and of a large one the calls of the unit in hand.
 
-import {
-  analyze,
-  drawPair,
-  initSync,
-  inspect,
-  runUnit,
-  type Store,
-} from "../../generated/engine.js";
+import { analyze, drawPair, Held, initSync, inspect, type Store } from "../../generated/engine.js";
 import type { Assignment, Surroundings, ToCoordinator, ToWorker } from "../protocol.js";
+import { readingAhead } from "./reading.js";
 import { WorkerPool } from "./pool.js";
 
 /** WebAssembly never gives memory back, so a coordinator that has grown past this is ended. */
@@ -29,9 +23,14 @@ export function serve(surroundings: Surroundings): (message: ToCoordinator | ToW
   return (message) => {
     const { memory } = initSync({ module: message.module });
     if ("port" in message) {
-      message.port.onmessage = ({ data }: MessageEvent<Assignment>) => {
-        const outcome = runUnit(...data);
-        message.port.postMessage(outcome, [outcome.buffer]);
+      let held: Held | undefined;
+      message.port.onmessage = ({ data: [unit, calls] }: MessageEvent<Assignment>) => {
+        if (calls) {
+          held?.free();
+          held = new Held(calls.variants, calls.words);
+        }
+        const outcome = held?.run(unit);
+        message.port.postMessage(outcome, outcome ? [outcome.buffer] : []);
       };
       return;
     }
@@ -56,7 +55,7 @@ async function coordinate(
   const written = new Map<string, Uint8Array<ArrayBuffer>[]>();
   const store: Store = {
     size: (name) => sizes.get(name),
-    read: (name, start, end) => new Uint8Array(read(shared as never, name, start, end)),
+    read: readingAhead((...range) => read(shared as never, ...range)),
     write(suffix, bytes) {
       if (!written.has(suffix)) written.set(suffix, []);
       written.get(suffix)?.push(bytes.slice());
