@@ -15,6 +15,7 @@ use crate::scan::design::Role;
 
 /// The counts of one owner: by list, then by plane.
 pub type OwnerCounts<S, const PLANES: usize> = [[Counts<S>; PLANES]];
+type Swappable<S, const PLANES: usize> = Vec<[Counts<S>; PLANES]>;
 
 /// A counter and its lists. Each thread keeps its last one, since fresh memory for every tile
 /// would cost a tenth of the scan in page faults.
@@ -66,7 +67,7 @@ impl<S: Simd, const PLANES: usize> Counter<S, PLANES> {
         owners: usize,
         roles: &[Role],
         fill: &mut dyn FnMut(&mut Panel<S, PLANES>, Range<usize>),
-        counted: &mut dyn FnMut(usize, &mut Vec<[Counts<S>; PLANES]>),
+        counted: &mut dyn FnMut(usize, &mut Swappable<S, PLANES>),
     ) {
         let zero = [Bits::<S>::splat(simd, 0); PLANES];
         let longest_block = lists.blocks.iter().map(Range::len).max().unwrap_or(0);
