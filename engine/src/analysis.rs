@@ -206,8 +206,11 @@ impl Analysis {
                 (_, Given::Plan(plan)) => {
                     return power::run(*plan, study, planner).await.map(Results::Power);
                 }
-                (_, Given::Fit(fit)) => {
-                    return Ok(Results::Applied(models::apply::run(fit, &study)));
+                (request, Given::Fit(fit)) => {
+                    let options = request.pair_options();
+                    return models::apply::run(fit, study, &options, planner)
+                        .await
+                        .map(Results::Applied);
                 }
                 (Request::Scan(options), Given::Focus(focus)) => {
                     pair_scan::run(study, options, focus, planner).await?

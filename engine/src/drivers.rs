@@ -116,7 +116,7 @@ async fn run_units<T>(
     let mut report = |fraction| {
         on_progress(Progress {
             stage: stage.label().to_owned(),
-            fraction,
+            fraction: stage.progress(fraction),
             device: executor.device().name,
         });
     };

@@ -67,6 +67,7 @@ mod error;
 pub mod formats;
 mod learn;
 pub mod methods;
+mod model;
 pub mod options;
 pub mod power;
 pub mod qc;

@@ -1,5 +1,6 @@
 //! The analyses, each a plan of stages that ends in [`Results`].
 
+mod checking;
 mod clumps;
 mod correction;
 mod diagnostics;
@@ -11,7 +12,9 @@ mod listed_pair;
 mod listing;
 pub mod models;
 mod nearness;
+pub(crate) mod null_model;
 pub(crate) mod one_pair;
+mod outliers;
 pub(crate) mod pair_scan;
 mod round;
 mod search;
@@ -19,6 +22,7 @@ mod survey;
 mod sweep;
 pub(crate) mod two_lomb;
 
+pub use crate::model::checks::Check;
 pub use diagnostics::Inflation;
 pub use findings::{
     ClassCount, Ensemble, Findings, GeneInGroup, Group, Overlap, Removed, ScanFacts, SingleTest,
@@ -28,6 +32,7 @@ pub use focus::Unmatched;
 pub use ld::Linkage;
 pub use listed_pair::{Pair, RiskPattern, Verdict};
 pub use models::apply::Applied;
+pub use null_model::{Adjustment, VarianceShares};
 pub use one_pair::PatternTest;
 
 /// What a request gives. In a report's JSON its fields stand beside the others.

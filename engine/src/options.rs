@@ -22,7 +22,7 @@ pub use models::{
 pub use running::{Backend, RunOptions};
 pub use settings::from_json;
 pub(crate) use settings::{Words, one_or_many};
-pub use testing::{Correction, PairOptions, PairTest, Rules, Transform};
+pub use testing::{Adjust, AdjustOptions, Correction, PairOptions, PairTest, Rules, Transform};
 
 use crate::Result;
 use crate::error::require;
@@ -91,10 +91,13 @@ impl Request {
             | Self::Power(PowerOptions { seed, .. }) => {
                 PairOptions { seed: *seed, ..PairOptions::default() }
             }
+            Self::Apply(ApplyOptions { adjustment, .. }) => {
+                PairOptions { adjustment: adjustment.clone(), ..PairOptions::default() }
+            }
             _ => {
-                let ModelOptions { alpha, rules, seed, .. } =
+                let ModelOptions { alpha, rules, adjustment, seed, .. } =
                     self.model_options().cloned().unwrap_or_default();
-                PairOptions { alpha, rules, seed, ..PairOptions::default() }
+                PairOptions { alpha, rules, adjustment, seed, ..PairOptions::default() }
             }
         }
     }
@@ -126,6 +129,11 @@ impl Request {
             self,
             Self::Qc(_) | Self::Ld(_) | Self::Simulate(_) | Self::Power(_) | Self::Apply(_)
         ) || self.marginal_filter().is_some()
+    }
+
+    /// Whether it tests SNPs against a null model of the trait.
+    pub(crate) fn has_null_model(&self) -> bool {
+        !matches!(self, Self::Qc(_) | Self::Ld(_) | Self::Simulate(_) | Self::Power(_))
     }
 
     /// Whether it cannot do without genotype files.
@@ -255,6 +263,10 @@ pub struct OnePairOptions {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     #[serde(default)]
     pub rules: Rules,
+    /// What the trait is adjusted for.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub adjustment: AdjustOptions,
     /// The significance level, by default 0.05
     #[cfg_attr(feature = "clap", arg(long, value_name = "P"))]
     #[serde(default)]
@@ -270,6 +282,7 @@ impl OnePairOptions {
         let usual = PairOptions::default();
         PairOptions {
             rules: self.rules,
+            adjustment: self.adjustment.clone(),
             alpha: self.alpha.unwrap_or(usual.alpha),
             seed: self.seed.unwrap_or(usual.seed),
             ..usual

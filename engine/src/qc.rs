@@ -2,6 +2,7 @@
 //!
 //! The filters run on rayon's threads, and give the same result on any number of them.
 
+mod background;
 mod components;
 mod counts;
 mod eigen;
@@ -94,7 +95,7 @@ pub(crate) fn prepare(
     // What memory a machine has is no part of a result.
     let input_options = InputOptions { memory: None, ..options.clone() };
     let record = Preparation { input_options, input: Some(input), ..Preparation::default() };
-    let mut work = Work { study, record, options, on_progress };
+    let mut work = Work { study, record, options, on_progress, kept_samples: Vec::new() };
     selection.apply(&mut work)?;
     for (flag, file, keeps) in
         [("--keep", &filters.keep, true), ("--remove", &filters.remove, false)]
@@ -121,13 +122,36 @@ pub(crate) fn prepare(
     let wants_matrix = matches!(request, Request::Qc(QcOptions { make_rel: true, .. }));
     components::apply(&mut work, wants_matrix)?;
     // These two choose few variants, and by the trait, so ancestry is not judged from what they leave.
+    let background = background(&work, request, (filesets, files))?;
     genes::apply(&mut work, genes)?;
     if need == Need::Required {
         sex::prepare(&mut work);
     }
     marginal::apply(&mut work, request.marginal_filter())?;
     work.record.founders = Some(work.founders());
+    background.into_iter().for_each(|background| work.study.set_background(background));
     Ok((work.study, work.record))
+}
+
+/// Variants of the whole input, if the null model needs them and the filters narrow the study.
+fn background(
+    work: &Work,
+    request: &Request,
+    input: (&[Fileset], &dyn Files),
+) -> Result<Option<Study>> {
+    let (filters, options) = (work.filters(), request.pair_options());
+    let named = &options.adjustment.condition;
+    let has_trait = work.study.check_trait().is_ok();
+    if !(request.has_null_model() && has_trait && (options.fits_null_model() || !named.is_empty()))
+    {
+        return Ok(None);
+    }
+    if !filters.chr.is_empty() || !filters.region.is_empty() || filters.extract.is_some() {
+        return background::read(work, input, named).map(Some);
+    }
+    let narrows = (filters.genes.is_some() && !filters.keep_intergenic)
+        || request.marginal_filter().is_some();
+    Ok(narrows.then(|| background::held(&work.study, named)))
 }
 
 /// A study on its way through the filters.
@@ -136,6 +160,8 @@ struct Work<'a> {
     record: Preparation,
     options: &'a InputOptions,
     on_progress: OnProgress<'a>,
+    /// For each filter of samples so far, those that it kept.
+    kept_samples: Vec<Vec<bool>>,
 }
 
 impl<'a> Work<'a> {
@@ -170,6 +196,7 @@ impl<'a> Work<'a> {
             )));
         }
         let removed = self.study.retain_samples(kept);
+        self.kept_samples.push(kept.to_vec());
         self.record.filters.push(FilterStep {
             filter,
             samples: Some(removed.len() as u32),

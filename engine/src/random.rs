@@ -20,6 +20,7 @@ pub enum Purpose {
     Folds = 11,
     Tree = 12,
     Annealing = 13,
+    NullModel = 14,
 }
 
 /// The `index`-th stream for a purpose; `index` is below 2⁵⁶.

@@ -3,6 +3,7 @@
 pub mod figures;
 mod model_summary;
 mod model_tables;
+mod null_model_summary;
 mod page;
 mod pair_summary;
 mod power_tables;

@@ -1,10 +1,8 @@
-//! The passes over genotypes: each SNP alone, all pairs, and chosen pairs again.
+//! The passes over genotypes: all pairs, and chosen pairs again.
 //!
 //! The kernels in [`cpu`] and [`gpu`] only count and screen. What they let through is scored
-//! by [`pair::PairData::score`], so they cannot differ in their results.
+//! by [`PairData::score`](crate::model::pair::PairData::score), so they cannot differ in their results.
 
-mod cells;
-pub(crate) mod census;
 mod cpu;
 pub(crate) mod design;
 pub(crate) mod details;
@@ -13,10 +11,7 @@ pub(crate) mod gpu;
 pub(crate) mod hits;
 pub(crate) mod ledger;
 pub(crate) mod links;
-pub(crate) mod pair;
 pub(crate) mod permutations;
-pub(crate) mod regressors;
-pub(crate) mod response;
 pub(crate) mod scoring;
 mod screen;
 pub(crate) mod tally;

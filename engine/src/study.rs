@@ -1,5 +1,6 @@
 //! A study in memory: variants, samples, their genotypes and a trait.
 
+mod background;
 mod chromosome;
 mod cohort;
 mod genotypes;
@@ -91,6 +92,8 @@ pub struct Study {
     pub(crate) cohort: Arc<Cohort>,
     pub(crate) phenotype: Phenotype,
     pub(crate) chromosomes: Chromosomes,
+    /// Variants of the whole input that only the null model sees. Their calls follow the others'.
+    pub(crate) background: Vec<Variant>,
 }
 
 impl Study {
@@ -114,7 +117,15 @@ impl Study {
         }
         let (genotypes, cohort) = (Arc::new(genotypes), Arc::new(phenotype.cohort()));
         let chromosomes = Chromosomes::of(&variants, &genotypes);
-        Ok(Self { variants, samples, genotypes, cohort, phenotype, chromosomes })
+        Ok(Self {
+            variants,
+            samples,
+            genotypes,
+            cohort,
+            phenotype,
+            chromosomes,
+            background: Vec::new(),
+        })
     }
 
     /// Fails unless there is a trait to analyse.
@@ -172,7 +183,8 @@ impl Study {
         &self.samples
     }
 
-    /// Every call.
+    /// Every call. Where filters have narrowed the input, the calls of a sample of all its variants
+    /// follow those of [`variants`](Self::variants), to measure kinship with.
     pub fn genotypes(&self) -> &Arc<Genotypes> {
         &self.genotypes
     }
@@ -201,4 +213,10 @@ pub(crate) fn distinct(variants: impl IntoIterator<Item = u32>) -> Vec<u32> {
     variants.sort_unstable();
     variants.dedup();
     variants
+}
+
+/// At most `most` of some variants, evenly spread.
+pub(crate) fn evenly(variants: &[u32], most: usize) -> Vec<u32> {
+    let count = variants.len().min(most) as u64;
+    (0..count).map(|at| variants[(at * variants.len() as u64 / count) as usize]).collect()
 }

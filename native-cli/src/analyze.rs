@@ -118,6 +118,7 @@ impl Order {
             digest: hashed.digest(),
             shards,
             part: None,
+            is_outdated: false,
         };
         let heading = Arc::new(LazyLock::new(Box::new(heading) as _));
         Ok(Session { analysis, heading, shards, running, bar, threads, gpus, start })

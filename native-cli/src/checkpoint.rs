@@ -95,6 +95,13 @@ impl Drop for Checkpoint {
     }
 }
 
+/// What is said of a file whose work cannot be used.
+pub fn outdated(name: &str) -> String {
+    format!(
+        "An earlier version of interloci wrote {name}. The statistics have changed since, so its work is done again."
+    )
+}
+
 /// This analysis's checkpoint with its journal, or else a name that no other's has.
 fn find(session: &Session, prefix: &str) -> Result<(PathBuf, Journal)> {
     let path = |number: u32| match number {
@@ -115,7 +122,10 @@ fn find(session: &Session, prefix: &str) -> Result<(PathBuf, Journal)> {
             continue;
         };
         let Some(difference) = session.heading.difference(&heading) else {
-            session.bar.note(&format!("Resuming from {name}."));
+            session.bar.note(&match heading.is_outdated {
+                true => outdated(&name),
+                false => format!("Resuming from {name}."),
+            });
             return Ok((name.into(), journal));
         };
         notes.push(format!("{name} has {difference}, so it is not used."));

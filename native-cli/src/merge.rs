@@ -12,7 +12,7 @@ use interloci::work::{Heading, Journal, Saved, Step};
 
 use crate::analyze::Order;
 use crate::arguments::MergeOptions;
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{self, Checkpoint};
 use crate::{output, say, shard};
 
 /// No failure, and yet there is no report.
@@ -27,7 +27,7 @@ impl std::fmt::Display for AnotherStage {
 
 pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions) -> Result<()> {
     let names = prefixes.iter().map(|prefix| files_of(prefix)).collect::<Result<Vec<_>>>()?;
-    let (heading, journal) = join(&names.concat())?;
+    let (heading, journal, outdated) = join(&names.concat())?;
     let order = order_of(&heading);
     let (outputs, next) = (order.outputs(running)?, order.destination(running)?.path("stage")?);
     let prefix = order.prefix(running);
@@ -37,6 +37,9 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
         "the input has changed since the shards read it; put it back, or run them again"
     );
 
+    if !outdated.is_empty() {
+        session.bar.warn(&checkpoint::outdated(&outdated.join(", ")));
+    }
     let (mut job, checkpoint) = Checkpoint::resume(&session, prefix, journal)?;
     let step =
         pollster::block_on(drive_merged(&mut job, &session.executor(), *finish_within, |step| {
@@ -47,7 +50,8 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
         Step::Run(stage) => stage,
     };
     ensure!(
-        heading.part.and_then(|(_, stage)| stage).is_some_and(|done| done < stage.number()),
+        !outdated.is_empty()
+            || heading.part.and_then(|(_, stage)| stage).is_some_and(|done| done < stage.number()),
         "the version of interloci that wrote these shards divided the work in another way; merge them with that, or add --finish-within inf"
     );
     output::replace(
@@ -84,7 +88,8 @@ fn files_of(prefix: &str) -> Result<Vec<String>> {
 }
 
 /// Reads the shards, which must be all the parts of one stage of one analysis, each once.
-fn join(names: &[String]) -> Result<(Heading, Journal)> {
+/// Also gives the names of those that are outdated.
+fn join(names: &[String]) -> Result<(Heading, Journal, Vec<String>)> {
     let (mut shards, mut journal) = (Vec::new(), Journal::default());
     for name in names {
         let Saved { heading, journal: own } = shard::read(name, "run that shard again")?;
@@ -92,6 +97,8 @@ fn join(names: &[String]) -> Result<(Heading, Journal)> {
         shards.push((name, heading, number, stage.unwrap_or(u32::MAX)));
         journal.extend(own);
     }
+    // A current shard has a digest to check the others' data by, so it must lead if there is one.
+    shards.sort_by_key(|shard| shard.1.is_outdated);
     // The stranger is the one that differs from most.
     let (mut leader, mut lead) = (&shards[0], 0);
     for shard in &shards {
@@ -99,24 +106,28 @@ fn join(names: &[String]) -> Result<(Heading, Journal)> {
         lead += if leader.1.difference(&shard.1).is_none() { 1 } else { -1 };
     }
     let (usual, heading, ..) = leader;
-    let (latest, mut seen) = (shards.iter().map(|shard| shard.3).max(), BTreeMap::new());
+    let (outdated, current): (Vec<_>, Vec<_>) =
+        shards.iter().partition(|shard| shard.1.is_outdated);
+    let (latest, mut seen) = (current.iter().map(|shard| shard.3).max(), BTreeMap::new());
     for (name, own, ..) in &shards {
         if let Some(difference) = heading.difference(own) {
             bail!("{name} is foreign, from another analysis than {usual}: it has {difference}");
         }
     }
-    for (name, _, number, stage) in &shards {
+    for (name, own, number, stage) in &shards {
         if let Some(other) = seen.insert(number, name) {
             bail!("shard {number}/{} is repeated: in {other} and in {name}", heading.shards);
         }
         ensure!(
-            Some(*stage) == latest,
+            Some(*stage) == latest || own.is_outdated,
             "{name} is of an earlier stage than the others; run it again with their --from"
         );
     }
     let missing = (1..=heading.shards).filter(|number| !seen.contains_key(number));
     match &missing.map(|number| format!("{number}/{}", heading.shards)).collect::<Vec<_>>()[..] {
-        [] => Ok((heading.clone(), journal)),
+        [] => {
+            Ok((heading.clone(), journal, outdated.iter().map(|shard| shard.0.clone()).collect()))
+        }
         [one] => bail!("shard {one} is missing"),
         several => bail!("shards {} are missing", several.join(", ")),
     }

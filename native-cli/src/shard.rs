@@ -9,7 +9,7 @@ use interloci::{Error, Request};
 
 use crate::analyze::Order;
 use crate::arguments::Running;
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{self, Checkpoint};
 use crate::output;
 
 pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) -> Result<()> {
@@ -30,6 +30,9 @@ pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) ->
         && let Some(difference) = session.heading.difference(&saved.heading)
     {
         bail!("{name} is not of this analysis: it has {difference}");
+    }
+    if let Some((name, _)) = merged.as_ref().filter(|(_, saved)| saved.heading.is_outdated) {
+        session.bar.warn(&checkpoint::outdated(name));
     }
     let earlier = merged.map(|(_, saved)| saved.journal).unwrap_or_default();
     let (mut job, checkpoint) = Checkpoint::resume(&session, &prefix, earlier)?;

@@ -17,7 +17,7 @@ impl Analysis {
         let (hasher, study) = (&mut XxHash3_128::new(), &self.study);
         add(hasher, &(study.variants.len(), study.samples.len()));
         hasher.write(bytemuck::cast_slice(study.genotypes.words()));
-        for variant in &study.variants {
+        for variant in study.variants.iter().chain(&study.background) {
             add(hasher, &(&variant.id, &variant.chromosome, variant.position, &variant.alleles));
         }
         add(hasher, &self.preparation.founders);

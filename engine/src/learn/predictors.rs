@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
 
-use crate::study::{Calls, GenotypeSource, transpose_square};
+use crate::study::{Calls, GenotypeSource, set_bits, transpose_square};
 
 /// The predictors of a group, which are those of eight SNPs.
 pub const GROUP: usize = 16;
@@ -15,23 +16,60 @@ pub const GROUP: usize = 16;
 pub struct Feature {
     pub variant: u32,
     pub flipped: bool,
-    /// The minor alleles of a missing call.
+    /// The minor alleles of a missing call, unless there are `draws`.
     pub median: u8,
+    pub draws: Option<Draws>,
+}
+
+/// Random genotypes for a SNP's missing calls. One genotype for all of them would make a finding
+/// of a SNP whose calls are missing more often in cases.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Draws {
+    seed: u64,
+    /// A sample has at least one minor allele, or two, if its hash is below these.
+    limits: [u32; 2],
+}
+
+impl Draws {
+    /// From the numbers of samples with no minor allele, with one and with two.
+    pub fn new([none, one, two]: [u32; 3], seed: u64, variant: u32) -> Self {
+        let limit = |count: u32| {
+            (u64::from(count) * u64::from(u32::MAX) / u64::from(none + one + two)) as u32
+        };
+        Self {
+            seed: seed.rotate_left(32) ^ u64::from(variant),
+            limits: [limit(one + two), limit(two)],
+        }
+    }
+
+    /// Those of a word's `missing` samples that draw at least one minor allele, and two.
+    fn fill(self, word: usize, missing: u64) -> [u64; 2] {
+        set_bits(missing).fold([0; 2], |filled, bit| {
+            let hash =
+                XxHash3_64::oneshot_with_seed(self.seed, &((64 * word + bit) as u32).to_le_bytes())
+                    as u32;
+            [0, 1].map(|plane| filled[plane] | u64::from(hash < self.limits[plane]) << bit)
+        })
+    }
 }
 
 impl Feature {
     /// The samples of one word that have at least one minor allele, and two.
     #[inline(always)]
-    fn bits(self, low: u64, high: u64) -> [u64; 2] {
+    fn bits(self, calls: Calls, word: usize) -> [u64; 2] {
+        let (low, high) = (calls.low[word], calls.high[word]);
         let (missing, two) = (low & high, if self.flipped { !(low | high) } else { high & !low });
-        let filled = |least: u8| if self.median >= least { missing } else { 0 };
-        [two | low & !high | filled(1), two | filled(2)]
+        let filled = match self.draws {
+            Some(draws) if missing != 0 => draws.fill(word, missing),
+            _ => [1, 2].map(|least| if self.median >= least { missing } else { 0 }),
+        };
+        [two | low & !high | filled[0], two | filled[1]]
     }
 
-    pub fn planes(self, Calls { low, high }: Calls) -> [Vec<u64>; 2] {
-        [0, 1].map(|plane| {
-            low.iter().zip(high).map(|(&low, &high)| self.bits(low, high)[plane]).collect()
-        })
+    pub fn planes(self, calls: Calls) -> [Vec<u64>; 2] {
+        let (one, two) =
+            (0..calls.low.len()).map(|word| <(u64, u64)>::from(self.bits(calls, word))).unzip();
+        [one, two]
     }
 }
 
@@ -97,7 +135,7 @@ impl<'a> Predictors<'a> {
                 dispatch!(Level::new(), _ => for word in 0..samples.div_ceil(64) {
                     let mut square = [0; 64];
                     for ((rows, feature), calls) in square.as_chunks_mut().0.iter_mut().zip(features).zip(&calls) {
-                        *rows = feature.bits(calls.low[word], calls.high[word]);
+                        *rows = feature.bits(*calls, word);
                     }
                     transpose_square(&mut square);
                     for (quarter, group) in bits.chunks_mut(*samples).enumerate() {

@@ -156,6 +156,16 @@ pub fn evidence([size, sum, squares]: [f64; 3], [yes, yes_sum]: [f64; 2], is_bin
     if spread > 0.0 { excess * excess / spread } else { 0.0 }
 }
 
+/// The square of Welch's t, from the size, sum and sum of squares of each side. Where a few large
+/// values set a small side apart, they also raise its variance.
+pub fn welch(no: [f64; 3], yes: [f64; 3]) -> f64 {
+    let error = |[size, sum, squares]: [f64; 3]| {
+        (squares - sum * sum / size) / (size * (size - 1.0).max(1.0))
+    };
+    let difference = yes[1] / yes[0] - no[1] / no[0];
+    difference * difference / (error(no) + error(yes)).max(1e-300)
+}
+
 /// The most [`evidence`] for any first split.
 pub fn most_evidence(groups: Groups, rows: &[Row], least: f64, is_binary: bool) -> f64 {
     let (totals @ [size, sum], mut most) = (totals(rows), 0.0);

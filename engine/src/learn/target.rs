@@ -4,7 +4,9 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::split::Row;
+use crate::model::response::{Model, Response};
 use crate::random::{self, Purpose};
+use crate::study::Study;
 
 /// Sums of this much leave room for a difference of two in 32 bits.
 const TOTAL: f64 = (1 << 29) as f64;
@@ -17,11 +19,46 @@ pub struct Target {
     pub values: Vec<f64>,
     /// Whether the values are 0 for a control and 1 for a case.
     pub is_binary: bool,
-    /// For each sample, its combination of categorical covariates.
+    /// For each sample, a number that it shares with those whose values it may take in a permutation.
     pub strata: Vec<u32>,
 }
 
 impl Target {
+    /// The trait as it stands.
+    pub fn of(study: &Study) -> Self {
+        Self {
+            members: study.cohort.samples().map(|sample| sample as u32).collect(),
+            values: study.phenotype.values.numbers().map(Option::unwrap_or_default).collect(),
+            is_binary: matches!(study.phenotype.values, crate::study::Trait::Binary(_)),
+            strata: vec![0; study.samples.len()],
+        }
+    }
+
+    /// What the tests of a response see of the trait.
+    pub fn tested(study: &Study, response: &Response) -> Self {
+        let Some(residuals) = response.residuals() else { return Self::of(study) };
+        let (samples, mut strata) = (study.samples.len(), response.exchangeable());
+        strata.truncate(samples);
+        Self {
+            values: residuals.values[..samples].to_vec(),
+            is_binary: false,
+            strata,
+            ..Self::of(study)
+        }
+    }
+
+    /// The trait in its own units, less what a response's covariates explain.
+    pub fn plain(study: &Study, response: &Response) -> Self {
+        let whole = Self::of(study);
+        let residuals = match &response.model {
+            Model::Table => return whole,
+            Model::Linear { raw: Some(raw), .. } => &raw.residuals,
+            Model::Linear { residuals, .. } | Model::Logistic { residuals, .. } => residuals,
+        };
+        let (mean, own) = (whole.mean(), &residuals.values[..study.samples.len()]);
+        Self { values: own.iter().map(|value| value + mean).collect(), is_binary: false, ..whole }
+    }
+
     pub fn value(&self, sample: u32) -> f64 {
         self.values[sample as usize]
     }

@@ -164,8 +164,12 @@ impl Tree {
         let of_node = |(at, node): (usize, &Node)| {
             let Some([no, yes]) = node.children() else { return 0.0 };
             (depths[no], depths[yes]) = (depths[at] + 1.0, depths[at] + 1.0);
-            let own =
+            let mut own =
                 split::evidence(moments[at], [moments[yes][0], moments[yes][1]], target.is_binary);
+            // A permuted first split shows how skew misleads in all samples, but not in the few of a node.
+            if at > 0 && !target.is_binary {
+                own = own.min(split::welch(moments[no], moments[yes]));
+            }
             (own - 2.0 * std::f64::consts::LN_2 * (2.0 * depths[at] + 1.0)).max(0.0)
         };
         self.0.iter().enumerate().map(of_node).collect()

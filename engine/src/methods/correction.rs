@@ -25,20 +25,20 @@ enum Adjustment {
     },
 }
 
-/// Covariates are fitted for the pairs whose plain p is within this factor of being reported.
+/// Pairs are refitted if their first p is within this factor of being reported.
 const CANDIDATE_FACTOR: f64 = 100.0;
 
 /// The limit for candidates, if pairs are to be reported up to `ln_p`.
-pub fn candidate_limit(ln_p: f64, has_covariates: bool) -> f64 {
-    if has_covariates { (ln_p + libm::log(CANDIDATE_FACTOR)).min(0.0) } else { ln_p }
+pub fn candidate_limit(ln_p: f64, needs_refit: bool) -> f64 {
+    if needs_refit { (ln_p + libm::log(CANDIDATE_FACTOR)).min(0.0) } else { ln_p }
 }
 
 impl Threshold {
-    pub fn bonferroni(alpha: f64, pairs: u64, has_covariates: bool) -> Self {
+    pub fn bonferroni(alpha: f64, pairs: u64, needs_refit: bool) -> Self {
         let significant = libm::log(alpha / pairs.max(1) as f64);
         Self {
             significant,
-            candidate: candidate_limit(significant, has_covariates),
+            candidate: candidate_limit(significant, needs_refit),
             adjustment: Adjustment::Times(pairs),
         }
     }

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::round::{Round, Tested};
 use super::survey::Survey;
-use super::{Inflation, Pair, PatternTest, Unmatched};
+use super::{Adjustment, Inflation, Pair, PatternTest, Unmatched};
 use crate::options::PairTest;
+use crate::scan::hits::Counts;
 use crate::stats::Score;
 
 /// The results of an analysis of pairs.
@@ -15,9 +16,10 @@ use crate::stats::Score;
 pub struct Findings {
     /// What was analysed, and what was left out.
     pub study: StudyFacts,
-    /// Whether any pair is associated beyond what one of its SNPs explains.
+    /// Whether there is a finding: a significant pair that its verdict accepts, or a group of 2LOmb.
     pub found: bool,
-    /// The study's p-value, which accounts for the search through all pairs.
+    /// The study's p-value, which accounts for the search through all pairs. It comes from the
+    /// best pair that its verdict accepts.
     pub p: f64,
     /// −log₁₀ of `p`, exact where that underflows.
     pub log10p: f64,
@@ -57,6 +59,9 @@ pub struct StudyFacts {
     pub cases: Option<u32>,
     /// The names of the covariates.
     pub covariates: Vec<String>,
+    /// What else the trait was adjusted for, unless `--adjust none` or the published rules were asked for.
+    #[serde(default)]
+    pub adjustment: Option<Adjustment>,
     /// The variants that passed the filters.
     pub variants: u32,
     /// What was left out.
@@ -118,6 +123,18 @@ pub struct ScanFacts {
     pub marginal: u64,
     /// Those of the rest whose SNPs are near.
     pub linked: u64,
+    /// Those of the rest whose interaction is gone from the ranks of the trait.
+    #[serde(default)]
+    pub scale: u64,
+    /// Those that were too many to check.
+    #[serde(default)]
+    pub unchecked: u64,
+    /// The significant pairs that remain, which are the findings.
+    #[serde(default)]
+    pub accepted: u64,
+    /// The pairs that had been significant, and that a check took away.
+    #[serde(default)]
+    pub rejected: u64,
     /// The compositional test's significant pairs that are not marginal, the commonest class first.
     pub classes: Vec<ClassCount>,
     /// How the p-values of a sample of pairs are spread.
@@ -292,6 +309,8 @@ impl ScanFacts {
         };
         let mut classes: Vec<_> = tested.counts.classes.iter().map(class).collect();
         classes.sort_by_key(|class| std::cmp::Reverse(class.pairs));
+        let (Counts { significant, marginal, linked, .. }, scale) =
+            (tested.counts.clone(), tested.of_scale());
         Self {
             test: tested.test,
             round: round.number,
@@ -299,13 +318,17 @@ impl ScanFacts {
             threshold: libm::exp(tested.threshold.significant),
             permutations: tested.threshold.permutations(),
             permuted: tested.threshold.permuted().into_iter().map(log10p).collect(),
-            samples: round.response.cohort.size(),
+            samples: round.model.response().cohort.size(),
             set_aside: round.set_aside.iter().map(|&variant| survey.name(variant)).collect(),
             snps: round.scanned.len() as u32,
             pairs: round.pairs,
-            significant: tested.counts.significant,
-            marginal: tested.counts.marginal,
-            linked: tested.counts.linked,
+            significant,
+            marginal,
+            linked,
+            scale,
+            unchecked: tested.unchecked,
+            accepted: significant - marginal - linked - scale - tested.unchecked,
+            rejected: tested.rejected,
             classes,
             inflation: tested.inflation.clone(),
             ensemble: None,

@@ -73,17 +73,9 @@ impl Focus {
         if focus.choose_pairs(&[ids.map(Named::by_id)], study).is_ok() {
             return Ok(focus);
         }
-        Err(Error::Study(
-            match (focus.unmatched.absent.first(), focus.unmatched.ambiguous.first()) {
-                (Some(id), _) => {
-                    format!("the study has no variant named {id}, or a filter removed it")
-                }
-                (_, Some(id)) => {
-                    format!("the study has several variants named {id}; write {id}@POSITION")
-                }
-                _ => "a pair needs two different variants".into(),
-            },
-        ))
+        let finder = Finder::new(study, ids);
+        let cause = ids.into_iter().find_map(|id| finder.only(id).err());
+        Err(Error::Study(cause.unwrap_or_else(|| "a pair needs two different variants".into())))
     }
 
     fn choose_pairs(&mut self, named: &[[Named; 2]], study: &Study) -> Result<(), String> {
@@ -152,15 +144,42 @@ pub(super) struct Finder<'a>(HashMap<&'a str, Vec<(u32, &'a Variant)>>);
 impl<'a> Finder<'a> {
     /// For finding these `ids` and no others.
     pub fn new<'b>(study: &'a Study, ids: impl IntoIterator<Item = &'b str>) -> Self {
+        Self::among(study.variants().iter(), ids)
+    }
+
+    /// The same, among the study's background too.
+    pub fn with_background<'b>(study: &'a Study, ids: impl IntoIterator<Item = &'b str>) -> Self {
+        let mut finder = Self::among(study.variants().iter().chain(&study.background), ids);
+        let is_own = |&(place, _): &(u32, _)| (place as usize) < study.variants().len();
+        for found in finder.0.values_mut().filter(|found| found.iter().any(is_own)) {
+            found.retain(is_own);
+        }
+        finder
+    }
+
+    fn among<'b>(
+        variants: impl Iterator<Item = &'a Variant>,
+        ids: impl IntoIterator<Item = &'b str>,
+    ) -> Self {
         let with_bare = |id: &'b str| [id, id.rsplit_once('@').map_or(id, |(bare, _)| bare)];
         let wanted: HashSet<_> = ids.into_iter().flat_map(with_bare).collect();
         let mut by_id = HashMap::<_, Vec<_>>::default();
-        for (place, variant) in (0..).zip(study.variants()) {
+        for (place, variant) in (0..).zip(variants) {
             if wanted.contains(&*variant.id) {
                 by_id.entry(&*variant.id).or_default().push((place, variant));
             }
         }
         Self(by_id)
+    }
+
+    /// The one variant of this name, or why there is none.
+    pub fn only(&self, id: &str) -> Result<u32, String> {
+        let mut unmatched = Unmatched::default();
+        let found = self.find(&Named::by_id(id), &mut unmatched).map(|(variant, _)| variant);
+        found.ok_or_else(|| match unmatched.ambiguous.is_empty() {
+            true => format!("the study has no variant named {id}, or a filter removed it"),
+            false => format!("the study has several variants named {id}; write {id}@POSITION"),
+        })
     }
 
     /// The variant, and the place of the allele to count if the list names one.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::checks::Check;
 use crate::options::PairTest;
 use crate::stats::{Score, Split};
 
@@ -16,9 +17,13 @@ pub enum Verdict {
     Marginal,
     /// The SNPs are near, so a haplotype effect explains it as well.
     Linked,
+    /// It is significant, but more pairs were than can be checked.
+    Unchecked,
+    /// It interacts on the trait's own scale, but not on its ranks.
+    Scale,
     /// Statistical epistasis.
     Interaction,
-    /// None of the above: the SNPs do not interact significantly on the logit scale.
+    /// None of the above: the SNPs do not interact significantly on the scale of the analysis.
     Joint,
 }
 
@@ -28,6 +33,8 @@ impl Verdict {
         match self {
             Self::Marginal => "marginal",
             Self::Linked => "linked",
+            Self::Unchecked => "unchecked",
+            Self::Scale => "scale",
             Self::Interaction => "interaction",
             Self::Joint => "joint",
         }
@@ -93,6 +100,12 @@ pub struct Pair {
     pub significant: bool,
     /// What kind of hit it is.
     pub verdict: Verdict,
+    /// The check that gave `p`, if the pair was checked.
+    #[serde(default)]
+    pub check: Option<Check>,
+    /// The number of samples that it rests on, if they are few and share their genotypes at many SNPs.
+    #[serde(default)]
+    pub outliers: Option<u32>,
     /// The number shared by one test's pairs that tag the same two loci.
     pub clump: u32,
     /// Pearson's statistic or, in a regression, the score statistic. Case/control only.
@@ -140,6 +153,18 @@ pub struct Pair {
     /// The places of its SNPs among the study's variants.
     #[serde(skip)]
     pub variants: [u32; 2],
+}
+
+impl Pair {
+    /// Whether it is significant, and its verdict leaves what its test claims standing.
+    pub fn is_finding(&self) -> bool {
+        self.significant
+            && match self.verdict {
+                Verdict::Marginal | Verdict::Linked | Verdict::Unchecked => false,
+                Verdict::Scale => !self.test.is_of_interaction(),
+                Verdict::Interaction | Verdict::Joint => true,
+            }
+    }
 }
 
 /// A split of a pair's genotypes into high and low risk.

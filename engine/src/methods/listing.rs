@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use super::clumps;
 use super::findings::log10p;
 use super::round::{Round, Tested};
 use super::survey::Survey;
 use super::{Pair, RiskPattern, Verdict};
+use super::{clumps, outliers};
+use crate::Result;
+use crate::model::checks::Checked;
 use crate::options::PairTest;
 use crate::scan::details::{Detail, Details};
 use crate::scan::hits::Hit;
 use crate::scan::links::LINKED_R2;
 use crate::stats::Split;
 use crate::study::distinct;
-use crate::{Error, Result};
 
 /// A hit, and the round and the test that it is from.
 #[derive(Clone, Copy)]
@@ -37,10 +38,14 @@ pub async fn describe(
     let mut pairs = Vec::with_capacity(entries.len());
     for entry in entries {
         let detail = details[entry.round.number as usize - 1].next();
-        match detail.filter(|detail| detail.score.statistic == entry.hit.statistic) {
-            Some(detail) => pairs.push(pair(survey, entry, &detail)),
-            None => return Err(miscounted(survey, &entry.hit)),
-        }
+        let detail = match (detail, entry.tested.outcome(&entry.hit)) {
+            (Some(detail), Some(&Checked { score, interaction, .. })) => {
+                Detail { score, interaction, ..detail }
+            }
+            (Some(detail), None) if detail.score.statistic == entry.hit.statistic => detail,
+            _ => return Err(survey.miscounted(entry.hit.variants)),
+        };
+        pairs.push(pair(survey, entry, &detail));
     }
     drop(details);
 
@@ -57,6 +62,9 @@ pub async fn describe(
             pair.clump = clump;
         }
     }
+    if survey.model.fitter.is_some() {
+        outliers::flag(survey, rounds, &mut pairs);
+    }
     Ok(pairs)
 }
 
@@ -65,17 +73,23 @@ async fn recount(
     round: &Round,
     entries: impl Iterator<Item = Entry<'_>>,
 ) -> Result<Vec<Detail>> {
-    let per_unit = if round.response.has_second_test(PairTest::Interaction) { 32 } else { 1024 };
-    let oriented = |variant| (variant, survey.counted_allele(variant).0 == 1);
-    let pairs: Vec<_> =
-        entries.map(|entry| (entry.tested.test, entry.hit.variants.map(oriented))).collect();
+    let (response, conditioned) =
+        (round.model.response().clone(), round.model.conditioned.response.clone());
+    let per_unit = if conditioned.has_second_test(PairTest::Interaction) { 32 } else { 1024 };
+    let asked = |Entry { hit, tested, .. }: Entry| {
+        (
+            tested.outcome(&hit).is_none().then_some(tested.test),
+            hit.variants.map(|variant| survey.oriented(variant)),
+        )
+    };
+    let pairs: Vec<_> = entries.map(asked).collect();
     let cost = 5e5 + 200.0 * survey.study.samples.len() as f64;
     let costs = pairs.chunks(per_unit).map(|batch| cost * batch.len() as f64).collect();
-    let (response, rule, ln_interaction) =
-        (round.response.clone(), survey.rule, ln_interaction(round));
+    let (rule, ln_interaction) = (survey.rule, round.ln_interaction());
     let whole_cohort = (round.number > 1).then(|| Arc::clone(&survey.study.cohort));
     let unit = move |at: usize| Details {
         response: response.clone(),
+        conditioned: conditioned.clone(),
         ln_interaction,
         whole_cohort: whole_cohort.clone(),
         pairs: pairs[at * per_unit..].iter().take(per_unit).copied().collect(),
@@ -84,26 +98,20 @@ async fn recount(
     survey.planner.aside().run("Describing pairs".into(), costs, unit).await
 }
 
-fn miscounted(survey: &Survey, hit: &Hit) -> Error {
-    let [first, second] = hit.variants.map(|variant| survey.name(variant));
-    Error::Device(format!(
-        "a recount of {first} × {second} disagrees with the scan, so the device cannot be trusted; \
-         run again with --backend cpu"
-    ))
-}
-
-fn ln_interaction(round: &Round) -> f64 {
-    libm::log(round.alpha / round.pairs as f64)
-}
-
 fn verdict(survey: &Survey, Entry { hit, round, tested }: &Entry, detail: &Detail) -> Verdict {
+    let interacts = detail.interaction.ln_p <= round.ln_interaction()
+        || (hit.significant && tested.test == PairTest::Interaction);
     if hit.marginal {
         Verdict::Marginal
     } else if detail.linkage_r2 > LINKED_R2 || survey.positions.are_near(hit.variants) {
         Verdict::Linked
-    } else if detail.interaction.ln_p <= ln_interaction(round)
-        || (hit.significant && tested.test == PairTest::Interaction)
+    } else if tested.is_unchecked(hit) {
+        Verdict::Unchecked
+    } else if (interacts || (hit.significant && tested.test.is_of_interaction()))
+        && tested.outcome(hit).is_some_and(|outcome| outcome.depends_on_scale)
     {
+        Verdict::Scale
+    } else if interacts {
         Verdict::Interaction
     } else {
         Verdict::Joint
@@ -116,7 +124,7 @@ fn pair(survey: &Survey, entry: &Entry, detail: &Detail) -> Pair {
     let [(counted1, maf1), (counted2, maf2)] =
         hit.variants.map(|variant| survey.counted_allele(variant));
     let [p1, p2] =
-        hit.variants.map(|variant| libm::exp(round.singles[variant as usize].score.ln_p));
+        hit.variants.map(|variant| libm::exp(round.model.singles[variant as usize].score.ln_p));
     let risk = |pattern| RiskPattern::new(&Split::new(&detail.table.cells(), pattern), score);
     Pair {
         variants: hit.variants,
@@ -143,6 +151,8 @@ fn pair(survey: &Survey, entry: &Entry, detail: &Detail) -> Pair {
         p_adj: libm::exp(round.ln_adjusted(tested, hit.ln_p)),
         significant: hit.significant,
         verdict: verdict(survey, entry, detail),
+        check: tested.outcome(hit).map(|outcome| outcome.check),
+        outliers: None,
         clump: 0,
         pearson: score.pearson_and_deviance.map(|both| both[0]),
         deviance: score.pearson_and_deviance.map(|both| both[1]),

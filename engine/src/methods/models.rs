@@ -26,11 +26,10 @@ use super::focus::Focus;
 use super::survey::Survey;
 use crate::error::require;
 use crate::learn::fit::{Fit, Fitted, Kind};
-use crate::learn::predictors::{Feature, Features, Predictors};
+use crate::learn::predictors::{Draws, Feature, Features, Predictors};
 use crate::learn::target::Target;
 use crate::options::{C50Options, MdrOptions, ModelOptions, Request};
 use crate::random::{self, Purpose};
-use crate::scan::response::Model;
 use crate::stats::Statistic;
 use crate::study::{Study, Trait};
 use crate::work::{Outlook, Planner};
@@ -57,9 +56,9 @@ struct Search {
     survey: Survey,
     options: ModelOptions,
     features: Arc<Features>,
-    /// What is fitted; and the same without ranks, in the trait's own units, for what is reported.
+    /// What is fitted, and what rules are described by.
     target: Arc<Target>,
-    plain: Target,
+    reported: describe::Targets,
 }
 
 impl Search {
@@ -86,7 +85,7 @@ impl Search {
             Focus::default(),
         )
         .await?;
-        let Survey { study, response, .. } = &survey;
+        let Survey { study, model, .. } = &survey;
         if study.cohort.samples().count() < 2 * crate::learn::mdr::MOST_FOLDS {
             return Err(Error::Study("a model needs at least 32 samples with the trait".into()));
         }
@@ -97,40 +96,22 @@ impl Search {
                 survey.singles[variant as usize].genotypes(),
             );
             let (none, two) = if flipped { (two, none) } else { (none, two) };
-            Feature {
-                variant,
-                flipped,
-                median: u8::from(one + two > none) + u8::from(two > none + one),
-            }
+            let median = u8::from(one + two > none) + u8::from(two > none + one);
+            let draws = (!options.is_published())
+                .then(|| Draws::new([none, one, two], options.seed, variant));
+            Feature { variant, flipped, median, draws }
         };
         let mut list: Vec<_> = survey.usable.iter().map(feature).collect();
         if let Request::Forest(_) = request {
             list.shuffle(&mut random::stream(options.seed, Purpose::Folds, 1));
         }
         let samples = study.samples.len();
-        let unadjusted = Target {
-            members: study.cohort.samples().map(|sample| sample as u32).collect(),
-            values: study.phenotype.values.numbers().map(Option::unwrap_or_default).collect(),
-            is_binary: matches!(response.model, Model::Table),
-            strata: (0..samples).map(|sample| response.regressors.stratum(sample)).collect(),
-        };
-        let shifted = |values: &[f64], by: f64| Target {
-            values: values[..samples].iter().map(|value| value + by).collect(),
-            ..unadjusted.clone()
-        };
-        let (target, plain) = match &response.model {
-            Model::Table => (unadjusted.clone(), unadjusted.clone()),
-            Model::Linear { residuals, raw: Some(raw) } => {
-                (shifted(&residuals.values, 0.0), shifted(&raw.residuals.values, unadjusted.mean()))
-            }
-            Model::Linear { residuals, .. } | Model::Logistic { residuals, .. } => {
-                (shifted(&residuals.values, 0.0), shifted(&residuals.values, unadjusted.mean()))
-            }
-        };
+        let (target, reported) =
+            (Target::tested(study, model.response()), describe::Targets::of(study, model));
         Ok(Self {
             features: Features::new(list, samples).into(),
             target: target.into(),
-            plain,
+            reported,
             options,
             survey,
         })
@@ -228,7 +209,10 @@ impl Search {
         snps.sort_by(|a, b| b.importance.total_cmp(&a.importance).then(a.variant.cmp(&b.variant)));
         let found =
             test.as_ref().map_or(snps.iter().any(|snp| snp.selected), |test| self.passes(test.p));
-        ModelFindings::new(self.survey.facts(), found, test, snps)
+        ModelFindings {
+            is_of_classes: self.target.is_binary,
+            ..ModelFindings::new(self.survey.facts(), found, test, snps)
+        }
     }
 }
 

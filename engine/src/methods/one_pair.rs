@@ -8,8 +8,8 @@ use super::findings::{Findings, log10p};
 use super::focus::Focus;
 use super::listed_pair::RiskPattern;
 use super::pair_scan;
+use crate::model::pair::{Depth, PairData};
 use crate::options::{OnePairOptions, PairTest};
-use crate::scan::pair::{Depth, PairData};
 use crate::stats::Split;
 use crate::study::{GenotypeSource, Study};
 use crate::work::Planner;
@@ -46,7 +46,7 @@ pub async fn run(study: Arc<Study>, options: OnePairOptions, planner: Planner) -
             "{name} cannot be tested: it is not autosomal, or all samples have one genotype"
         )));
     }
-    let is_binary = !survey.response.is_quantitative();
+    let is_binary = !survey.model.response().is_quantitative();
     let tests: Vec<_> = PairTest::ALL
         .into_iter()
         .filter(|&test| is_binary || test != PairTest::Compositional)
@@ -56,7 +56,7 @@ pub async fn run(study: Arc<Study>, options: OnePairOptions, planner: Planner) -
         let snps = variants.map(|variant| {
             (survey.study.genotypes.calls(variant), survey.counted_allele(variant).0 == 1)
         });
-        let pair = PairData::new(&survey.response, survey.rule, snps, None);
+        let pair = PairData::new(survey.model.response(), survey.rule, snps, None);
         let test = |split: Split| {
             let score = pair.score_split(&split, Depth::Full);
             let pearson = score.pearson_and_deviance.unwrap_or_default()[0];

@@ -9,6 +9,7 @@ use super::round::{Round, RoundRules};
 use super::survey::Survey;
 use crate::error::require;
 use crate::options::{PairOptions, PairTest, Rules, ScanOptions, Transform};
+use crate::scan::hits::Hit;
 use crate::stats::Statistic;
 use crate::study::{Study, Trait};
 use crate::work::Planner;
@@ -57,7 +58,7 @@ pub(super) async fn scan(
         options,
         set_aside_level: 0.0,
         marginal_may_lead: false,
-        linked_give_way: true,
+        makes_groups: false,
         most_leading,
         goes_on: false,
     };
@@ -67,25 +68,39 @@ pub(super) async fn scan(
         return Err(Error::Study("no pair is left to test: a SNP must be autosomal and vary, and its pair be far enough apart".into()));
     }
 
-    let (mut entries, mut pairs_to_list, mut found) = (Vec::new(), 0, false);
+    let (mut entries, mut pairs_to_list) = (Vec::new(), 0);
     for tested in &round.tests {
         let unexplained = tested.counts.significant - tested.counts.marginal;
         let (hits, count) = match report_p {
-            Some(_) => (&tested.requested.0, tested.requested.1),
-            None => (&tested.leading, unexplained.max(tested.leading.len() as u64)),
+            Some(_) => (tested.requested.0.clone(), tested.requested.1),
+            None => (
+                best(&tested.leading, most_leading),
+                unexplained.max(tested.leading.len().min(most_leading) as u64),
+            ),
         };
-        entries.extend(hits.iter().map(|&hit| Entry { hit, round, tested }));
-        (pairs_to_list, found) = (pairs_to_list + count, found || unexplained > 0);
+        entries.extend(hits.into_iter().map(|hit| Entry { hit, round, tested }));
+        pairs_to_list += count;
     }
     entries.sort_by(|a, b| a.hit.rank(&b.hit));
 
     // Each test has its own level, but the study has had a chance with each.
-    let ln_best = round.tests.iter().map(|tested| round.ln_best(tested)).fold(0.0, f64::min);
+    let ln_best =
+        round.tests.iter().map(|tested| round.ln_best(tested, &rules)).fold(0.0, f64::min);
     let ln_p = (ln_best + libm::log(tests.len() as f64)).min(0.0);
+    let findings = Findings::of(survey, &rounds, ln_p);
+    let found = findings.scans.iter().any(|scan| scan.accepted > 0);
     Ok(Findings {
         found: found && (tests.len() == 1 || ln_p <= libm::log(options.alpha)),
         pairs_to_list,
         pairs: listing::describe(survey, &rounds, &entries).await?,
-        ..Findings::of(survey, &rounds, ln_p)
+        ..findings
     })
+}
+
+/// At most so many of the hits, which are best first. Significant linked pairs are the first to go.
+fn best(hits: &[Hit], most: usize) -> Vec<Hit> {
+    let mut hits = hits.to_vec();
+    hits.sort_by_key(|hit| (!hit.significant, hit.significant && hit.linked));
+    hits.truncate(most);
+    hits
 }

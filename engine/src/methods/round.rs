@@ -1,18 +1,22 @@
 //! One search of all pairs, in some samples and some SNPs, with one test or several.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::checking;
 use super::correction::Threshold;
 use super::diagnostics::Inflation;
+use super::null_model::NullModel;
 use super::search::Search;
 use super::survey::Survey;
 use super::sweep::Sweep;
 use crate::Result;
+use crate::model::checks::Checked;
+use crate::model::pair::Depth;
+use crate::model::response::{Model, Response};
+use crate::model::weights::Unevenness;
 use crate::options::{PairOptions, PairTest};
-use crate::scan::census::Single;
 use crate::scan::hits::{Counts, Hit};
-use crate::scan::pair::Depth;
-use crate::scan::response::Response;
 use crate::scan::scoring::Judging;
 use crate::scan::tile::{Snp, Tiling};
 use crate::stats::Limit;
@@ -28,7 +32,8 @@ pub struct RoundRules<'a> {
     /// Without `--marginal-p`, SNPs are set aside at this level after Bonferroni's correction.
     pub set_aside_level: f64,
     pub marginal_may_lead: bool,
-    pub linked_give_way: bool,
+    /// Whether the significant pairs are grouped into causes, of which a haplotype can be one.
+    pub makes_groups: bool,
     pub most_leading: usize,
     /// Whether a finding leads to another round.
     pub goes_on: bool,
@@ -38,9 +43,8 @@ pub struct Round {
     /// From 1.
     pub number: u32,
     pub alpha: f64,
-    pub response: Arc<Response>,
-    /// Of every variant, in this round's samples.
-    pub singles: Arc<Vec<Single>>,
+    /// In this round's samples.
+    pub model: Arc<NullModel>,
     /// The strongest first.
     pub set_aside: Vec<u32>,
     /// In ascending order.
@@ -61,14 +65,51 @@ pub struct Tested {
     /// The pairs that `--report-p` asks for, best first, and their number before any cut.
     pub requested: (Vec<Hit>, u64),
     pub inflation: Option<Inflation>,
+    /// What the checks left of each pair that was significant before them, if there are checks.
+    pub checked: Option<BTreeMap<[u32; 2], Checked>>,
+    /// The significant pairs that were too many to check.
+    pub unchecked: u64,
+    /// The pairs that a check took away.
+    pub rejected: u64,
+}
+
+impl Tested {
+    pub fn outcome(&self, hit: &Hit) -> Option<&Checked> {
+        self.checked.as_ref()?.get(&hit.variants)
+    }
+
+    pub fn is_unchecked(&self, hit: &Hit) -> bool {
+        self.checked.is_some() && hit.significant && !hit.marginal && self.outcome(hit).is_none()
+    }
+
+    /// Whether all that this test claims of a pair is an interaction that the ranks do not have.
+    fn is_only_of_scale(&self, hit: &Hit) -> bool {
+        self.test.is_of_interaction()
+            && self.outcome(hit).is_some_and(|outcome| outcome.depends_on_scale)
+    }
+
+    /// Whether a pair's verdict lets it count as a finding, if it is significant.
+    pub fn may_be_finding(&self, hit: &Hit, rules: &RoundRules) -> bool {
+        (rules.marginal_may_lead || !hit.marginal)
+            && (rules.makes_groups || !hit.linked)
+            && !self.is_only_of_scale(hit)
+            && !self.is_unchecked(hit)
+    }
+
+    /// The number of significant pairs that are not linked, and whose interaction is one of scale.
+    pub fn of_scale(&self) -> u64 {
+        self.leading
+            .iter()
+            .filter(|hit| hit.significant && !hit.linked && self.is_only_of_scale(hit))
+            .count() as u64
+    }
 }
 
 impl Round {
     /// The first round: all samples, and all usable variants.
     pub async fn first(survey: &Survey, rules: &RoundRules<'_>) -> Result<Self> {
         let variants = survey.focus.among(&survey.usable);
-        Self::run(survey, rules, 1, survey.response.clone(), survey.singles.clone(), &variants)
-            .await
+        Self::run(survey, rules, 1, survey.model.clone(), &variants).await
     }
 
     /// The round after this one, in fewer cases, controls and SNPs and at half the level.
@@ -79,20 +120,18 @@ impl Round {
         cohort: Cohort,
         variants: &[u32],
     ) -> Result<Self> {
-        let response =
-            Arc::new(Response::binary(Arc::new(cohort), self.response.regressors.clone()));
-        let singles = survey.singles_in(&response).await?;
-        Self::run(survey, rules, self.number + 1, response, singles, variants).await
+        let model = survey.model_in(cohort).await?;
+        Self::run(survey, rules, self.number + 1, model.into(), variants).await
     }
 
     async fn run(
         survey: &Survey,
         rules: &RoundRules<'_>,
         number: u32,
-        response: Arc<Response>,
-        singles: Arc<Vec<Single>>,
+        model: Arc<NullModel>,
         variants: &[u32],
     ) -> Result<Self> {
+        let singles = model.singles.clone();
         let ln_p = |variant: u32| singles[variant as usize].score.ln_p;
         let varying: Vec<_> =
             variants.iter().copied().filter(|&at| singles[at as usize].varies()).collect();
@@ -104,26 +143,71 @@ impl Round {
         set_aside.sort_by(|&a, &b| ln_p(a).total_cmp(&ln_p(b)));
 
         let alpha = libm::ldexp(rules.options.alpha, 1 - number as i32);
-        let ln_single = libm::log(alpha / scanned.len().max(1) as f64);
-        let snp = |&variant: &u32| Snp {
-            flipped: survey.counted_allele(variant).0 == 1,
-            significant_alone: ln_p(variant) <= ln_single,
-            place: survey.positions.place(variant),
-            ..Snp::new(variant, &singles[variant as usize])
-        };
-        let snps: Vec<_> = scanned.iter().map(snp).collect();
-        let search = Search {
-            planner: &survey.planner,
-            round: number,
+        let (tests, overlap) = (Vec::new(), [0; 16]);
+        let mut round = Self {
+            number,
             alpha,
-            tests: rules.tests,
-            requested_p: rules.options.report_p.filter(|_| number == 1),
-            response: &response,
-            sweep: Sweep::new(
-                &snps,
-                &survey.focus,
-                Tiling::new(response.cohort.size(), survey.planner.shards()),
-            ),
+            model: model.clone(),
+            set_aside,
+            scanned,
+            pairs: 0,
+            tests,
+            overlap,
+        };
+        // The tests that share a response share a pass.
+        let (first, second): (Vec<_>, Vec<_>) = rules
+            .tests
+            .iter()
+            .partition(|&&test| Arc::ptr_eq(model.response_for(test), model.response()));
+        for tests in [first, second].iter().filter(|tests| !tests.is_empty()) {
+            let search = round.search(survey, rules, tests).await?;
+            let (tested, overlap) = search.run(rules).await?;
+            (round.pairs, round.overlap) = (search.sweep.count, overlap);
+            round.tests.extend(tested);
+        }
+        round.tests.sort_by_key(|tested| rules.tests.iter().position(|&test| test == tested.test));
+        checking::apply(survey, rules, &mut round).await?;
+        Ok(round)
+    }
+
+    /// Lays out the pairs for `tests`, which share a response.
+    async fn search<'a>(
+        &self,
+        survey: &'a Survey,
+        rules: &RoundRules<'_>,
+        tests: &'a [PairTest],
+    ) -> Result<Search<'a>> {
+        let (response, ln_single) = (self.model.response_for(tests[0]).clone(), self.ln_single());
+        // No single SNP can explain what is left once the large effects are fitted.
+        let has_main_effects = Arc::ptr_eq(&response, self.model.response());
+        let is_logistic = matches!(response.model, Model::Logistic { .. });
+        let levels =
+            if is_logistic { self.unevenness(survey, &response).await? } else { Vec::new() };
+        let snp = |(at, &variant): (usize, &u32)| {
+            let single = &self.model.singles[variant as usize];
+            let significant_alone = has_main_effects && single.score.ln_p <= ln_single;
+            // A main effect that is not fitted changes the weights of its genotypes too.
+            let is_unfitted = is_logistic
+                && significant_alone
+                && tests.iter().any(|test| test.is_of_interaction());
+            Snp {
+                flipped: survey.counted_allele(variant).0 == 1,
+                significant_alone,
+                unevenness: levels.get(at).map_or(0, |&level| level.max(is_unfitted.into())),
+                place: survey.positions.place(variant),
+                ..Snp::new(variant, single)
+            }
+        };
+        let snps: Vec<_> = self.scanned.iter().enumerate().map(snp).collect();
+        let tiling = Tiling::new(response.cohort.size(), survey.planner.shards());
+        Ok(Search {
+            planner: &survey.planner,
+            round: self.number,
+            alpha: self.alpha,
+            tests,
+            requested_p: rules.options.report_p.filter(|_| self.number == 1),
+            response,
+            sweep: Sweep::new(&snps, &survey.focus, tiling),
             snps,
             is_unselected: survey.focus.is_everything(),
             judging: Judging {
@@ -133,10 +217,31 @@ impl Round {
                 positions_used: survey.positions.are_used(),
                 least_distance: survey.focus.least_distance,
             },
+        })
+    }
+
+    async fn unevenness(&self, survey: &Survey, response: &Arc<Response>) -> Result<Vec<u8>> {
+        const PER_UNIT: usize = 512;
+        let (response, variants) = (response.clone(), self.scanned.clone());
+        let costs = variants
+            .chunks(PER_UNIT)
+            .map(|some| 50.0 * some.len() as f64 * f64::from(response.cohort.size()))
+            .collect();
+        let unit = move |at: usize| Unevenness {
+            response: response.clone(),
+            variants: variants[at * PER_UNIT..].iter().take(PER_UNIT).copied().collect(),
         };
-        let (tests, overlap) = search.run(rules).await?;
-        let pairs = search.sweep.count;
-        Ok(Self { number, alpha, response, singles, set_aside, scanned, pairs, tests, overlap })
+        survey.planner.in_steps().run("Weighing genotypes".into(), costs, unit).await
+    }
+
+    /// The logarithm of the p-value at which a SNP is significant alone.
+    pub fn ln_single(&self) -> f64 {
+        libm::log(self.alpha / self.scanned.len().max(1) as f64)
+    }
+
+    /// The logarithm of the p-value at which an interaction is significant.
+    pub fn ln_interaction(&self) -> f64 {
+        libm::log(self.alpha / self.pairs as f64)
     }
 
     /// The logarithm of a p-value corrected for all pairs and for the round.
@@ -145,8 +250,13 @@ impl Round {
             .min(0.0)
     }
 
-    /// The logarithm of the best leading pair's corrected p-value.
-    pub fn ln_best(&self, tested: &Tested) -> f64 {
-        tested.leading.first().map_or(0.0, |hit| self.ln_adjusted(tested, hit.ln_p))
+    /// The logarithm of the corrected p-value of the best pair that may be a finding.
+    pub fn ln_best(&self, tested: &Tested, rules: &RoundRules) -> f64 {
+        let hits = tested
+            .leading
+            .iter()
+            .chain(&tested.requested.0)
+            .filter(|hit| tested.may_be_finding(hit, rules));
+        hits.map(|hit| hit.ln_p).reduce(f64::min).map_or(0.0, |ln_p| self.ln_adjusted(tested, ln_p))
     }
 }

@@ -1,16 +1,19 @@
 //! The passes that one round makes over its pairs: a sample, a correction's, and the scan itself.
 
+use std::sync::Arc;
+
+use super::checking::max_checked;
 use super::correction::{self, Threshold, fdr, permutation};
 use super::diagnostics::Inflation;
 use super::round::{FEWEST_LISTED, RoundRules, Tested};
 use super::sweep::{self, Sweep};
 use crate::Result;
+use crate::model::pair::Depth;
+use crate::model::response::Response;
 use crate::options::{Correction, PairTest};
 use crate::random::{self, Purpose};
 use crate::scan::hits::{Hit, Hits, Selection};
 use crate::scan::ledger::Ledger;
-use crate::scan::pair::Depth;
-use crate::scan::response::Response;
 use crate::scan::scoring::{Goal, Judging, Scoring};
 use crate::scan::tally::{Kept, Tally};
 use crate::scan::tile::Snp;
@@ -28,7 +31,7 @@ pub struct Search<'a> {
     pub alpha: f64,
     pub tests: &'a [PairTest],
     pub requested_p: Option<f64>,
-    pub response: &'a Response,
+    pub response: Arc<Response>,
     pub sweep: Sweep,
     pub judging: Judging,
     /// Pairs that were chosen for their promise are meant to have small p-values.
@@ -46,7 +49,11 @@ impl Search<'_> {
             format!("{doing}, round {}", self.round)
         };
         self.sweep
-            .run(self.planner, label, Scoring::new(self.response.clone(), goals, self.judging))
+            .run(
+                self.planner,
+                label,
+                Scoring::new(Response::clone(&self.response), goals, self.judging),
+            )
             .await
     }
 
@@ -66,7 +73,7 @@ impl Search<'_> {
             at_most: (!rules.goes_on).then_some(passes),
         });
         let bonferroni =
-            Threshold::bonferroni(self.alpha, self.sweep.count, self.response.has_covariates());
+            Threshold::bonferroni(self.alpha, self.sweep.count, self.response.needs_refit());
         let thresholds = match options.correction {
             Correction::Fdr => fdr::thresholds(self, &samples).await?,
             Correction::Permutation if self.sweep.count > 0 => {
@@ -118,8 +125,11 @@ impl Search<'_> {
             kept: Kept::Ledger(Ledger::above(f64::MIN)),
         };
         let judging = Judging { depth: Depth::Quick, ..self.judging };
-        let scoring =
-            Scoring::new(self.response.clone(), self.tests.iter().map(goal).collect(), judging);
+        let scoring = Scoring::new(
+            Response::clone(&self.response),
+            self.tests.iter().map(goal).collect(),
+            judging,
+        );
         let values = |kept| match kept {
             Kept::Ledger(ledger) => ledger
                 .into_bins()
@@ -181,7 +191,9 @@ impl Search<'_> {
     fn filler_p(&self, test: PairTest) -> f64 {
         let pairs = self.sweep.count.max(1) as f64;
         match test {
-            PairTest::Association if !self.response.is_quantitative() => (1000.0 / pairs).max(2e-5),
+            PairTest::Association if self.response.residuals().is_none() => {
+                (1000.0 / pairs).max(2e-5)
+            }
             PairTest::Compositional => 10_000.0 / pairs,
             _ => 1000.0 / pairs,
         }
@@ -196,18 +208,24 @@ impl Search<'_> {
         fewest_leading: usize,
     ) -> Goal {
         let ln_p = |p: f64| libm::log(p).clamp(f64::MIN, 0.0);
+        // What is checked must not depend on how much is listed.
+        let to_check = if rules.options.fits_null_model() {
+            5 * max_checked(self.response.cohort.size())
+        } else {
+            0
+        };
         let selection = Selection {
             significant: threshold.significant,
             leading: ln_p(leading_p),
             marginal_may_lead: rules.marginal_may_lead,
-            linked_give_way: rules.linked_give_way,
-            most_leading: rules.most_leading.max(fewest_leading),
+            linked_give_way: !rules.makes_groups,
+            most_leading: rules.most_leading.max(fewest_leading).max(to_check),
             fewest_leading,
             requested: self.requested_p.map(|p| (ln_p(p), rules.options.top as usize)),
         };
         let requested = self
             .requested_p
-            .map(|p| correction::candidate_limit(ln_p(p), self.response.has_covariates()));
+            .map(|p| correction::candidate_limit(ln_p(p), self.response.needs_refit()));
         let candidate = threshold.candidate.max(requested.unwrap_or(f64::MIN));
         Goal { test, reach: selection.reach(), candidate, kept: Kept::Hits(Hits::new(selection)) }
     }
@@ -232,7 +250,7 @@ impl Search<'_> {
                 ..selection
             };
             let goal = Goal { test, reach: 0.0, candidate: 0.0, kept: Kept::Hits(Hits::new(all)) };
-            let scoring = Scoring::new(self.response.clone(), vec![goal], self.judging);
+            let scoring = Scoring::new(Response::clone(&self.response), vec![goal], self.judging);
             let tally = Sweep::list(provisional.iter().filter_map(snps).collect())
                 .run(&self.planner.aside(), "Refitting pairs".into(), scoring)
                 .await?;
@@ -250,6 +268,9 @@ impl Search<'_> {
             leading,
             requested: (requested.into_sorted(), count),
             inflation: None,
+            checked: None,
+            unchecked: 0,
+            rejected: 0,
         })
     }
 }

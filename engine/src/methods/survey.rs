@@ -5,25 +5,27 @@ use std::sync::Arc;
 use super::findings::{Removed, SingleTest, StudyFacts};
 use super::focus::Focus;
 use super::nearness::Positions;
+use super::null_model::{NullModel, Setting};
 use super::round::Round;
-use crate::error::require;
-use crate::options::{Correction, PairOptions, Transform};
-use crate::scan::census::{Census, Single};
+use crate::model::census::Single;
+use crate::model::pair::Oriented;
+use crate::model::response::Response;
+use crate::options::{PairOptions, Transform};
 use crate::scan::design::Design;
 use crate::scan::links::LinkScan;
-use crate::scan::response::{Model, Response};
 use crate::scan::tile::{Snp, Tiling};
 use crate::stats::Statistic;
-use crate::study::{Covariate, Phenotype, Study, Trait};
+use crate::study::{Cohort, Study};
 use crate::work::Planner;
 use crate::{Error, Result};
 
-/// A study with each variant counted and tested alone.
+/// A study with its null model fitted, and each variant counted and tested alone.
 pub struct Survey {
     pub study: Arc<Study>,
     pub planner: Planner,
     pub rule: Statistic,
-    pub response: Arc<Response>,
+    pub model: Arc<NullModel>,
+    setting: Setting,
     pub focus: Focus,
     /// Of every variant, in all samples that have the trait.
     pub singles: Arc<Vec<Single>>,
@@ -42,18 +44,10 @@ impl Survey {
         transform: Transform,
         focus: Focus,
     ) -> Result<Self> {
-        let Phenotype { values, covariates, .. } = &study.phenotype;
-        let has_numeric =
-            covariates.iter().any(|(_, covariate)| matches!(covariate, Covariate::Numeric(_)));
-        require(
-            !(options.correction == Correction::Permutation
-                && has_numeric
-                && matches!(values, Trait::Binary(_))),
-            "--correction permutation shuffles cases within categories, so it cannot hold a numeric \
-             covariate fixed; use another correction, or only categorical covariates",
-        )?;
-        let response = Arc::new(Response::of(&study, transform, options.seed)?);
-        let singles = census(&planner, &study, &response, rule).await?;
+        let setting = Setting::new(study.clone(), planner.clone(), options, rule, transform);
+        let model =
+            NullModel::fit(&setting, setting.response(&options.adjustment.condition)?).await?;
+        let singles = model.singles.clone();
         let with_trait = (0..study.samples.len())
             .filter(|&at| study.phenotype.status(at).is_some())
             .count() as u32;
@@ -81,12 +75,24 @@ impl Survey {
             )));
         }
         let positions = Positions::of(&study, &usable);
-        Ok(Self { study, planner, rule, response, focus, singles, usable, positions, removed })
+        Ok(Self {
+            study,
+            planner,
+            rule,
+            model: model.into(),
+            setting,
+            focus,
+            singles,
+            usable,
+            positions,
+            removed,
+        })
     }
 
-    /// Every variant counted and tested again, in fewer samples.
-    pub async fn singles_in(&self, response: &Arc<Response>) -> Result<Arc<Vec<Single>>> {
-        census(&self.planner, &self.study, response, self.rule).await
+    /// The null model of a case/control trait, fitted again in fewer samples.
+    pub async fn model_in(&self, cohort: Cohort) -> Result<NullModel> {
+        let response = Response::binary(cohort.into(), self.model.unadjusted.regressors.clone());
+        NullModel::fit(&self.setting, response).await
     }
 
     /// The linked pairs among `variants`, or between them and `others`.
@@ -125,6 +131,19 @@ impl Survey {
         )
     }
 
+    pub fn oriented(&self, variant: u32) -> Oriented {
+        (variant, self.counted_allele(variant).0 == 1)
+    }
+
+    /// The error for when a direct recount of a pair is not what a kernel gave.
+    pub fn miscounted(&self, pair: [u32; 2]) -> Error {
+        let [first, second] = pair.map(|variant| self.name(variant));
+        Error::Device(format!(
+            "a recount of {first} × {second} disagrees with the scan, so the device cannot be trusted; \
+             run again with --backend cpu"
+        ))
+    }
+
     pub fn name(&self, variant: u32) -> String {
         self.study.variants[variant as usize].id.to_string()
     }
@@ -135,7 +154,7 @@ impl Survey {
             trait_origin: self.study.phenotype.origin.clone(),
             samples: self.study.samples.len() as u32,
             analysed: controls + cases,
-            cases: (!self.response.is_quantitative()).then_some(cases),
+            cases: (!self.model.unadjusted.is_quantitative()).then_some(cases),
             covariates: self
                 .study
                 .phenotype
@@ -143,6 +162,7 @@ impl Survey {
                 .iter()
                 .map(|(name, _)| name.clone())
                 .collect(),
+            adjustment: self.model.facts(),
             unmatched: self.focus.unmatched.clone(),
             variants: self.study.variants.len() as u32,
             removed: self.removed.clone(),
@@ -175,24 +195,4 @@ impl Survey {
         };
         self.usable.iter().map(test).collect()
     }
-}
-
-async fn census(
-    planner: &Planner,
-    study: &Study,
-    response: &Arc<Response>,
-    rule: Statistic,
-) -> Result<Arc<Vec<Single>>> {
-    let variants = study.variants.len() as u32;
-    let per_unit = (if matches!(response.model, Model::Table) { 1 << 25 } else { 1 << 20 }
-        / study.samples.len() as u32)
-        .clamp(16, 4096);
-    let visits = if matches!(response.model, Model::Table) { 3.0 } else { 300.0 };
-    let cost = f64::from(per_unit) * (1e4 + visits * study.samples.len() as f64);
-    let (costs, response) = (vec![cost; variants.div_ceil(per_unit) as usize], response.clone());
-    let unit = move |at: usize| {
-        let first = at as u32 * per_unit;
-        Census { response: response.clone(), variants: first..variants.min(first + per_unit), rule }
-    };
-    planner.aside().run("Testing single SNPs".into(), costs, unit).await.map(Arc::new)
 }

@@ -135,10 +135,11 @@ impl Sweep {
             // Units are mostly asked for in order, and all the passes' scorings may not fit in memory.
             let mut latest = latest.lock().expect("making a scoring does not panic");
             latest.take_if(|(made_for, _)| *made_for != pass);
-            PairScan {
-                pairs,
-                scoring: latest.get_or_insert_with(|| (pass, scoring(pass))).1.clone(),
+            let mut scoring = latest.get_or_insert_with(|| (pass, scoring(pass))).1.clone();
+            if let Pairs::Tile(tile) = &pairs {
+                scoring = scoring.for_tile(tile);
             }
+            PairScan { pairs, scoring }
         };
         let all = weights.iter().flat_map(|weight| costs.iter().map(move |cost| cost * weight));
         planner.run(label, all.collect(), unit).await

@@ -41,7 +41,7 @@ pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -
     let rules = RoundRules {
         tests: &[PairTest::Association],
         options: &options.pairs,
-        linked_give_way: false,
+        makes_groups: true,
         set_aside_level: if published { 0.0 } else { SET_ASIDE_LEVEL },
         goes_on: last_round > 1,
         marginal_may_lead: published,
@@ -68,7 +68,7 @@ pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -
             groups.join(survey.links(&grouped, None).await?);
         }
 
-        let cohort = unexplained(&survey.study, &round.response.cohort, best.variants);
+        let cohort = unexplained(&survey.study, &round.model.response().cohort, best.variants);
         if round.number == last_round || cohort.sizes().iter().any(|&size| size < FEWEST_IN_A_CLASS)
         {
             break;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rules, Transform, Words};
+use super::{AdjustOptions, Rules, Transform, Words};
 use crate::Result;
 use crate::error::require;
 use crate::learn::logic::MOST_TREES;
@@ -24,6 +24,10 @@ pub struct ModelOptions {
     /// Whose rules to follow
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub rules: Rules,
+    /// What the trait is adjusted for.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub adjustment: AdjustOptions,
     /// What is done to a quantitative trait [default: rank, or none under the published rules]
     #[cfg_attr(feature = "clap", arg(long, value_enum))]
     pub transform: Option<Transform>,
@@ -41,6 +45,7 @@ impl Default for ModelOptions {
             alpha: 0.05,
             permutations: None,
             rules: Rules::Default,
+            adjustment: AdjustOptions::default(),
             transform: None,
             marginal_p: None,
             seed: 1,
@@ -315,4 +320,8 @@ pub struct ApplyOptions {
     /// The PREFIX.json of an earlier cart, c50 or logic
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub fit: String,
+    /// What the trait is adjusted for.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub adjustment: AdjustOptions,
 }

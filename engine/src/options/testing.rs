@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::one_or_many;
 use crate::Result;
 use crate::error::require;
 
@@ -26,6 +27,11 @@ impl PairTest {
     pub const ALL: [Self; 4] =
         [Self::Association, Self::Interaction, Self::Compositional, Self::Regression];
 
+    /// Whether it leaves the SNPs' main effects out of what it tests.
+    pub(crate) fn is_of_interaction(self) -> bool {
+        matches!(self, Self::Interaction | Self::Regression)
+    }
+
     /// The word for it in flags and tables.
     pub fn name(self) -> &'static str {
         match self {
@@ -43,7 +49,7 @@ impl PairTest {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Transform {
-    /// Remove the covariates and rank-normalise, so that no outlier makes a finding
+    /// Rank-normalise what the adjustment leaves of it, so that no outlier makes a finding
     #[default]
     Rank,
     /// Nothing, as in PLINK
@@ -78,6 +84,41 @@ pub enum Rules {
     Published,
 }
 
+/// What the trait is adjusted for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Adjust {
+    /// The covariates, ancestry, relatives and large single-SNP effects, with checks of each finding
+    #[default]
+    Auto,
+    /// The covariates alone, as in PLINK
+    None,
+}
+
+/// The null model that SNPs are tested against.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(default, rename_all = "camelCase")]
+pub struct AdjustOptions {
+    /// What the trait is adjusted for. The published rules adjust for the covariates alone
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub adjust: Adjust,
+    /// Also adjust for the genotypes of these SNPs, parted by commas
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SNPS", value_delimiter = ','))]
+    #[cfg_attr(feature = "typescript", tsify(type = "string | string[]"))]
+    #[serde(deserialize_with = "one_or_many")]
+    pub condition: Vec<String>,
+}
+
+impl From<Adjust> for AdjustOptions {
+    fn from(adjust: Adjust) -> Self {
+        Self { adjust, condition: Vec::new() }
+    }
+}
+
 /// What counts as significant, and what is listed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
@@ -97,6 +138,10 @@ pub struct PairOptions {
     /// Whose rules to follow
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub rules: Rules,
+    /// What the trait is adjusted for.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub adjustment: AdjustOptions,
     /// Set aside SNPs whose own unadjusted p is at most P; 0 keeps all. By default 2lomb sets
     /// aside those at Bonferroni 0.1, and scan keeps all
     #[cfg_attr(feature = "clap", arg(long, value_name = "P"))]
@@ -120,6 +165,7 @@ impl Default for PairOptions {
             correction: Correction::Bonferroni,
             permutations: None,
             rules: Rules::Default,
+            adjustment: AdjustOptions::default(),
             marginal_p: None,
             report_p: None,
             top: 100_000,
@@ -129,6 +175,11 @@ impl Default for PairOptions {
 }
 
 impl PairOptions {
+    /// Whether the null model has more in it than the covariates, and findings are checked.
+    pub(crate) fn fits_null_model(&self) -> bool {
+        self.adjustment.adjust == Adjust::Auto && self.rules == Rules::Default
+    }
+
     pub(crate) fn search_permutations(&self) -> u32 {
         self.permutations.unwrap_or(1000)
     }

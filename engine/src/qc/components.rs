@@ -1,11 +1,12 @@
 //! Principal components: the leading eigenvectors of the relationship matrix.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::eigen::{self, Goal, Vector};
-use super::standardised::{LANES, Lanes, Standardised, Tables};
+use super::standardised::Standardised;
 use super::{Matrix, OnProgress, Work};
+use crate::model::slab::{self, LANES, Lanes, ROWS, Slab, Tables};
 use crate::report::counted;
 use crate::study::Covariate;
 use crate::{Error, Result};
@@ -98,30 +99,11 @@ fn from_matrix(
     count: usize,
     on_progress: OnProgress,
 ) -> Vec<(f64, Vector)> {
-    const ROWS: usize = 8;
     on_progress(STAGE, 0.0);
     let product = |columns: Vec<Lanes>| {
         let mut product = vec![Lanes::default(); *samples];
-        // Several rows at once share each load, and no sum waits for the one before it.
-        product.par_chunks_mut(ROWS).zip(values.par_chunks(ROWS * samples)).for_each(
-            |(product, values)| {
-                let rows: [_; ROWS] = std::array::from_fn(|row| {
-                    &values[row % product.len() * samples..][..columns.len()]
-                });
-                dispatch!(Level::new(), simd => {
-                    let mut sums = [f32x16::splat(simd, 0.0); ROWS];
-                    for (at, column) in columns.iter().enumerate() {
-                        let column = column.load(simd);
-                        for row in 0..ROWS {
-                            sums[row] += column * rows[row][at];
-                        }
-                    }
-                    for (product, sum) in product.iter_mut().zip(sums) {
-                        product.store(sum);
-                    }
-                });
-            },
-        );
+        (product.par_chunks_mut(ROWS).zip(values.par_chunks(ROWS * samples)))
+            .for_each(|(product, rows)| slab::multiply_rows(rows, &columns, product));
         product
     };
     eigen::leading(*samples, Goal { count, tolerance: 1e-5, most_passes: 200 }, |vectors| {
@@ -139,7 +121,7 @@ fn from_genotypes(
     let (samples, variants) = (genotypes.samples, genotypes.variants as f64);
     let slabs: Vec<_> = genotypes.slabs().collect();
     let parts = || slabs.par_chunks(slabs.len().div_ceil(PARTS).max(16));
-    let squares_of = |slabs: &[super::standardised::Slab]| {
+    let squares_of = |slabs: &[Slab]| {
         let mut squares = vec![0.0; samples];
         slabs.iter().for_each(|slab| slab.add_squares(&mut squares));
         squares
@@ -159,7 +141,7 @@ fn from_genotypes(
             .zip(&scales)
             .map(|(row, [scale, _])| Lanes(row.0.map(|value| value * scale)))
             .collect();
-        let of_part = |slabs: &[super::standardised::Slab]| {
+        let of_part = |slabs: &[Slab]| {
             let (mut sums, mut tables) = (vec![Lanes::default(); samples], Tables::default());
             for slab in slabs {
                 dispatch!(Level::new(), simd => {

@@ -3,14 +3,13 @@
 //! The large products are written out, since a library's would fuse operations on some platforms
 //! and not on others.
 
-use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::standardised::LANES;
+use crate::model::slab::LANES;
 use crate::random::{self, Purpose};
-use crate::stats::vectors;
+use crate::stats::vectors::{add_scaled, inner};
 
 pub type Vector = Vec<f64>;
 
@@ -62,14 +61,14 @@ pub fn leading(
 
         let residual = |at: usize| {
             let mut residual = their_images[at].clone();
-            add_multiple(&mut residual, -values[at], &vectors[at]);
+            add_scaled(&mut residual, -values[at], &vectors[at]);
             residual
         };
         fresh = (0..block.min(values.len())).map(residual).collect();
         best = values.iter().copied().zip(vectors.iter().cloned()).take(count).collect();
         // The products are in single precision, which the largest eigenvalue sets the scale of.
         let is_close = |at: usize| {
-            libm::sqrt(dot(&fresh[at], &fresh[at])) <= tolerance * values[at] + 3e-7 * values[0]
+            libm::sqrt(inner(&fresh[at], &fresh[at])) <= tolerance * values[at] + 3e-7 * values[0]
         };
         if (0..best.len()).all(is_close) {
             break;
@@ -82,19 +81,11 @@ pub fn leading(
     best
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    dispatch!(Level::new(), simd => vectors::dot(simd, a, b))
-}
-
-fn add_multiple(sum: &mut [f64], factor: f64, vector: &[f64]) {
-    dispatch!(Level::new(), _ => vectors::add_multiple(sum, factor, vector));
-}
-
 /// Each of `vectors` against all of `basis`.
 fn all_dots(basis: &[Vector], vectors: &[Vector]) -> Vec<Vector> {
     vectors
         .par_iter()
-        .map(|vector| basis.iter().map(|other| dot(other, vector)).collect())
+        .map(|vector| basis.iter().map(|other| inner(other, vector)).collect())
         .collect()
 }
 
@@ -105,7 +96,7 @@ fn combine(basis: &[Vector], weights: &[Vector]) -> Vec<Vector> {
         weights
             .iter()
             .zip(basis)
-            .for_each(|(&weight, vector)| add_multiple(&mut sum, weight, vector));
+            .for_each(|(&weight, vector)| add_scaled(&mut sum, weight, vector));
         sum
     };
     weights.par_iter().map(sum).collect()
@@ -116,10 +107,10 @@ fn extend_orthonormal(basis: &mut Vec<Vector>, mut fresh: Vec<Vector>) {
     // Gives what length is left, and makes it 1.
     let clear = |vector: &mut Vector, basis: &[Vector]| {
         basis.iter().for_each(|other| {
-            let projection = dot(other, vector);
-            add_multiple(vector, -projection, other);
+            let projection = inner(other, vector);
+            add_scaled(vector, -projection, other);
         });
-        let length = libm::sqrt(dot(vector, vector));
+        let length = libm::sqrt(inner(vector, vector));
         vector.iter_mut().for_each(|value| *value /= length);
         length
     };

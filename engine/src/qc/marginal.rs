@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Work, with_progress};
 use crate::Result;
+use crate::model::census::Census;
+use crate::model::response::Response;
 use crate::options::{PairOptions, Transform};
-use crate::scan::census::Census;
-use crate::scan::response::Response;
 use crate::stats::Statistic;
 
 /// By the same test as a scan's `--marginal-p` under default options.

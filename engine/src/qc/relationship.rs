@@ -3,9 +3,10 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::standardised::{LANES, Lanes, Standardised, Tables, missing_in};
+use super::standardised::Standardised;
 use super::{OnProgress, with_progress};
 use crate::Result;
+use crate::model::slab::{LANES, Lanes, Tables, missing_in};
 
 /// So many slabs are summed in single precision before they join the total.
 const SLABS_IN_A_SUM: usize = 64;

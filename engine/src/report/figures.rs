@@ -62,8 +62,8 @@ impl Report {
         }
         let mut leads: Vec<_> = findings.groups.iter().map(|group| &group.lead).collect();
         if leads.is_empty() {
-            // As in the summary, neighbours give way to other pairs.
-            let apart = hits.iter().find(|pair| pair.verdict != Verdict::Linked);
+            // As in the summary, findings come before other significant pairs.
+            let apart = hits.iter().find(|pair| pair.is_finding());
             leads.extend(apart.or(hits.first()).copied().or(findings.pairs.first()));
         }
         let mut figures: Vec<_> = leads.iter().take(CAUSES).map(|lead| Some(pair(lead))).collect();

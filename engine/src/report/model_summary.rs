@@ -129,6 +129,12 @@ fn rules(fit: &FittedModel, is_binary: bool, chose_them: bool) -> Vec<String> {
     for (number, rule) in ranked.iter().take(RULES) {
         lines.push(format!("Rule {number}: {}", rule.text));
         lines.push(format!("  {}", evidence(rule, is_binary)));
+        lines.extend(rule.p.filter(|_| !chose_them).map(|p| {
+            format!(
+                "  Against the null model of this cohort, the rule has p = {}.",
+                p_value(-libm::log10(p.max(1e-300)))
+            )
+        }));
     }
     lines.extend(
         (ranked.len() > RULES)
@@ -159,8 +165,7 @@ fn orders(findings: &ModelFindings) -> Paragraph {
 
 fn forest(findings: &ModelFindings) -> Paragraph {
     let Some(error) = findings.out_of_bag_error else { return Paragraph::default() };
-    let is_of_classes = findings.study.cases.is_some() && findings.study.covariates.is_empty();
-    let lines = vec![if is_of_classes {
+    let lines = vec![if findings.is_of_classes {
         format!("Out of bag, {:.1}% are classed wrongly.", 100.0 * error)
     } else {
         format!("Out of bag, the mean squared error is {}.", figure(error))
@@ -181,7 +186,7 @@ fn forest(findings: &ModelFindings) -> Paragraph {
 }
 
 pub fn applied(
-    Applied { fit, compared, accuracy, r2 }: &Applied,
+    Applied { fit, compared, accuracy, r2, .. }: &Applied,
     samples: usize,
 ) -> Vec<Paragraph> {
     let mut lines = vec![format!(

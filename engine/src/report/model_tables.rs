@@ -39,6 +39,7 @@ pub fn rules(fit: &FittedModel, out: &mut impl Write) -> io::Result<()> {
         ("effect", |(_, rule)| rule.effect.map_or(Absent, Measure)),
         ("odds_ratio", |(_, rule)| rule.odds_ratio.map_or(Absent, Measure)),
         ("interaction_p", |(_, rule)| rule.interaction_p.map_or(Absent, Chance)),
+        ("p", |(_, rule)| rule.p.map_or(Absent, Chance)),
     ];
     tsv::write(columns, (1..).zip(&fit.rules), out)
 }

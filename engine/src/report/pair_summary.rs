@@ -2,7 +2,7 @@
 
 use super::summary::Paragraph;
 use super::words::{class_label, genotype, meaning, p_value, thousands};
-use crate::methods::{Findings, Pair, PatternTest};
+use crate::methods::{Check, Findings, Pair, PatternTest};
 use crate::options::PairTest;
 use crate::stats::Pattern;
 
@@ -10,10 +10,13 @@ const PATTERNS_SHOWN: usize = 5;
 
 pub fn write(findings: &Findings) -> Vec<Paragraph> {
     let pair = &findings.pairs[0];
-    let outcome = match findings.pairs.iter().any(|pair| pair.significant) {
-        true => format!("{} ({})", pair.verdict.name(), meaning(pair.verdict)),
-        false => "no test is significant".into(),
-    };
+    let significant = || findings.pairs.iter().filter(|pair| pair.significant);
+    // The test of interaction is the one that was checked for what the verdict claims.
+    let judged =
+        significant().find(|pair| pair.test == PairTest::Interaction).or(significant().next());
+    let outcome = judged.map_or("no test is significant".into(), |Pair { verdict, .. }| {
+        format!("{} ({})", verdict.name(), meaning(*verdict))
+    });
     let heading = vec![
         format!("{} × {}: {outcome}.", pair.snp1, pair.snp2),
         format!(
@@ -69,15 +72,29 @@ fn tests(findings: &Findings) -> Paragraph {
             (None, Some((beta, se))) => format!("beta {beta:.4} ± {se:.4}"),
             (None, None) => String::new(),
         };
-        vec![pair.test.name().into(), format!("{:.3}", pair.stat), df, p_value(pair.log10p), effect]
+        let check = pair.check.filter(|&check| check != Check::None).map_or("", Check::name);
+        vec![
+            pair.test.name().into(),
+            format!("{:.3}", pair.stat),
+            df,
+            p_value(pair.log10p),
+            check.into(),
+            effect,
+        ]
     };
     let in_order = PairTest::ALL
         .iter()
         .filter_map(|&test| findings.pairs.iter().find(|pair| pair.test == test));
-    let header =
-        ["test", if findings.study.cases.is_some() { "χ²" } else { "F" }, "df", "p", "effect"]
-            .map(String::from)
-            .to_vec();
+    let header = [
+        "test",
+        if findings.study.cases.is_some() { "χ²" } else { "F" },
+        "df",
+        "p",
+        "limited by",
+        "effect",
+    ]
+    .map(String::from)
+    .to_vec();
     Paragraph::titled("Tests:".into(), [header].into_iter().chain(in_order.map(row)).collect())
 }
 

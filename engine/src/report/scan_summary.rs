@@ -1,5 +1,6 @@
 //! What 2LOmb or a scan found, in plain words.
 
+use super::null_model_summary::{inflation_warning, outlier_warning};
 use super::words::{agree, class_label, counted, meaning, p_value, some_of, thousands};
 
 use crate::methods::{ClassCount, Findings, GeneInGroup, Group, Pair, ScanFacts, Verdict};
@@ -18,7 +19,8 @@ pub fn write(request: &Request, findings: &Findings, truth: Option<&[Cause]>) ->
             vec![nothing_found(findings, &findings.scans[0], &study_p(findings))]
         }
     };
-    paragraphs.extend(findings.inflated.then(|| warning(findings)));
+    paragraphs.extend(outlier_warning(findings));
+    paragraphs.extend(findings.inflated.then(|| inflation_warning(findings)));
     paragraphs.extend(truth.map(|causes| against_truth(causes, &findings.groups)));
     paragraphs
 }
@@ -42,7 +44,11 @@ fn claim(test: PairTest) -> [&'static str; 2] {
 }
 
 fn beyond(scan: &ScanFacts) -> &'static str {
-    if scan.marginal > 0 { " beyond what one SNP explains" } else { "" }
+    match scan {
+        ScanFacts { scale: 1.., .. } => " that also holds on the trait's ranks",
+        ScanFacts { marginal: 1.., .. } => " beyond what one SNP explains",
+        _ => "",
+    }
 }
 
 fn nothing_found(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<String> {
@@ -52,6 +58,7 @@ fn nothing_found(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<St
         lines.push("The permutation test did not bear out the best pair.".into());
     } else if let Some(best) =
         findings.pairs.iter().find(|pair| pair.test == scan.test && !pair.significant)
+        && scan.significant == scan.marginal
     {
         let (name, p, pairs) = (name(best), p_value(best.log10p), counted(scan.pairs, "pair"));
         lines.push(format!("The best is {name} (p = {p}), which chance can give among {pairs}."));
@@ -81,30 +88,61 @@ fn scans(findings: &Findings) -> Vec<Vec<String>> {
         paragraphs.push(lines);
     }
     let paragraph = |scan: &ScanFacts| {
-        if scan.significant > scan.marginal {
-            clumps(findings, scan, &study_p)
-        } else {
-            nothing_found(findings, scan, &study_p)
-        }
+        let lines = if scan.accepted > 0 { clumps } else { nothing_found };
+        [lines(findings, scan, &study_p), set_apart(findings, scan)].concat()
     };
     paragraphs.extend(findings.scans.iter().map(paragraph));
     paragraphs
 }
 
-fn warning(findings: &Findings) -> Vec<String> {
-    let lambdas: Vec<_> = findings
-        .inflations()
-        .filter(|(inflation, _)| inflation.suspect)
-        .map(|(inflation, of)| format!("{:.2} for {of}", inflation.lambda))
-        .collect();
-    vec![
-        format!(
-            "Warning: p-values are too small across the whole study (λ = {}).",
-            some_of(&lambdas)
+/// The significant pairs that are not findings, each kind with its best.
+fn set_apart(findings: &Findings, scan: &ScanFacts) -> Vec<String> {
+    let kinds = [
+        (
+            Verdict::Scale,
+            scan.scale,
+            [
+                "interacts on the trait's own scale, but not on its ranks",
+                "interact on the trait's own scale, but not on its ranks",
+            ],
         ),
-        "That suggests mixed ancestry or related samples, which make false findings.".into(),
-        "Adjust for ancestry with --pcs 10, and remove close relatives with --rel-cutoff.".into(),
-    ]
+        (
+            Verdict::Linked,
+            scan.linked,
+            [
+                "has SNPs that are near each other, so a haplotype may explain it",
+                "have SNPs that are near each other, so a haplotype may explain them",
+            ],
+        ),
+        (
+            Verdict::Unchecked,
+            scan.unchecked,
+            [
+                "was beyond the limit of the checks; --pairs can name it",
+                "were beyond the limit of the checks; --pairs can name some of them",
+            ],
+        ),
+    ];
+    let mut lines = Vec::new();
+    for (verdict, count, [one, several]) in kinds.into_iter().filter(|kind| kind.1 > 0) {
+        lines.push(format!(
+            "Counted apart: {} {}.",
+            counted(count, "significant pair"),
+            agree(count, one, several)
+        ));
+        let is_best =
+            |pair: &&Pair| pair.test == scan.test && pair.significant && pair.verdict == verdict;
+        let best = findings.pairs.iter().find(is_best).filter(|_| verdict != Verdict::Unchecked);
+        lines.extend(best.map(|best| {
+            format!(
+                "  {} is {}, p = {}.",
+                agree(count, "It", "The best"),
+                name(best),
+                p_value(best.log10p)
+            )
+        }));
+    }
+    lines
 }
 
 fn groups(findings: &Findings) -> Vec<String> {
@@ -139,16 +177,14 @@ fn groups(findings: &Findings) -> Vec<String> {
 }
 
 fn clumps(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<String> {
-    let (unexplained, [one, several]) = (scan.significant - scan.marginal, claim(scan.test));
+    let (unexplained, [one, several]) = (scan.accepted, claim(scan.test));
     let mut lines = vec![format!(
         "{} {}{}{study_p}.",
         counted(unexplained, "pair"),
         agree(unexplained, one, several),
         beyond(scan)
     )];
-    let is_shown = |pair: &&Pair| {
-        pair.test == scan.test && pair.significant && pair.verdict != Verdict::Marginal
-    };
+    let is_shown = |pair: &&Pair| pair.test == scan.test && pair.is_finding();
     let mut leads: Vec<_> = findings.pairs.iter().filter(is_shown).collect();
     leads.sort_by_key(|pair| pair.clump);
     leads.dedup_by_key(|pair| pair.clump);

@@ -1,5 +1,6 @@
 //! How a result was reached, in plain words.
 
+use super::null_model_summary;
 use super::words::{counted, p_value, some_of, thousands};
 use crate::methods::{Findings, ScanFacts, StudyFacts};
 use crate::options::{Correction, Request, Rules, Transform};
@@ -23,7 +24,7 @@ pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
         None => counted(facts.analysed, "sample"),
     };
     let ranked = if facts.cases.is_none() && request.transform() == Transform::Rank {
-        "; rank-normalised"
+        "; its residuals were rank-normalised"
     } else {
         ""
     };
@@ -34,6 +35,7 @@ pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
     if !facts.covariates.is_empty() {
         lines.push(format!("Covariates: {}.", some_of(&facts.covariates)));
     }
+    lines.extend(null_model_summary::fitted(request, facts.adjustment.as_ref()));
     let removed = &facts.removed;
     let reasons = [
         (removed.samples_without_trait, "sample", " without the trait"),
@@ -110,6 +112,12 @@ fn scan(request: &Request, facts: &ScanFacts, one_of_several: bool) -> Vec<Strin
             thousands(facts.linked)
         ));
     }
+    if facts.rejected > 0 {
+        lines.push(format!(
+            "  The checks took away {} that had passed the threshold.",
+            counted(facts.rejected, "other pair")
+        ));
+    }
     if let Some(ensemble) = facts.ensemble.as_ref().filter(|ensemble| ensemble.pairs > 0) {
         lines.push(format!(
             "  Ensemble of {}{}; global p = {}, conditional on their selection.",
@@ -127,11 +135,6 @@ fn caveats(request: &Request, findings: &Findings) -> Vec<String> {
     if listed < findings.pairs_to_list {
         let (listed, all) = (thousands(listed), counted(findings.pairs_to_list, "pair"));
         lines.push(format!("The list is cut to {listed} of {all}; --top sets its length."));
-    }
-    if !findings.study.covariates.is_empty()
-        && findings.scans.iter().any(|scan| scan.pairs > findings.pairs.len() as u64)
-    {
-        lines.push("Only promising pairs were refitted with the covariates, so a pair that shows only after adjustment can be missed.".into());
     }
     if request.pair_options().rules == Rules::Published {
         lines.push("These are the paper's own rules, which can make a finding of noise in small or unbalanced studies.".into());

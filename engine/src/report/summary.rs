@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::words::printable;
 use super::{
-    model_summary, pair_summary, scan_summary, search_summary, simulation_summary, study_summary,
+    model_summary, null_model_summary, pair_summary, scan_summary, search_summary,
+    simulation_summary, study_summary,
 };
 use crate::methods::Results;
 use crate::options::Request;
@@ -102,6 +103,9 @@ impl Summary {
         let search = match results {
             Results::Pairs(findings) => search_summary::write(request, findings),
             Results::Model(findings) => model_summary::how(request, findings),
+            Results::Applied(applied) => {
+                null_model_summary::fitted(request, applied.adjustment.as_ref())
+            }
             _ => Vec::new(),
         };
         let mut how: Vec<Paragraph> =

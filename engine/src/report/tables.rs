@@ -78,6 +78,10 @@ pub fn pairs(
         ("interaction_df", |pair| Count(pair.interaction_df.into())),
         ("interaction_p", |pair| Chance(pair.interaction_p)),
     ];
+    let checks: &[Column<&Pair>] = &[
+        ("check", |pair| pair.check.map_or(Absent, |check| Text(check.name()))),
+        ("outliers", |pair| pair.outliers.map_or(Absent, |samples| Count(samples.into()))),
+    ];
     tsv::write(
         &[
             leading,
@@ -87,6 +91,7 @@ pub fn pairs(
             effect,
             evidence,
             if has_genes { genes } else { &[] },
+            checks,
         ]
         .concat(),
         &findings.pairs,

@@ -87,6 +87,8 @@ pub fn meaning(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Marginal => "one SNP explains it",
         Verdict::Linked => "a haplotype may explain it",
+        Verdict::Unchecked => "too many pairs to check them all",
+        Verdict::Scale => "the ranks of the trait show no interaction",
         Verdict::Interaction => "more than two main effects",
         Verdict::Joint => "no significant interaction",
     }

@@ -6,8 +6,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::response::{Model, Response};
 use super::tile::Snp;
+use crate::model::response::Response;
 use crate::study::{Calls, Cohort, MISSING, mask};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -74,14 +74,12 @@ const ROUNDING_ERROR: f64 = 0.5;
 const RADIX: i64 = 5;
 
 impl Design {
-    /// A view for each response. A quantitative one must be alone, and so must one that is not
+    /// A view for each response. One that has residuals must be alone, and so must one that is not
     /// permuted, whose totals the SNPs already have.
     pub fn of(responses: &[Response], are_permuted: bool) -> Self {
-        match responses {
-            [Response { cohort, model: Model::Linear { residuals, .. }, .. }] => {
-                Self::rounded(cohort, &residuals.values)
-            }
-            [only] if !are_permuted => Self::classes(&only.cohort),
+        match (responses, responses[0].residuals()) {
+            ([only], Some(residuals)) => Self::rounded(&only.cohort, &residuals.values),
+            ([only], None) if !are_permuted => Self::classes(&only.cohort),
             _ => Self::permutations(responses),
         }
     }
@@ -124,7 +122,7 @@ impl Design {
     }
 
     fn rounded(cohort: &Cohort, values: &[f64]) -> Self {
-        let samples = cohort.sizes()[0];
+        let samples = cohort.size();
         let variance = cohort.samples().map(|sample| values[sample] * values[sample]).sum::<f64>()
             / f64::from(samples);
         let step = ROUNDING_ERROR * libm::sqrt(12.0 * variance / f64::from(samples));

@@ -4,23 +4,23 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::pair::{Depth, PairData};
-use super::response::Response;
+use crate::model::pair::{Depth, Oriented, PairData};
+use crate::model::response::Response;
 use crate::options::PairTest;
 use crate::stats::{Disequilibrium, Score, Statistic, Table, linkage_r2, r2};
 use crate::study::{Cohort, GenotypeSource, distinct};
-
-/// A variant, and whether its counted allele is the one that its calls do not count.
-pub type Oriented = (u32, bool);
 
 /// Describes a batch of pairs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Details {
     /// In the samples in which the pairs were found.
     pub response: Arc<Response>,
+    /// The same for the tests of interaction.
+    pub conditioned: Arc<Response>,
     /// The samples that linkage is measured in, where the response's were thinned by genotype.
     pub whole_cohort: Option<Arc<Cohort>>,
-    pub pairs: Vec<(PairTest, [Oriented; 2])>,
+    /// Each with its test, unless the checks have made that already.
+    pub pairs: Vec<(Option<PairTest>, [Oriented; 2])>,
     pub rule: Statistic,
     /// The logarithm of the p-value at which an interaction is significant.
     pub ln_interaction: f64,
@@ -44,23 +44,31 @@ impl Details {
     }
 
     pub fn run(&self, source: &dyn GenotypeSource) -> Vec<Detail> {
-        let describe = |&(test, snps): &(PairTest, [Oriented; 2])| {
+        let describe = |&(test, snps): &(Option<PairTest>, [Oriented; 2])| {
             let calls = snps.map(|(variant, flipped)| (source.calls(variant), flipped));
             let pair = PairData::new(&self.response, self.rule, calls, None);
             let whole = self
                 .whole_cohort
                 .as_ref()
                 .map_or(pair.table, |cohort| cohort.count_pair(calls[0].0, calls[1].0));
-            let score = pair.score(test, Depth::Full, None);
+            let conditioned = PairData::new(&self.conditioned, self.rule, calls, Some(pair.table));
+            let (score, interaction) = test.map_or(Default::default(), |test| {
+                let tested = if test.is_of_interaction() { &conditioned } else { &pair };
+                let score = tested.score(test, Depth::Full, None);
+                (
+                    score,
+                    if test == PairTest::Interaction {
+                        score
+                    } else {
+                        self.interaction(&conditioned)
+                    },
+                )
+            });
             Detail {
                 table: pair.table,
                 means: pair.means().map(Box::new),
                 score,
-                interaction: if test == PairTest::Interaction {
-                    score
-                } else {
-                    self.interaction(&pair)
-                },
+                interaction,
                 r2: r2(&whole.pooled()),
                 linkage_r2: linkage_r2(&whole),
                 d_prime: Disequilibrium::of(&whole.pooled()).unwrap_or_default().d_prime,

@@ -25,6 +25,11 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Whether no pair that one SNP explains is to be kept.
+    pub fn only_counts_marginal(&self) -> bool {
+        !self.marginal_may_lead && self.requested.is_none()
+    }
+
     /// The loosest of the limits.
     pub fn reach(&self) -> f64 {
         self.significant.max(self.leading).max(self.requested.map_or(f64::MIN, |(ln_p, _)| ln_p))
@@ -43,7 +48,7 @@ pub struct Hit {
     pub marginal: bool,
     /// Its SNPs are near, in the samples that were scanned.
     pub linked: bool,
-    /// It was too weak to be worth a refit, so it has only its plain test.
+    /// It was too weak to be worth a refit, so it has only its first test.
     pub provisional: bool,
 }
 
@@ -119,6 +124,16 @@ pub struct Counts {
 }
 
 impl Counts {
+    /// Counts a significant pair.
+    pub fn add(&mut self, hit: &Hit, pattern: Option<Pattern>) {
+        self.significant += 1;
+        self.marginal += u64::from(hit.marginal);
+        self.linked += u64::from(hit.linked && !hit.marginal);
+        if let Some(pattern) = pattern.filter(|_| !hit.marginal) {
+            *self.classes.entry(pattern.class()).or_default() += 1;
+        }
+    }
+
     pub fn merge(&mut self, other: Self) {
         self.significant += other.significant;
         self.marginal += other.marginal;
@@ -155,12 +170,7 @@ impl Hits {
 
     pub fn add(&mut self, hit: Hit, pattern: Option<Pattern>) {
         if hit.significant {
-            self.counts.significant += 1;
-            self.counts.marginal += u64::from(hit.marginal);
-            self.counts.linked += u64::from(hit.linked && !hit.marginal);
-            if let Some(pattern) = pattern.filter(|_| !hit.marginal) {
-                *self.counts.classes.entry(pattern.class()).or_default() += 1;
-            }
+            self.counts.add(&hit, pattern);
         }
         let Selection { leading, marginal_may_lead, requested, .. } = self.selection;
         if (hit.significant || hit.ln_p <= leading) && (marginal_may_lead || !hit.marginal) {

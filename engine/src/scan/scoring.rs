@@ -9,12 +9,14 @@ use super::cpu;
 use super::design::Design;
 use super::hits::{Hit, Hits};
 use super::links::LINKED_R2;
-use super::pair::{Depth, PairData};
-use super::response::{Model, Response};
 use super::screen::{PUBLISHED_LEAST_SPLIT, Screen};
 use super::tally::{Kept, Tally};
 use super::tile::{Snp, Survivor, Tile};
+use crate::model::pair::{Depth, PairData};
+use crate::model::response::{Model, Response};
+use crate::model::weights::MARGIN_OF_A_LEVEL;
 use crate::options::PairTest;
+use crate::stats::vectors::inner;
 use crate::stats::{Limit, Split, Statistic, Table, association, linkage_r2};
 use crate::study::{GenotypeSource, Place, distinct};
 
@@ -31,7 +33,7 @@ pub struct Goal {
 }
 
 /// A goal's limits as critical values, which spare most pairs the working out of their p-values.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Limits {
     /// Of the plain test, and of the one in depth.
     plain: Limit,
@@ -41,9 +43,33 @@ struct Limits {
 }
 
 impl Goal {
-    /// Only covariates can make a pair's second test better than its first.
+    /// Only a refit can make a pair's second test better than its first.
     fn plain_reach(&self, response: &Response) -> f64 {
-        if response.has_covariates() { self.reach.max(self.candidate) } else { self.reach }
+        if response.needs_refit() { self.reach.max(self.candidate) } else { self.reach }
+    }
+
+    /// A kernel sees neither covariates nor weights. Its screen has a margin for them, which is
+    /// wider for pairs of some `unevenness`.
+    fn screen(&self, response: &Response, rule: Statistic, unevenness: u8) -> Screen {
+        let (test, samples) = (self.test, response.cohort.size());
+        let (screen, margin): (&dyn Fn(f64) -> Screen, f32) =
+            match (&response.model, response.residuals()) {
+                (Model::Logistic { .. }, Some(own)) => {
+                    let unit = own.weights.iter().sum::<f64>()
+                        / f64::from(samples)
+                        / inner(&own.values, &own.values);
+                    (&move |ln_p| Screen::logistic(test, rule, ln_p, unit), 1.6)
+                }
+                (Model::Linear { .. }, _) => {
+                    (&|ln_p| Screen::quantitative(test, ln_p, samples), 1.2)
+                }
+                _ => (&|ln_p| Screen::binary(test, rule, ln_p, samples), 1.0),
+            };
+        if !response.needs_refit() {
+            return screen(self.reach);
+        }
+        let margin = (0..unevenness).fold(margin, |margin, _| margin * MARGIN_OF_A_LEVEL);
+        screen(self.reach).or_within(margin, screen(self.candidate))
     }
 
     fn limits(&self, response: &Response, rule: Statistic) -> Limits {
@@ -58,9 +84,7 @@ impl Goal {
                 Model::Table,
                 PairTest::Compositional,
                 Statistic::Smaller,
-            ) if !selection.marginal_may_lead && selection.requested.is_none() => {
-                Some(limit(selection.significant))
-            }
+            ) if selection.only_counts_marginal() => Some(limit(selection.significant)),
             _ => None,
         };
         Limits { plain: limit(self.plain_reach(response)), deep: limit(self.reach), counted }
@@ -81,7 +105,7 @@ pub struct Judging {
 }
 
 /// All that the units of one stage share.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scoring {
     /// One for each of the design's views.
     responses: Vec<Response>,
@@ -112,15 +136,25 @@ impl Scoring {
 
     fn with(design: Design, responses: Vec<Response>, goals: Vec<Goal>, judging: Judging) -> Self {
         let response = &responses[0];
-        let reach = |goal: &Goal| goal.plain_reach(response);
-        let screen = |goal: &Goal| match response.is_quantitative() {
-            true => Screen::quantitative(goal.test, reach(goal), design.samples),
-            false => Screen::binary(goal.test, judging.rule, reach(goal), design.samples),
-        };
-        let screens = goals.iter().map(screen).collect();
+        let screens = goals.iter().map(|goal| goal.screen(response, judging.rule, 0)).collect();
         let limits = goals.iter().map(|goal| goal.limits(response, judging.rule)).collect();
         let design = Arc::new(design);
         Self { design, responses, goals, screens, limits, judging, first_view: 0 }
+    }
+
+    /// The same, with screens that are wide enough for a tile.
+    pub fn for_tile(self: Arc<Self>, tile: &Tile) -> Arc<Self> {
+        match tile.unevenness() {
+            0 => self,
+            level => {
+                let screen =
+                    |goal: &Goal| goal.screen(&self.responses[0], self.judging.rule, level);
+                Arc::new(Self {
+                    screens: self.goals.iter().map(screen).collect(),
+                    ..Self::clone(&self)
+                })
+            }
+        }
     }
 
     pub fn empty_tally(&self) -> Tally {
@@ -150,7 +184,8 @@ impl Scoring {
             response,
             rule,
             snps.map(|snp| (source.calls(snp.variant), snp.flipped)),
-            table,
+            // A kernel that sums residuals does not count the cases.
+            table.filter(|_| !matches!(response.model, Model::Logistic { .. })),
         );
         let has_single = snps.iter().any(|snp| snp.significant_alone);
         let is_explained =
@@ -171,7 +206,8 @@ impl Scoring {
                 hits.counts.marginal += u64::from(significant);
                 continue;
             }
-            let mut score = pair.score(goal.test, Depth::Plain, Some(&self.limits[at].plain));
+            let first_depth = if response.needs_refit() { Depth::Quick } else { Depth::Plain };
+            let mut score = pair.score(goal.test, first_depth, Some(&self.limits[at].plain));
             if goal.test == PairTest::Compositional
                 && rule != Statistic::Smaller
                 && table.is_some()
@@ -180,7 +216,27 @@ impl Scoring {
                 continue;
             }
             let goes_deeper = response.has_second_test(goal.test);
-            let provisional = goes_deeper && score.ln_p > goal.candidate;
+            let is_logistic = matches!(response.model, Model::Logistic { .. });
+            // The score test takes main effects to be small. The table's own test does not.
+            let table_is_candidate = || {
+                is_logistic
+                    && has_single
+                    && goal.test.is_of_interaction()
+                    && pair.score(goal.test, Depth::Plain, None).ln_p <= goal.candidate
+            };
+            let provisional = goes_deeper && score.ln_p > goal.candidate && !table_is_candidate();
+            // One strong SNP makes all of its pairs candidates, and those are only counted.
+            if let Kept::Hits(hits) = kept
+                && is_logistic
+                && !provisional
+                && hits.selection.only_counts_marginal()
+                && *is_explained
+            {
+                let significant = u64::from(score.ln_p <= hits.selection.significant);
+                hits.counts.significant += significant;
+                hits.counts.marginal += significant;
+                continue;
+            }
             if goes_deeper && !provisional {
                 score = pair.score(goal.test, depth, Some(&self.limits[at].deep));
             }

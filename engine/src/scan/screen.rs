@@ -76,13 +76,7 @@ impl Screen {
 
     /// Passes every pair of a quantitative trait whose plain test reaches `ln_p`.
     pub fn quantitative(test: PairTest, ln_p: f64, samples: u32) -> Self {
-        let (bound, freedoms): (_, &[u8]) = match test {
-            PairTest::Association | PairTest::Compositional => {
-                (Bound::BetweenCells, &[1, 2, 3, 4, 5, 6, 7, 8])
-            }
-            PairTest::Interaction => (Bound::BeyondMainEffects, &[1, 2, 3, 4]),
-            PairTest::Regression => (Bound::Product, &[1]),
-        };
+        let (bound, freedoms) = Self::of_squares(test);
         // A pair has no more degrees of freedom for error than this, and fewer would only raise
         // the ratio of squares that it needs.
         let residual_df = samples.saturating_sub(2).max(1);
@@ -90,6 +84,40 @@ impl Screen {
             critical_value(ln_p, |statistic| ln_f_tail(statistic, df, residual_df)) * f64::from(df)
                 / f64::from(residual_df)
         })
+    }
+
+    /// Passes every pair whose score test would reach `ln_p` if all samples had the mean weight.
+    /// `unit` is that weight over the residuals' sum of squares.
+    pub fn logistic(test: PairTest, rule: Statistic, ln_p: f64, unit: f64) -> Self {
+        let (bound, freedoms) = Self::of_squares(test);
+        Self::below(bound, freedoms, |df| {
+            let (ln_p, df) = match test {
+                PairTest::Compositional if ln_p < 0.0 => {
+                    (ln_p - libm::log(Split::tried(usize::from(df) + 1, rule)), 1)
+                }
+                _ => (ln_p, df),
+            };
+            unit * critical_value(ln_p, |statistic| ln_tail(statistic, df))
+        })
+    }
+
+    fn of_squares(test: PairTest) -> (Bound, &'static [u8]) {
+        match test {
+            PairTest::Association | PairTest::Compositional => {
+                (Bound::BetweenCells, &[1, 2, 3, 4, 5, 6, 7, 8])
+            }
+            PairTest::Interaction => (Bound::BeyondMainEffects, &[1, 2, 3, 4]),
+            PairTest::Regression => (Bound::Product, &[1]),
+        }
+    }
+
+    /// Also passes the pairs that fall short of the same bound's `other` by no more than `margin`.
+    pub fn or_within(self, margin: f32, other: Self) -> Self {
+        Self {
+            base: self.base.min(other.base / margin),
+            slope: self.slope.min(other.slope / margin),
+            ..self
+        }
     }
 
     /// The steepest line from the first threshold that stays below the others.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::census::Single;
 use super::design::{Design, Kind};
+use crate::model::census::Single;
 use crate::stats::Table;
 use crate::study::{MISSING, Place, distinct};
 
@@ -23,6 +23,8 @@ pub struct Snp {
     /// Its counted allele is the one that its calls do not count.
     pub flipped: bool,
     pub significant_alone: bool,
+    /// Its level of [unevenness](crate::model::weights) in a logistic model.
+    pub unevenness: u8,
     pub place: Option<Place>,
 }
 
@@ -34,7 +36,15 @@ impl Snp {
             _ => [0, 1, 2, MISSING],
         };
         let counts = single.counts.map(|class| codes.map(|code| class[usize::from(code)]));
-        Self { variant, codes, counts, flipped: false, significant_alone: false, place: None }
+        Self {
+            variant,
+            codes,
+            counts,
+            flipped: false,
+            significant_alone: false,
+            unevenness: 0,
+            place: None,
+        }
     }
 
     /// The slot of the genotype that has so many copies of the counted allele.
@@ -112,6 +122,14 @@ impl Tile {
         2 + usize::from(self.snps().any(Snp::has_missing_calls))
     }
 
+    /// The most unevenness that one of its pairs can have.
+    pub fn unevenness(&self) -> u8 {
+        [&self.rows, &self.columns]
+            .iter()
+            .filter_map(|snps| snps.iter().map(|snp| snp.unevenness).max())
+            .sum()
+    }
+
     /// The first column that `row` is paired with.
     pub fn first_column(&self, row: usize) -> usize {
         if self.diagonal { row + 1 } else { 0 }
@@ -141,6 +159,28 @@ impl Tiling {
 
     /// Adds every pair of `snps`, once.
     pub fn within(mut self, snps: Vec<Snp>) -> Self {
+        let levels = by_unevenness(snps);
+        for (at, level) in levels.iter().enumerate() {
+            self = self.triangle(level.clone());
+            self = levels[..at]
+                .iter()
+                .fold(self, |all, other| all.rectangle(level.clone(), other.clone()));
+        }
+        self
+    }
+
+    /// Adds every pair of one of `rows` and one of `columns`.
+    pub fn between(mut self, rows: Vec<Snp>, columns: Vec<Snp>) -> Self {
+        let columns = by_unevenness(columns);
+        for rows in by_unevenness(rows) {
+            self = columns
+                .iter()
+                .fold(self, |all, columns| all.rectangle(rows.clone(), columns.clone()));
+        }
+        self
+    }
+
+    fn triangle(mut self, snps: Vec<Snp>) -> Self {
         let (height, width) = self.shape(snps.len(), snps.len() / 2);
         let all = self.append(snps);
         // A pair costs as much as its row has carriers, so the rarer SNP should be the row.
@@ -153,8 +193,7 @@ impl Tiling {
         self
     }
 
-    /// Adds every pair of one of `rows` and one of `columns`.
-    pub fn between(mut self, rows: Vec<Snp>, columns: Vec<Snp>) -> Self {
+    fn rectangle(mut self, rows: Vec<Snp>, columns: Vec<Snp>) -> Self {
         let (height, width) = self.shape(rows.len(), columns.len());
         let (rows, columns) = (self.append(rows), self.append(columns));
         for columns in runs_from_end(columns, width) {
@@ -211,6 +250,12 @@ impl Tiling {
             columns: self.snps[columns].to_vec(),
         }
     }
+}
+
+/// Uneven SNPs get tiles of their own, so that only those need a wider screen.
+fn by_unevenness(mut snps: Vec<Snp>) -> Vec<Vec<Snp>> {
+    snps.sort_by_key(|snp| snp.unevenness);
+    snps.chunk_by(|a, b| a.unevenness == b.unevenness).map(<[Snp]>::to_vec).collect()
 }
 
 /// `range` in ascending runs of `length`, of which only the first may be short.

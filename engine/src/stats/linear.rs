@@ -133,6 +133,11 @@ impl Sums {
         })
     }
 
+    /// Each cell's sum of weights, and its sum of the response.
+    pub fn by_cell(&self) -> [[f64; 9]; 2] {
+        [self.weights, self.responses]
+    }
+
     /// Regresses the response on the covariates and then on `terms`, in order.
     pub fn solve(&self, terms: &[Term]) -> Solution {
         let (width, size) = (self.width, self.width + terms.len());
@@ -167,6 +172,19 @@ impl Sums {
             reduced.push((target - dot(&row[..at], &reduced)) * row[at]);
         }
         Solution { factor, reduced }
+    }
+
+    /// The F test of `extra` terms beyond `null` ones in so many `samples`, where each weight is
+    /// one over a variance and each response was multiplied by its weight.
+    pub fn weighted_f_test(&self, null: &[Term], extra: &[Term], samples: u32) -> Score {
+        let solution = self.solve(&[null, extra].concat());
+        let (explained, df) = solution.last(extra.len());
+        let residual_df = samples.saturating_sub(solution.last(usize::MAX).1 as u32);
+        let effect = (extra.len() == 1 && df == 1).then(|| solution.last_effect());
+        Score {
+            effect,
+            ..Score::from_squares(explained, df as u8, residual_df.into(), residual_df)
+        }
     }
 
     /// The F test of `extra` terms beyond `null` ones, where every weight is 1.

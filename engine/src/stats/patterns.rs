@@ -127,6 +127,23 @@ impl Split {
         Self { pattern: Pattern(bits), table: [[all[0] - high[0], all[1] - high[1]], high] }
     }
 
+    /// The best split by the score test, from each cell's sums of weights and of residuals.
+    pub(crate) fn best_adjusted(cells: &[Cell; 9], [weights, residuals]: [[f64; 9]; 2]) -> Self {
+        let mean = |at: usize| residuals[at] / weights[at].max(1e-12);
+        let mut order: Vec<_> = (0..9).filter(|&at| cells[at] != [0, 0]).collect();
+        order.sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
+        let [all_weight, all_residual] = [weights, residuals].map(|sums| sums.iter().sum::<f64>());
+        let (mut weight, mut residual, mut bits, mut best) = (0.0, 0.0, 0, (0.0, 0));
+        for &at in &order[..order.len().saturating_sub(1)] {
+            (weight, residual, bits) =
+                (weight + weights[at], residual + residuals[at], bits | 1 << (8 - at));
+            let excess = residual * all_weight - weight * all_residual;
+            let score = excess * excess / (weight * (all_weight - weight)).max(1e-6);
+            best = if score > best.0 { (score, bits) } else { best };
+        }
+        Self::new(cells, Pattern(best.1))
+    }
+
     /// Every way to part the occupied cells in two, with the riskier side as the pattern.
     pub fn all(cells: &[Cell; 9]) -> Vec<Self> {
         let occupied = occupied_bits(cells);

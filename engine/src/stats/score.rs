@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Pattern, Test, ln_f_tail};
+use super::{Pattern, Test, ln_f_tail, ln_tail};
 
 /// A test's statistic and p-value, with whatever else the test gives. The default shows nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,21 @@ pub struct Score {
 }
 
 impl Score {
+    /// A χ² test with its statistics multiplied by `factor`, and its standard error to match.
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        let statistic = self.statistic * factor;
+        let effect = self.effect.filter(|_| factor > 0.0);
+        Self {
+            statistic,
+            ln_p: ln_tail(statistic, self.df),
+            pearson_and_deviance: self
+                .pearson_and_deviance
+                .map(|both| both.map(|one| one * factor)),
+            effect: effect.map(|[coefficient, error]| [coefficient, error / libm::sqrt(factor)]),
+            ..self
+        }
+    }
+
     /// The F test of a sum of squares against that of the residuals.
     pub(crate) fn from_squares(explained: f64, df: u8, residual: f64, residual_df: u32) -> Self {
         let testable = df > 0 && residual_df > 0 && explained > 0.0;

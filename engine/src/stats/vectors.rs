@@ -4,7 +4,7 @@
 
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
 /// So many partial sums run side by side. A length that is a multiple of it is the fastest.
 pub const LANES: usize = 16;
@@ -39,6 +39,16 @@ pub fn sum<S: Simd>(simd: S, values: &[f64]) -> f64 {
 #[inline(always)]
 pub fn add_multiple(sum: &mut [f64], factor: f64, vector: &[f64]) {
     sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
+}
+
+/// [`dot`], outside a `dispatch!`.
+pub fn inner(a: &[f64], b: &[f64]) -> f64 {
+    dispatch!(Level::new(), simd => dot(simd, a, b))
+}
+
+/// [`add_multiple`], outside a `dispatch!`.
+pub fn add_scaled(sum: &mut [f64], factor: f64, vector: &[f64]) {
+    dispatch!(Level::new(), _ => add_multiple(sum, factor, vector));
 }
 
 /// The coefficients are in ascending order. Even and odd powers go apart, to halve the wait.

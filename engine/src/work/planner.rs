@@ -4,8 +4,12 @@ use std::future::poll_fn;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::journal::{Entry, Journal};
 use super::reduction::Reduction;
+use super::stage::Role;
 use super::{Stage, Task};
 use crate::{Error, Result};
 
@@ -28,6 +32,8 @@ pub(super) struct State {
     /// The finished stages, if a journal is kept.
     pub behind: Option<Vec<Entry>>,
     stages: u32,
+    /// The steps that have run since the last stage with a number.
+    steps: i32,
 }
 
 impl State {
@@ -36,12 +42,18 @@ impl State {
         Journal(others.chain(self.current.iter().flat_map(Reduction::entries)).collect())
     }
 
+    /// The number of the next stage that can be saved.
+    fn next_number(&mut self) -> u32 {
+        self.stages += 1;
+        self.stages - 1
+    }
+
     fn begin(&mut self, stage: Stage) {
         let (number, mut reduction) = (stage.number(), Reduction::new(stage));
         self.ahead
             .extract_if(.., |entry| entry.stage == number)
             .for_each(|entry| reduction.replay(entry));
-        (self.current, self.stages) = (Some(reduction), number + 1);
+        self.current = Some(reduction);
     }
 
     fn take_complete(&mut self) -> Option<Reduction> {
@@ -57,7 +69,7 @@ impl State {
 #[derive(Clone, Default)]
 pub(crate) struct Planner {
     state: Arc<Mutex<State>>,
-    is_aside: bool,
+    role: Role,
 }
 
 impl Planner {
@@ -68,8 +80,18 @@ impl Planner {
         costs: Vec<f64>,
         task: impl Fn(usize) -> T + Send + Sync + 'static,
     ) -> Result<T::Output> {
-        let number = self.state().stages;
-        self.state().begin(Stage::new((number, self.is_aside), label, costs, task));
+        {
+            let mut state = self.state();
+            let steps = std::mem::take(&mut state.steps);
+            let (number, span) = if self.role == Role::Step {
+                // Nobody knows how many steps there will be, so each takes a share of what is left.
+                state.steps = steps + 1;
+                (u32::MAX, [steps, steps + 1].map(|done| 1.0 - libm::pow(0.99, done.into())))
+            } else {
+                (state.next_number(), [0.0, 1.0])
+            };
+            state.begin(Stage::new((number, self.role, span), label, costs, task));
+        }
         let finished =
             |_: &mut Context| self.state().take_complete().map_or(Poll::Pending, Poll::Ready);
         match poll_fn(finished).await.into_outcome() {
@@ -80,7 +102,35 @@ impl Planner {
 
     /// For stages that only prepare or describe the main work.
     pub fn aside(&self) -> Self {
-        Self { is_aside: true, ..self.clone() }
+        Self { role: Role::Aside, ..self.clone() }
+    }
+
+    /// For the many short stages of one iterative fit. Every shard runs them, and they are saved
+    /// only through [`Planner::remember`].
+    pub fn in_steps(&self) -> Self {
+        Self { role: Role::Step, ..self.clone() }
+    }
+
+    /// What `work` gives, or gave an earlier job. It may run only [steps](Planner::in_steps).
+    pub async fn remember<T: Serialize + DeserializeOwned>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        /// Stands in a journal where a stage has the hash of its plan.
+        const PLAN: u64 = 0;
+        let stage = self.state().next_number();
+        let earlier: Vec<_> =
+            self.state().ahead.extract_if(.., |entry| entry.stage == stage).collect();
+        let earlier = earlier.iter().find(|entry| entry.plan == PLAN);
+        let value = match earlier.and_then(|entry| postcard::from_bytes(&entry.outcome).ok()) {
+            Some(value) => value,
+            None => work.await?,
+        };
+        if let Some(behind) = &mut self.state().behind {
+            let outcome = postcard::to_allocvec(&value).expect("it is plain data").into();
+            behind.push(Entry { stage, plan: PLAN, units: vec![0], outcome });
+        }
+        Ok(value)
     }
 
     /// The number of shards that the work is shared among. It may change the plan, but no result.

@@ -6,11 +6,11 @@ use serde_json::Value;
 use twox_hash::XxHash3_64;
 
 use super::Journal;
-use crate::options::{InputOptions, Request, settings};
+use crate::options::{InputOptions, Request, Rules, settings};
 use crate::{Error, Result};
 
-/// The version of this layout, and of the encoding of outcomes.
-const FORMAT_VERSION: u64 = 1;
+/// The version of this layout, of the encoding of outcomes, and of the statistics behind them.
+const FORMAT_VERSION: u64 = 2;
 
 /// A checkpoint, a shard, or what `merge` hands to the next stage's shards.
 #[derive(Clone, Debug)]
@@ -39,9 +39,29 @@ pub struct Heading {
     pub shards: u32,
     /// Of a shard: its number, and that of the stage that it has a part of, if there was any.
     pub part: Option<(u32, Option<u32>)>,
+    /// Whether an earlier version saved it, whose statistics were not today's. Its journal is then
+    /// left out, so that the work is done again.
+    #[serde(skip)]
+    pub is_outdated: bool,
 }
 
 impl Heading {
+    /// Whether version 1 gave this analysis the same outcomes. It had no null model, it did not scan
+    /// the residuals of covariates, and its trees were tested in another way.
+    fn is_as_in_version_1(&self) -> bool {
+        let InputOptions { traits, filters, .. } = &self.input_options;
+        // Asking for X makes sex a covariate.
+        let has_covariates = traits.covar.is_some()
+            || !traits.covar_name.is_empty()
+            || filters.pcs.is_some()
+            || !(filters.chr.is_empty() && filters.region.is_empty());
+        match &self.options {
+            Request::Ld(_) => true,
+            Request::Power(_) | Request::Cart(_) | Request::C50(_) => false,
+            request => request.pair_options().rules == Rules::Published && !has_covariates,
+        }
+    }
+
     /// How another's analysis differs, in words that follow "it has". None, if their journals fit.
     pub fn difference(&self, other: &Self) -> Option<String> {
         let fields = |heading: &Self| {
@@ -53,12 +73,14 @@ impl Heading {
             fields
         };
         let (own, others) = (fields(self), fields(other));
+        // Nothing of an outdated journal is used, and its digest covered less of the input.
+        let has_other_data = self.digest != other.digest && !self.is_outdated && !other.is_outdated;
         if own.get("method") != others.get("method") {
             return Some("another method".into());
         }
         let flag = own.iter().find(|&(key, value)| others.get(key) != Some(value));
         (flag.map(|(key, _)| format!("another {}", settings::flag(key))))
-            .or((self.digest != other.digest).then(|| "other data".into()))
+            .or(has_other_data.then(|| "other data".into()))
             .or((self.shards != other.shards).then(|| "another number of shards".into()))
     }
 }
@@ -92,8 +114,15 @@ impl Saved {
             return Err(Error::format(name, format!("it needs interloci {version} or later")));
         }
         let read = || {
-            let heading = serde_json::from_value(heading).ok()?;
-            Some(Self { heading, journal: postcard::from_bytes(journal).ok()? })
+            let is_version_1 = heading["formatVersion"] == 1;
+            let mut heading: Heading = serde_json::from_value(heading).ok()?;
+            heading.is_outdated = is_version_1 && !heading.is_as_in_version_1();
+            let journal = if heading.is_outdated {
+                Journal::default()
+            } else {
+                postcard::from_bytes(journal).ok()?
+            };
+            Some(Self { heading, journal })
         };
         Ok(is_whole.then(read).flatten())
     }

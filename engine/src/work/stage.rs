@@ -9,6 +9,17 @@ pub const COST_IN_A_SECOND: f64 = 1e11;
 /// A stage beside the main work is an errand if it costs less than this.
 const ERRAND_COST: f64 = 10.0 * COST_IN_A_SECOND;
 
+/// What a stage is to its job.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Role {
+    #[default]
+    Main,
+    /// It prepares or describes the main work.
+    Aside,
+    /// It is one of the many short steps of a fit.
+    Step,
+}
+
 /// A list of independent units, which are made when they are asked for.
 pub struct Stage {
     number: u32,
@@ -16,12 +27,13 @@ pub struct Stage {
     costs: Vec<f64>,
     plan: u64,
     is_errand: bool,
+    span: [f64; 2],
     unit: Box<dyn Fn(usize) -> Unit + Send + Sync>,
 }
 
 impl Stage {
     pub(super) fn new<T: Task>(
-        (number, is_aside): (u32, bool),
+        (number, role, span): (u32, Role, [f64; 2]),
         label: String,
         costs: Vec<f64>,
         task: impl Fn(usize) -> T + Send + Sync + 'static,
@@ -30,13 +42,15 @@ impl Stage {
             number,
             label,
             plan: XxHash3_64::oneshot(bytemuck::cast_slice(&costs)),
-            is_errand: is_aside && costs.iter().sum::<f64>() < ERRAND_COST,
+            is_errand: role == Role::Step
+                || (role == Role::Aside && costs.iter().sum::<f64>() < ERRAND_COST),
+            span,
             costs,
             unit: Box::new(move |index| task(index).into_unit()),
         }
     }
 
-    /// Its place among its job's stages, from 0.
+    /// Its place among its job's stages, from 0. The steps of a fit are not counted.
     pub fn number(&self) -> u32 {
         self.number
     }
@@ -44,6 +58,11 @@ impl Stage {
     /// What the stage does, in a few words for a progress bar.
     pub fn label(&self) -> &str {
         &self.label
+    }
+
+    /// How far the work that its label names has come, when this `share` of the stage is done.
+    pub(crate) fn progress(&self, share: f64) -> f64 {
+        self.span[0] + share * (self.span[1] - self.span[0])
     }
 
     /// The rough cost of each unit, in samples visited for a pair. See [`COST_IN_A_SECOND`].

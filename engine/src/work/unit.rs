@@ -3,13 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use crate::learn::fit::{Fit, Fits};
+use crate::model::census::{Census, Single};
+use crate::model::checks::{Checked, Checks};
+use crate::model::kinship::{Product, Rows, Summed};
+use crate::model::response::Model;
+use crate::model::slab::Lanes;
+use crate::model::weights::Unevenness;
 use crate::power::replicate::{Replicate, Trial};
 use crate::qc::linkage::{LdPair, LdScan};
-use crate::scan::census::{Census, Single};
 use crate::scan::details::{Detail, Details};
 use crate::scan::links::LinkScan;
 use crate::scan::permutations::{Permutations, Term};
-use crate::scan::response::Model;
 use crate::scan::scoring::PairScan;
 use crate::scan::tally::Tally;
 use crate::study::GenotypeSource;
@@ -26,6 +30,7 @@ impl Unit {
     /// Whether sending the unit's calls to a worker would take longer than running it.
     pub fn is_light(&self) -> bool {
         Census::of(self).is_some_and(|census| matches!(census.response.model, Model::Table))
+            || matches!(Rows::of(self), Some(Rows::MatrixProduct { .. }))
     }
 }
 
@@ -110,4 +115,8 @@ tasks! {
     Fit -> Fits, joined by join;
     LdScan -> Vec<LdPair>, joined by extend;
     Replicate -> Vec<Result<Vec<Trial>, String>>, joined by extend;
+    Product -> Summed, joined by add;
+    Rows -> Vec<Lanes>, joined by extend;
+    Unevenness -> Vec<u8>, joined by extend;
+    Checks -> Vec<Checked>, joined by extend;
 }

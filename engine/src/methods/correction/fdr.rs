@@ -26,7 +26,7 @@ pub async fn thresholds(search: &Search<'_>, samples: &[Vec<f64>]) -> Result<Vec
         } else {
             upper_limit(sample, alpha).max(search.requested_p.unwrap_or(0.0))
         };
-        Bracket::up_to(libm::log(limit), search.response.has_covariates())
+        Bracket::up_to(libm::log(limit), search.response.needs_refit())
     };
     let mut brackets: Vec<_> = search.tests.iter().zip(samples).map(open).collect();
     loop {
@@ -44,10 +44,23 @@ pub async fn thresholds(search: &Search<'_>, samples: &[Vec<f64>]) -> Result<Vec
         let tally = search.pass("Ranking p-values", goals).await?;
         for (bracket, kept) in unsettled.into_iter().zip(tally.kept) {
             if let Kept::Ledger(ledger) = kept {
-                bracket.narrow(ledger, alpha, pairs, search.response.has_covariates());
+                bracket.narrow(ledger, alpha, pairs, search.response.needs_refit());
             }
         }
     }
+}
+
+/// The threshold if only the pairs with these p-values may be discoveries. It is no looser than `of_all`.
+pub fn among(mut ln_p: Vec<f64>, of_all: &Threshold, alpha: f64, pairs: u64) -> Threshold {
+    ln_p.sort_unstable_by(f64::total_cmp);
+    let ratio = |(ln_p, rank): (f64, u32)| [ln_p, ln_p + libm::log(pairs as f64 / f64::from(rank))];
+    let ratios: Vec<_> = ln_p.into_iter().zip(1..).map(ratio).collect();
+    let passes = ratios
+        .iter()
+        .rfind(|[ln_p, ratio]| *ratio <= libm::log(alpha) && *ln_p <= of_all.significant);
+    let passes = passes.map_or(f64::MIN, |[ln_p, _]| *ln_p);
+    Bracket { passes, may_pass: passes, candidate: of_all.candidate, is_settled: true, ratios }
+        .into_threshold()
 }
 
 /// A p-value above which no pair is significant, unless the sample is a one-in-a-billion fluke.
@@ -76,12 +89,12 @@ struct Bracket {
 }
 
 impl Bracket {
-    fn up_to(may_pass: f64, has_covariates: bool) -> Self {
-        let candidate = candidate_limit(may_pass, has_covariates);
+    fn up_to(may_pass: f64, needs_refit: bool) -> Self {
+        let candidate = candidate_limit(may_pass, needs_refit);
         Self { passes: f64::MIN, may_pass, candidate, is_settled: false, ratios: Vec::new() }
     }
 
-    fn narrow(&mut self, ledger: Ledger, alpha: f64, pairs: f64, has_covariates: bool) {
+    fn narrow(&mut self, ledger: Ledger, alpha: f64, pairs: f64, needs_refit: bool) {
         let (ln_alpha, before, is_first) =
             (libm::log(alpha), [self.passes, self.may_pass], self.ratios.is_empty());
         let (mut rank, mut may_pass) = (ledger.below, self.passes);
@@ -101,7 +114,7 @@ impl Bracket {
             && self.may_pass + libm::log(pairs / rank as f64) <= ln_alpha
         {
             // The limit itself passes, so the sample misled.
-            *self = Self::up_to(ln_alpha, has_covariates);
+            *self = Self::up_to(ln_alpha, needs_refit);
             return;
         }
         self.may_pass = may_pass;

@@ -19,7 +19,7 @@ const CLEAR_ODDS: f64 = 1000.0;
 /// is seldom ten times Bonferroni's.
 pub fn candidate(search: &Search) -> f64 {
     let bonferroni = search.alpha / search.sweep.count.max(1) as f64;
-    candidate_limit(libm::log((10.0 * bonferroni).min(1.0)), search.response.has_covariates())
+    candidate_limit(libm::log((10.0 * bonferroni).min(1.0)), search.response.needs_refit())
 }
 
 /// `observed` is what each test found under Bonferroni's correction.
@@ -35,11 +35,11 @@ pub async fn thresholds(
             tested.leading.iter().take(FEWEST_LISTED).next_back().map_or(f64::MIN, |hit| hit.ln_p);
         last_filler.max(libm::log(100.0 / search.sweep.count as f64)).min(0.0)
     };
-    let has_covariates = search.response.has_covariates();
+    let needs_refit = search.response.needs_refit();
     let goal = |tested: &Tested| Goal {
         test: tested.test,
         reach: reach(tested),
-        candidate: if has_covariates { candidate(search) } else { 0.0 },
+        candidate: if needs_refit { candidate(search) } else { 0.0 },
         kept: Kept::Minima(Vec::new()),
     };
     let goals: Vec<_> = observed.iter().map(goal).collect();
@@ -76,7 +76,7 @@ pub async fn thresholds(
         let significant = rivals
             .checked_sub(1)
             .map_or(f64::MIN, |last| minima[last].next_down().min(reach(tested)));
-        let candidate = candidate(search).max(if has_covariates { f64::MIN } else { significant });
+        let candidate = candidate(search).max(if needs_refit { f64::MIN } else { significant });
         Threshold {
             significant,
             candidate,
@@ -87,7 +87,7 @@ pub async fn thresholds(
 }
 
 fn per_pass(search: &Search) -> u32 {
-    if search.response.is_quantitative() { 1 } else { BATCH }
+    if search.response.residuals().is_some() { 1 } else { BATCH }
 }
 
 /// The passes that so many permutations need, each as its cost beside a plain scan's.

@@ -1,15 +1,22 @@
 //! `apply`: an earlier model, in another cohort.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use super::describe::Targets;
 use super::{FittedModel, Link, ModelRule};
 use crate::formats::selections::Named;
 use crate::formats::{Files, quoted, read_text};
 use crate::learn::target::Target;
-use crate::methods::Unmatched;
 use crate::methods::focus::Finder;
+use crate::methods::null_model::{NullModel, Setting};
+use crate::methods::{Adjustment, Unmatched};
+use crate::options::{PairOptions, Transform};
 use crate::report::FORMAT_VERSION;
-use crate::study::{Study, Trait};
+use crate::stats::Statistic;
+use crate::study::Study;
+use crate::work::Planner;
 use crate::{Error, Result};
 
 /// The results of `apply`.
@@ -25,6 +32,8 @@ pub struct Applied {
     pub accuracy: Option<f64>,
     /// The squared correlation of the prediction with the trait.
     pub r2: Option<f64>,
+    /// What the rules' tests were adjusted for, beyond the covariates.
+    pub adjustment: Option<Adjustment>,
 }
 
 /// The model of a report, with its SNPs found in `study`.
@@ -80,19 +89,23 @@ pub(crate) fn read(files: &dyn Files, file: &str, study: &Study) -> Result<Fitte
     Ok(fit)
 }
 
-pub(crate) fn run(mut fit: FittedModel, study: &Study) -> Applied {
-    let is_binary = matches!(study.phenotype.values, Trait::Binary(_));
-    let target = Target {
-        members: study.cohort.samples().map(|sample| sample as u32).collect(),
-        values: study.phenotype.values.numbers().map(Option::unwrap_or_default).collect(),
-        is_binary,
-        strata: Vec::new(),
-    };
-    fit.rules = fit
-        .rules
-        .into_iter()
-        .map(|rule| ModelRule::of(rule.when, rule.weight, study, &target))
-        .collect();
+pub(crate) async fn run(
+    mut fit: FittedModel,
+    study: Arc<Study>,
+    options: &PairOptions,
+    planner: Planner,
+) -> Result<Applied> {
+    let (mut targets, mut adjustment) = (Targets::unadjusted(&study), None);
+    if study.check_trait().is_ok() {
+        let setting =
+            Setting::new(study.clone(), planner, options, Statistic::Smaller, Transform::Rank);
+        let model =
+            NullModel::fit(&setting, setting.response(&options.adjustment.condition)?).await?;
+        (targets, adjustment) = (Targets::of(&study, &model), model.facts());
+    }
+    let (study, target) = (&*study, Target::of(&study));
+    let described = |rule: ModelRule| ModelRule::of(rule.when, rule.weight, study, &targets);
+    fit.rules = fit.rules.into_iter().map(described).collect();
     let (predictions, size) = (fit.predict(study).1, target.members.len() as f64);
     let mean = |value: &dyn Fn(f64, f64) -> f64| {
         target
@@ -108,11 +121,12 @@ pub(crate) fn run(mut fit: FittedModel, study: &Study) -> Applied {
         * mean(&|_, value| (value - seen) * (value - seen));
     let is_of_classes = fit.link != Link::Identity
         || fit.rules.iter().all(|rule| (0.0..=1.0).contains(&rule.weight));
-    Applied {
+    Ok(Applied {
+        adjustment,
         compared: size as u32,
-        accuracy: (size > 0.0 && is_binary && is_of_classes)
+        accuracy: (size > 0.0 && target.is_binary && is_of_classes)
             .then(|| mean(&|guess, value| f64::from(u8::from((guess > 0.5) == (value > 0.5))))),
         r2: (variances > 1e-24).then(|| covariance * covariance / variances),
         fit,
-    }
+    })
 }

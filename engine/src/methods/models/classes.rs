@@ -1,7 +1,7 @@
 //! Cases and controls from a measurement.
 
+use crate::model::response::{Model, Response};
 use crate::options::{SplitAt, Transform};
-use crate::scan::response::{Model, Response};
 use crate::study::{Phenotype, Status, Study, Trait};
 use crate::{Error, Result};
 

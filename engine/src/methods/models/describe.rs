@@ -4,16 +4,43 @@ use super::{Expression, FittedModel, Genotype, Link, ModelRule, Search};
 use crate::learn::predictors::Feature;
 use crate::learn::target::Target;
 use crate::learn::tree::Condition;
+use crate::methods::null_model::NullModel;
 use crate::stats::terms::{CONSTANT, Term};
 use crate::stats::{Logistic, Observations, Predictor, Score, Statistic, Sums};
-use crate::study::{GenotypeSource, Study};
+use crate::study::{GenotypeSource, MISSING, Study, mask};
 
 /// A rule of more conditions has more combinations of them than can be fitted.
 const MOST_TESTED: usize = 12;
 
+/// The trait as rules are described and tested with it.
+pub(super) struct Targets {
+    /// In its own units, less the covariates.
+    pub plain: Target,
+    /// For a rule's own test and for that of its interaction, if there is a null model.
+    tested: Option<[Target; 2]>,
+}
+
+impl Targets {
+    pub fn of(study: &Study, model: &NullModel) -> Self {
+        let tested = || {
+            [model.response(), &model.conditioned.response]
+                .map(|response| Target::tested(study, response))
+        };
+        Self {
+            plain: Target::plain(study, &model.unadjusted),
+            tested: model.fitter.is_some().then(tested),
+        }
+    }
+
+    /// For a cohort that may have no trait at all.
+    pub fn unadjusted(study: &Study) -> Self {
+        Self { plain: Target::of(study), tested: None }
+    }
+}
+
 impl Search {
     pub(super) fn genotype(&self, (predictor, holds): Condition) -> Genotype {
-        let Feature { variant, flipped, median } = self.features.list[predictor as usize / 2];
+        let Feature { variant, flipped, median, .. } = self.features.list[predictor as usize / 2];
         let of_study = &self.survey.study.variants[variant as usize];
         Genotype {
             snp: of_study.id.to_string(),
@@ -40,14 +67,14 @@ impl Search {
     }
 
     pub(super) fn rule(&self, when: Expression, weight: f64) -> ModelRule {
-        ModelRule::of(when, weight, &self.survey.study, &self.plain)
+        ModelRule::of(when, weight, &self.survey.study, &self.reported)
     }
 }
 
 impl Genotype {
     fn mask(&self, study: &Study) -> Vec<u64> {
         let (variant, flipped) = self.place;
-        let [one, two] = Feature { variant, flipped, median: self.missing }
+        let [one, two] = Feature { variant, flipped, median: self.missing, draws: None }
             .planes(study.genotypes.calls(variant));
         let [none, only_one, both] = self.copies.map(|is| if is { u64::MAX } else { 0 });
         one.iter()
@@ -76,8 +103,7 @@ impl Expression {
 }
 
 impl ModelRule {
-    pub(super) fn of(when: Expression, weight: f64, study: &Study, target: &Target) -> Self {
-        // For each combination of the conditions, and whether it meets the rule: its size and sum.
+    pub(super) fn of(when: Expression, weight: f64, study: &Study, targets: &Targets) -> Self {
         let conditions = Some(when.genotypes())
             .filter(|all| (2..=MOST_TESTED).contains(&all.len()))
             .unwrap_or_default();
@@ -90,20 +116,38 @@ impl ModelRule {
                 });
             }
         }
-        let (mut combinations, mut squares) = (vec![[0.0; 2]; 2 << conditions.len()], 0.0);
-        for &sample in &target.members {
-            let ([size, sum], value) =
-                (&mut combinations[usize::from(numbers[sample as usize])], target.value(sample));
-            (*size, *sum, squares) = (*size + 1.0, *sum + value, squares + value * value);
+        // A missing call counts as the usual genotype, which must not make a test significant.
+        let mut lacking = vec![0; study.cohort.words()];
+        for calls in when.genotypes().iter().map(|one| study.genotypes.calls(one.place.0)) {
+            lacking
+                .iter_mut()
+                .enumerate()
+                .for_each(|(word, bits)| *bits |= calls.having(MISSING, word));
         }
-        let side = |meets: usize| {
-            combinations
+        // For each combination of the last `width` conditions, and whether it meets the rule: its size and sum.
+        let tally = |target: &Target, width: usize, has_all_calls: bool| {
+            let (mut combinations, mut squares) = (vec![[0.0; 2]; 2 << width], 0.0);
+            for &sample in target
+                .members
                 .iter()
-                .skip(meets)
-                .step_by(2)
-                .fold([0.0; 2], |all, one| [all[0] + one[0], all[1] + one[1]])
+                .filter(|&&at| !(has_all_calls && mask::has(&lacking, at as usize)))
+            {
+                let ([size, sum], value) = (
+                    &mut combinations[usize::from(numbers[sample as usize]) % (2 << width)],
+                    target.value(sample),
+                );
+                (*size, *sum, squares) = (*size + 1.0, *sum + value, squares + value * value);
+            }
+            (combinations, squares)
         };
-        let ([others, others_sum], [size, sum]) = (side(0), side(1));
+        let test = |which: usize, width: usize| {
+            let target = targets.tested.as_ref().map_or(&targets.plain, |tested| &tested[which]);
+            let (combinations, squares) = tally(target, width, true);
+            beyond_conditions(&combinations, width, squares, target.is_binary)
+                .map(|score| libm::exp(score.ln_p))
+        };
+        let (target, sides) = (&targets.plain, tally(&targets.plain, 0, false).0);
+        let ([others, others_sum], [size, sum]) = (sides[0], sides[1]);
         let odds = |size: f64, cases: f64| (cases + 0.5) / (size - cases + 0.5);
         let has_both = size > 0.0 && others > 0.0;
         let is_tested = has_both && conditions.iter().any(|one| one.place != conditions[0].place);
@@ -115,17 +159,15 @@ impl ModelRule {
             effect: has_both.then(|| sum / size - others_sum / others),
             odds_ratio: (has_both && target.is_binary)
                 .then(|| odds(size, sum) / odds(others, others_sum)),
-            interaction_p: is_tested
-                .then(|| interaction(&combinations, conditions.len(), squares, target.is_binary))
-                .flatten()
-                .map(|score| libm::exp(score.ln_p)),
+            p: has_both.then(|| test(0, 0)).flatten(),
+            interaction_p: is_tested.then(|| test(1, conditions.len())).flatten(),
             when,
         }
     }
 }
 
 /// The test of a rule's indicator beyond those of its conditions.
-fn interaction(
+fn beyond_conditions(
     combinations: &[[f64; 2]],
     width: usize,
     squares: f64,

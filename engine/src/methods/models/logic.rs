@@ -66,7 +66,7 @@ pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<Model
 
     model.formulas.retain(|formula| formula.leaves() > 0);
     let (plain, cells) =
-        (&search.plain, regression::cell_of_each(&model.formulas, search.predictors()));
+        (&search.reported.plain, regression::cell_of_each(&model.formulas, search.predictors()));
     let coefficients = regression::coefficients(
         &regression::cells_of(plain, &cells),
         model.formulas.len(),

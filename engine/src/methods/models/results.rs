@@ -29,6 +29,8 @@ pub struct ModelFindings {
     pub validation: Vec<ValidationPoint>,
     /// A forest's out-of-bag share of wrong classes, or its mean squared error.
     pub out_of_bag_error: Option<f64>,
+    /// Whether cases and controls were fitted as such, and not as what the null model leaves of them.
+    pub is_of_classes: bool,
     /// The SNPs that winnowing kept.
     pub winnowed: Option<u32>,
     /// MDR's best model of each order.
@@ -61,6 +63,7 @@ impl ModelFindings {
             tree,
             validation,
             out_of_bag_error: None,
+            is_of_classes: false,
             winnowed: None,
             orders,
             cells,
@@ -163,7 +166,11 @@ pub struct ModelRule {
     pub effect: Option<f64>,
     /// For cases and controls, against the other samples.
     pub odds_ratio: Option<f64>,
-    /// Of the rule beyond its conditions one by one. In the samples that chose the rule it is too small.
+    /// Of the rule against the null model, in the samples that have all of its calls. In the samples
+    /// that chose the rule it is too small.
+    #[serde(default)]
+    pub p: Option<f64>,
+    /// Of the rule beyond its conditions one by one, likewise.
     pub interaction_p: Option<f64>,
 }
 

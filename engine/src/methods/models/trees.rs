@@ -41,8 +41,9 @@ fn nodes(search: &Search, tree: &Tree, numbers_leaves: bool) -> Vec<TreeNode> {
     let mut leaves = 1..;
     let node = |(at, path): (usize, Vec<_>)| {
         let meeting = search.among_analysed(search.all_of(&path).mask(&search.survey.study));
-        let (samples, sum) = mask::members(meeting)
-            .fold((0, 0.0), |(count, sum), sample| (count + 1, sum + search.plain.values[sample]));
+        let (samples, sum) = mask::members(meeting).fold((0, 0.0), |(count, sum), sample| {
+            (count + 1, sum + search.reported.plain.values[sample])
+        });
         // What earlier splits of the same SNP have ruled out is left out of the wording.
         let same_snp: Vec<_> = path
             .iter()

@@ -71,13 +71,13 @@ pub async fn search(
         }
     }
     // Drawing a permutation costs as much as counting some hundred pairs under it.
-    let samples = f64::from(round.response.cohort.size());
+    let samples = f64::from(round.model.response().cohort.size());
     let costs = spans
         .iter()
         .map(|(pairs, some)| samples * (some.len() * (pairs.len() + 300)) as f64)
         .collect();
     let template = Permutations {
-        cohort: round.response.cohort.clone(),
+        cohort: round.model.response().cohort.clone(),
         pairs: Vec::new(),
         first_pair: 0,
         permutations: 0..0,

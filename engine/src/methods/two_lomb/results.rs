@@ -7,7 +7,7 @@ use super::groups::Groups;
 use crate::Result;
 use crate::methods::findings::{Findings, Group};
 use crate::methods::listing::{self, Entry};
-use crate::methods::round::{FEWEST_LISTED, Round, RoundRules};
+use crate::methods::round::{FEWEST_LISTED, Round, RoundRules, Tested};
 use crate::methods::survey::Survey;
 use crate::methods::{Pair, Verdict};
 
@@ -26,8 +26,8 @@ pub async fn collect(
     groups: &mut Groups,
 ) -> Result<Findings> {
     let admitted = |round: &Round| {
-        let counts = &round.tests[0].counts;
-        counts.significant - if rules.marginal_may_lead { 0 } else { counts.marginal }
+        let Tested { counts, unchecked, .. } = &round.tests[0];
+        counts.significant - unchecked - if rules.marginal_may_lead { 0 } else { counts.marginal }
     };
     let candidates = candidates(rules, rounds, searches);
     let entries: Vec<_> = candidates.iter().map(|candidate| candidate.entry).collect();
@@ -47,7 +47,8 @@ pub async fn collect(
     pairs.truncate(rules.options.top as usize);
 
     let global_p = searches[0].and_then(|search| search.measured_global_p());
-    let ln_p = rounds[0].ln_best(&rounds[0].tests[0]).max(libm::log(global_p.unwrap_or(0.0)));
+    let ln_p =
+        rounds[0].ln_best(&rounds[0].tests[0], rules).max(libm::log(global_p.unwrap_or(0.0)));
     let mut findings = Findings {
         found: !groups.is_empty(),
         groups,

@@ -79,9 +79,13 @@ impl Genome {
         let mut plot = Plot::new(self.axis(), self.axis(), 400.0);
         plot.dashes(plot.axes[0].ends.map(|end| [end, end]));
         let mut legend = Vec::new();
-        for (verdict, series) in
-            [(Verdict::Linked, 2), (Verdict::Joint, 0), (Verdict::Interaction, 1)]
-        {
+        for (verdict, series) in [
+            (Verdict::Unchecked, 4),
+            (Verdict::Linked, 2),
+            (Verdict::Scale, 3),
+            (Verdict::Joint, 0),
+            (Verdict::Interaction, 1),
+        ] {
             let steps =
                 |pair: &&Pair| span(pair.variants.map(|variant| self.places[variant as usize].0));
             let points: Vec<_> =

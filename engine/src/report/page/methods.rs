@@ -1,6 +1,6 @@
 //! A methods paragraph, with its citations.
 
-use crate::methods::Results;
+use crate::methods::{Results, StudyFacts};
 use crate::options::{Correction, FilterOptions, PairTest, Request, Rules, Transform};
 use crate::report::Report;
 use crate::report::words::{counted, some_of};
@@ -129,10 +129,52 @@ fn study(report: &Report) -> String {
     let left_out =
         facts.removed.negative_position + facts.removed.non_autosomal + facts.removed.monomorphic;
     format!(
-        "We analysed {} in {samples}{adjusted}.{}",
+        "We analysed {} in {samples}{adjusted}.{}{}",
         counted(facts.variants - left_out, "variant"),
-        if is_ranked { " The trait was rank-normalised." } else { "" }
+        null_model(report, facts),
+        if is_ranked { " The trait's residuals were rank-normalised." } else { "" }
     )
+}
+
+fn null_model(report: &Report, facts: &StudyFacts) -> String {
+    let (mut text, condition) = (String::new(), report.options.pair_options().adjustment.condition);
+    if !condition.is_empty() {
+        text += &format!(" We conditioned on the genotypes of {}.", some_of(&condition));
+    }
+    let Some(fitted) = &facts.adjustment else { return text };
+    let markers = counted(fitted.markers, "SNP");
+    match fitted.polygenic.or(fitted.remaining_polygenic) {
+        Some(shares) => {
+            text += &format!(
+                " We fitted a linear mixed model by REML, with kinship from {markers}{}, and tested its decorrelated residuals.",
+                if shares.shared > 0.0 {
+                    " and a second variance component for close relatives"
+                } else {
+                    ""
+                }
+            );
+        }
+        None if fitted.markers > 0 => {
+            text += &format!(" A score test on {markers} showed no polygenic background.")
+        }
+        None => {}
+    }
+    if fitted.components > 0 {
+        text += &format!(
+            " The logistic model included {} of ancestry.",
+            counted(fitted.components, "principal component")
+        );
+    }
+    if report.findings().is_some() {
+        if !fitted.conditioned.is_empty() {
+            let snps = counted(fitted.conditioned.len() as u64, "SNP");
+            text += &format!(
+                " Tests of interaction were conditioned on {snps} chosen by forward selection."
+            );
+        }
+        text += " Each significant pair was tested again with any terms for SNP × covariate, SNP × ancestry, neighbouring SNPs and unequal variance that the data supported, and the largest p-value was kept.";
+    }
+    text
 }
 
 fn test(test: PairTest, is_binary: bool) -> String {

@@ -4,10 +4,10 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
+use crate::model::census::Single;
+use crate::model::pair::{Depth, PairData};
+use crate::model::response::{Model, Residuals, Response};
 use crate::options::PairTest;
-use crate::scan::census::Single;
-use crate::scan::pair::{Depth, PairData};
-use crate::scan::response::{Model, Residuals, Response};
 use crate::scan::screen::Bound;
 use crate::scan::tile::{Snp, Tiling};
 use crate::stats::Statistic;

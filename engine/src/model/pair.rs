@@ -14,6 +14,9 @@ use crate::stats::{
 };
 use crate::study::Calls;
 
+/// A variant, and whether its counted allele is the one that its calls do not count.
+pub type Oriented = (u32, bool);
+
 /// How much trouble a test is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Depth {
@@ -32,11 +35,11 @@ pub struct PairData<'a> {
     snps: [(Calls<'a>, bool); 2],
     /// By copies of the counted alleles.
     pub table: Table,
-    /// Without the covariates, and with them.
+    /// Of the scanned residuals, without the covariates and with them.
     sums: [OnceCell<Box<Sums>>; 2],
+    /// Of a logistic model's residuals before they were decorrelated.
+    correlated: OnceCell<Box<Sums>>,
     observations: OnceCell<Observations>,
-    /// The test in depth, with covariates.
-    association: OnceCell<Score>,
 }
 
 impl<'a> PairData<'a> {
@@ -56,15 +59,14 @@ impl<'a> PairData<'a> {
             table: table.unwrap_or_else(count),
             sums: Default::default(),
             observations: OnceCell::new(),
-            association: OnceCell::new(),
+            correlated: OnceCell::new(),
         }
     }
 
     /// A test whose p-value is sure to be beyond `reach` may be given up as showing nothing.
     pub fn score(&self, test: PairTest, depth: Depth, reach: Option<&Limit>) -> Score {
         if let Model::Linear { residuals, raw } = &self.response.model {
-            let (null, extra) = models(test);
-            let score = self.sums(residuals, depth != Depth::Plain).f_test(null, extra);
+            let score = self.f_test(residuals, depth != Depth::Plain, models(test));
             return match raw {
                 Some(raw) if depth == Depth::Full && test != PairTest::Association => {
                     self.retest(raw, test, score)
@@ -72,7 +74,7 @@ impl<'a> PairData<'a> {
                 _ => score,
             };
         }
-        let is_plain = depth == Depth::Plain || !self.response.has_covariates();
+        let is_plain = depth == Depth::Plain || !self.response.needs_refit();
         let is_beyond = |statistic, df| reach.is_some_and(|reach| reach.rules_out(statistic, df));
         let within_reach = |test: Test| {
             if is_beyond(test.statistic, test.df) { Score::default() } else { test.into() }
@@ -96,7 +98,13 @@ impl<'a> PairData<'a> {
                     .unwrap_or_default()
             }
             PairTest::Compositional => {
-                let (split, occupied) = (Split::best(&self.table.cells()), self.table.occupied());
+                let (cells, occupied) = (self.table.cells(), self.table.occupied());
+                let split = match self.response.residuals().filter(|_| !is_plain) {
+                    Some(residuals) => {
+                        Split::best_adjusted(&cells, self.sums(residuals, true).by_cell())
+                    }
+                    None => Split::best(&cells),
+                };
                 let score = match depth {
                     Depth::Plain => match split.test(self.rule) {
                         test if is_beyond(test.statistic, Split::freedom(occupied)) => {
@@ -108,19 +116,13 @@ impl<'a> PairData<'a> {
                 };
                 split.as_best(score, occupied, self.rule)
             }
-            _ => {
-                let score = self.adjusted(models(test), self.rule, depth, reach);
-                if (test, depth) == (PairTest::Association, Depth::Full) && score.df > 0 {
-                    self.association.get_or_init(|| score);
-                }
-                score
-            }
+            _ => self.adjusted(models(test), self.rule, depth, reach),
         }
     }
 
     /// The test of one risk pattern with its odds ratio, uncorrected for any others.
     pub fn score_split(&self, split: &Split, depth: Depth) -> Score {
-        if !self.response.has_covariates() {
+        if !self.response.needs_refit() {
             let effect = (split.pattern.0 != 0).then(|| split.effect());
             return Score { effect, ..split.test(self.rule).into() };
         }
@@ -130,7 +132,8 @@ impl<'a> PairData<'a> {
 
     /// Whether the pair explains more than each of its SNPs alone, with a p-value within `limit`.
     pub fn beats_both_singles(&self, limit: &Limit) -> bool {
-        let in_depth = |terms| self.adjusted(terms, self.rule, Depth::Full, None);
+        let in_depth =
+            |terms: (&[Term], &[Term])| self.adjusted(terms, self.rule, Depth::Full, None);
         let deviance = |score: &Score| score.pearson_and_deviance.map_or(0.0, |both| both[1]);
         match self.response.model {
             Model::Table => {
@@ -140,14 +143,18 @@ impl<'a> PairData<'a> {
             Model::Linear { .. } => {
                 GENOTYPES.iter().all(|single| in_depth((single, &CELLS)).ln_p <= limit.ln_p)
             }
-            Model::Logistic { .. } => GENOTYPES.iter().all(|single| {
-                let pair = self.association.get_or_init(|| in_depth(models(PairTest::Association)));
-                let single = in_depth((&[CONSTANT], single));
-                limit.is_reached(
-                    deviance(pair) - deviance(&single),
-                    pair.df.saturating_sub(single.df),
-                )
-            }),
+            Model::Logistic { .. } => {
+                // A refit is costly, and the score test is within a factor of two of it.
+                let may_beat = |single: &[Term; 3]| {
+                    let quick = self.adjusted((single, &CELLS), self.rule, Depth::Quick, None);
+                    limit.is_reached(2.0 * quick.statistic, quick.df)
+                };
+                let beats = |single: &[Term; 3]| {
+                    let gain = in_depth((single, &CELLS));
+                    limit.is_reached(deviance(&gain), gain.df)
+                };
+                GENOTYPES.iter().all(may_beat) && GENOTYPES.iter().all(beats)
+            }
         }
     }
 
@@ -167,18 +174,50 @@ impl<'a> PairData<'a> {
     ) -> Score {
         match &self.response.model {
             Model::Table => unreachable!("a table's tests need no regression on samples"),
-            Model::Linear { residuals, .. } => self.sums(residuals, true).f_test(null, extra),
-            Model::Logistic { null: start, .. } if depth == Depth::Full => {
+            Model::Linear { residuals, .. } => self.f_test(residuals, true, (null, extra)),
+            Model::Logistic { residuals, null: start, decorrelated } => {
+                let score_test =
+                    |sums: &Sums| sums.solve(&[null, extra].concat()).last(extra.len());
+                let scanned =
+                    || score_test(self.sums(decorrelated.as_ref().unwrap_or(residuals), true));
+                if depth != Depth::Full {
+                    let (statistic, df) = scanned();
+                    return Test {
+                        pearson: statistic,
+                        deviance: statistic,
+                        statistic,
+                        df: df as u8,
+                    }
+                    .into();
+                }
                 let observations = self.observations.get_or_init(|| self.cells().observe());
-                Logistic::at(observations, start.clone())
-                    .test(null, extra, rule, reach)
-                    .unwrap_or_default()
+                let reach = reach.filter(|_| decorrelated.is_none());
+                let refit =
+                    Logistic::at(observations, start.clone()).test(null, extra, rule, reach);
+                let refit = refit.unwrap_or_default();
+                if decorrelated.is_none() {
+                    return refit;
+                }
+                // A score test is too bold in sparse cells. The refit shows by how much, and the
+                // test of the decorrelated residuals is lowered in that proportion.
+                let correlated =
+                    self.correlated.get_or_init(|| self.cells().sums(residuals, true).into());
+                let before = score_test(correlated).0.max(refit.statistic);
+                refit.scaled(if before > 0.0 { scanned().0 / before } else { 0.0 })
             }
-            Model::Logistic { residuals, .. } => {
-                let (statistic, df) =
-                    self.sums(residuals, true).solve(&[null, extra].concat()).last(extra.len());
-                Test { pearson: statistic, deviance: statistic, statistic, df: df as u8 }.into()
-            }
+        }
+    }
+
+    fn f_test(
+        &self,
+        residuals: &Residuals,
+        with_covariates: bool,
+        (null, extra): (&[Term], &[Term]),
+    ) -> Score {
+        let sums = self.sums(residuals, with_covariates);
+        match residuals.weights.is_empty() {
+            true => sums.f_test(null, extra),
+            false => sums.weighted_f_test(null, extra, self.table.sizes()[0]),
         }
     }
 
@@ -200,7 +239,7 @@ impl<'a> PairData<'a> {
                 samples.push(sample);
             });
         }
-        raw.normalise(&mut values, samples.into_iter(), regressors);
+        raw.ties.normalise(&mut values, samples.into_iter(), regressors);
         let ranks = Residuals::new(values, Vec::new(), cohort, regressors);
         let second = cells.sums(&ranks, has_covariates).f_test(null, extra);
         if second.ln_p > first.ln_p { second } else { first }
@@ -212,7 +251,7 @@ impl<'a> PairData<'a> {
             .get_or_init(|| self.cells().sums(residuals, with_covariates).into())
     }
 
-    fn cells(&self) -> Cells<'a> {
+    pub(super) fn cells(&self) -> Cells<'a> {
         Cells { response: self.response, snps: self.snps, sizes: self.table.pooled() }
     }
 }

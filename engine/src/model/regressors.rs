@@ -2,21 +2,22 @@
 
 use std::hash::Hash;
 
-use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use crate::stats::vectors;
-use crate::study::{Covariate, Study};
+use crate::study::{Calls, Cohort, Covariate, MISSING, Study};
 use crate::{Error, Result};
 
 /// A fit's cost grows with the square of this.
 const MOST_COLUMNS: usize = 200;
 
 /// Without covariates, everything here is empty.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Regressors {
     /// Each has a value for every bit of a cohort's masks, which is 0 outside the study's cohort.
     pub columns: Vec<Vec<f64>>,
+    /// The place among the study's covariates of each of the first columns. Any others were added.
+    pub origins: Vec<usize>,
     /// For each distinct combination of covariates, a sample that has it.
     pub profiles: Vec<u32>,
     /// Each sample's profile, and its combination of categorical covariates.
@@ -36,7 +37,8 @@ impl Regressors {
         };
         let (mut columns, mut strata, mut profiles) =
             (Vec::new(), vec![0; members.len()], vec![0; members.len()]);
-        for (name, covariate) in &study.phenotype.covariates {
+        let mut origins = Vec::new();
+        for (origin, (name, covariate)) in study.phenotype.covariates.iter().enumerate() {
             match covariate {
                 Covariate::Numeric(values) => {
                     let values: Vec<_> =
@@ -62,14 +64,52 @@ impl Regressors {
             if columns.len() > MOST_COLUMNS {
                 return Err(too_many(name));
             }
+            origins.resize(columns.len(), origin);
         }
 
-        let (mut firsts, mut samples) = (Vec::new(), vec![[0; 2]; study.samples.len()]);
-        for ((sample, profile), stratum) in members.into_iter().zip(profiles).zip(strata) {
-            firsts.extend((profile as usize == firsts.len()).then_some(sample as u32));
-            samples[sample] = [profile, stratum];
+        let mut samples = vec![[0; 2]; study.samples.len()];
+        members.iter().zip(strata).for_each(|(&sample, stratum)| samples[sample][1] = stratum);
+        Ok(Self { columns, origins, profiles: Vec::new(), samples }
+            .with_profiles(&members, profiles))
+    }
+
+    /// The same with `more` numeric columns, for the samples of `cohort`.
+    pub fn with(&self, more: impl IntoIterator<Item = Vec<f64>>, cohort: &Cohort) -> Self {
+        let (mut all, members) = (self.clone(), Vec::from_iter(cohort.samples()));
+        all.samples.resize(64 * cohort.words(), [0; 2]);
+        let mut profiles: Vec<_> = members.iter().map(|&sample| all.samples[sample][0]).collect();
+        profiles = numbered(profiles, std::iter::repeat(()));
+        for column in more {
+            let values: Vec<_> = members.iter().map(|&sample| column[sample]).collect();
+            let mut column = vec![0.0; 64 * cohort.words()];
+            members.iter().zip(standardised(&values)).for_each(|(&at, value)| column[at] = value);
+            all.columns.push(column);
+            profiles = numbered(profiles, values.iter().map(|value| value.to_bits()));
         }
-        Ok(Self { columns, profiles: firsts, samples })
+        all.with_profiles(&members, profiles)
+    }
+
+    fn with_profiles(mut self, members: &[usize], profiles: Vec<u32>) -> Self {
+        self.profiles.clear();
+        for (&sample, profile) in members.iter().zip(profiles) {
+            self.profiles
+                .extend((profile as usize == self.profiles.len()).then_some(sample as u32));
+            self.samples[sample][0] = profile;
+        }
+        self
+    }
+
+    /// Fails unless the samples far outnumber the terms of a pair's model.
+    pub fn check_size(&self, samples: u32) -> Result<()> {
+        let terms = self.columns.len() + 9;
+        if self.columns.is_empty() || samples as usize >= 2 * terms {
+            return Ok(());
+        }
+        Err(Error::Study(format!(
+            "the covariates and a pair's nine genotypes make {terms} terms, which need at least {} samples, \
+             and there are {samples}; take fewer covariates or --pcs, or keep more samples. Relatives need not be removed",
+            2 * terms
+        )))
     }
 
     #[inline]
@@ -85,9 +125,34 @@ impl Regressors {
     /// Adds to each of `values` its covariates times these slopes.
     pub fn add_to(&self, values: &mut [f64], slopes: impl Iterator<Item = f64>) {
         for (slope, column) in slopes.zip(&self.columns) {
-            dispatch!(Level::new(), _ => vectors::add_multiple(values, slope, column));
+            vectors::add_scaled(values, slope, column);
         }
     }
+}
+
+/// A SNP's count of an allele, for every bit of the cohort's masks. A missing call gets the mean.
+pub fn allele_column(calls: Calls, cohort: &Cohort) -> Vec<f64> {
+    coded(calls, cohort, [0.0, 1.0, 2.0])
+}
+
+/// The two columns of a SNP's main effect: its count of an allele, and whether it is heterozygous.
+pub fn genotype_columns(calls: Calls, cohort: &Cohort) -> [Vec<f64>; 2] {
+    [allele_column(calls, cohort), coded(calls, cohort, [0.0, 1.0, 0.0])]
+}
+
+fn coded(calls: Calls, cohort: &Cohort, values: [f64; 3]) -> Vec<f64> {
+    let [controls, cases] = cohort.count_codes(calls);
+    let counts = [0, 1, 2].map(|code| f64::from(controls[code] + cases[code]));
+    let sum: f64 = counts.iter().zip(values).map(|(count, value)| count * value).sum();
+    let mut by_code = [values[0], values[1], values[2], 0.0];
+    by_code[usize::from(MISSING)] = sum / counts.iter().sum::<f64>().max(1.0);
+    let mut column = vec![0.0; 64 * cohort.words()];
+    for ((column, low), high) in column.chunks_mut(64).zip(calls.low).zip(calls.high) {
+        for (bit, value) in column.iter_mut().enumerate() {
+            *value = by_code[(low >> bit & 1 | (high >> bit & 1) << 1) as usize];
+        }
+    }
+    column
 }
 
 /// Parts numbered groups further by a key, and numbers the parts as they first appear.

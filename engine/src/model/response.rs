@@ -1,4 +1,4 @@
-//! The trait as the tests see it: with its covariates fitted, and rank-normalised.
+//! The trait as the tests see it: with its null model taken out, and rank-normalised.
 
 use std::sync::Arc;
 
@@ -26,9 +26,11 @@ pub struct Response {
 pub enum Model {
     /// Cases and controls without covariates: a pair's table says everything.
     Table,
-    /// Cases and controls, with the fit of the covariates alone.
-    Logistic { residuals: Residuals, null: Predictor },
-    /// A quantitative trait, less the covariates' fit. `raw` is there if it was rank-normalised.
+    /// Cases and controls, with the fit of the covariates alone. Under a polygenic term,
+    /// `decorrelated` has the same residuals with the resemblance of relatives taken out.
+    Logistic { residuals: Residuals, null: Predictor, decorrelated: Option<Residuals> },
+    /// A quantitative trait, less its null model's fit. `raw` is there if it was rank-normalised
+    /// while it still had the SNPs' main effects in it.
     Linear { residuals: Residuals, raw: Option<Arc<Raw>> },
 }
 
@@ -46,10 +48,13 @@ pub struct Residuals {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Raw {
     pub residuals: Residuals,
-    /// Each sample's place among those that it ties with. It is random, since in the order of the
-    /// input a trait with many ties would seem to follow whatever else follows that order.
-    ties: Vec<u32>,
+    pub ties: Ties,
 }
+
+/// Each sample's place among those that it ties with. It is random, since in the order of the
+/// input a trait with many ties would seem to follow whatever else follows that order.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Ties(Vec<u32>);
 
 impl Residuals {
     /// Values outside the cohort become 0, which weights there must be already.
@@ -81,7 +86,7 @@ impl Residuals {
     }
 
     /// What a least-squares fit of the covariates leaves of `values`.
-    fn of_linear_fit(values: Vec<f64>, cohort: &Cohort, regressors: &Regressors) -> Self {
+    pub fn of_linear_fit(values: Vec<f64>, cohort: &Cohort, regressors: &Regressors) -> Self {
         let Self { mut values, totals, .. } = Self::new(values, Vec::new(), cohort, regressors);
         let fit = Predictor::new(&totals.solve(&[CONSTANT]).coefficients(), &[CONSTANT]);
         values.iter_mut().for_each(|value| *value -= fit.cells[0]);
@@ -90,7 +95,13 @@ impl Residuals {
     }
 }
 
-impl Raw {
+impl Ties {
+    pub fn new(samples: usize, seed: u64) -> Self {
+        let mut ties: Vec<_> = (0..samples as u32).collect();
+        ties.shuffle(&mut random::stream(seed, Purpose::TieBreak, 0));
+        Self(ties)
+    }
+
     /// Ranks are taken within strata, or strata of unequal variance would make findings.
     pub fn normalise(
         &self,
@@ -98,13 +109,25 @@ impl Raw {
         samples: impl Iterator<Item = usize>,
         regressors: &Regressors,
     ) {
-        rank_normalise(values, samples, |sample| [regressors.stratum(sample), self.ties[sample]]);
+        rank_normalise(values, samples, |sample| [regressors.stratum(sample), self.0[sample]]);
     }
 }
 
 impl Response {
+    /// The trait, adjusted for the study's covariates alone.
     pub fn of(study: &Study, transform: Transform, seed: u64) -> Result<Self> {
-        let (cohort, regressors) = (study.cohort.clone(), Arc::new(Regressors::of(study)?));
+        Self::given(study, Regressors::of(study)?, transform, seed)
+    }
+
+    /// The trait, adjusted for `regressors` alone.
+    pub fn given(
+        study: &Study,
+        regressors: Regressors,
+        transform: Transform,
+        seed: u64,
+    ) -> Result<Self> {
+        let (cohort, regressors) = (study.cohort.clone(), Arc::new(regressors));
+        regressors.check_size(cohort.size())?;
         let Trait::Quantitative(values) = &study.phenotype.values else {
             let response = Self::binary(cohort, regressors);
             return match &response.model {
@@ -126,11 +149,10 @@ impl Response {
         let explained = squares(&residuals.values, 0.0) <= 1e-12 * squares(&values, mean);
         let mut raw = None;
         if transform == Transform::Rank {
-            let mut ties: Vec<_> = (0..values.len() as u32).collect();
-            ties.shuffle(&mut random::stream(seed, Purpose::TieBreak, 0));
+            let ties = Ties::new(values.len(), seed);
             let mut ranks = residuals.values.clone();
             let before = raw.insert(Arc::new(Raw { residuals, ties }));
-            before.normalise(&mut ranks, cohort.samples(), &regressors);
+            before.ties.normalise(&mut ranks, cohort.samples(), &regressors);
             residuals = Residuals::new(ranks, Vec::new(), &cohort, &regressors);
         }
         if explained || !squares(&residuals.values, 0.0).is_normal() {
@@ -144,6 +166,11 @@ impl Response {
         if regressors.columns.is_empty() {
             return Self { cohort, regressors, model: Model::Table };
         }
+        Self::logistic(cohort, regressors)
+    }
+
+    /// The same with its residuals, even if there is no covariate.
+    pub fn logistic(cohort: Arc<Cohort>, regressors: Arc<Regressors>) -> Self {
         let class = |sample| cohort.status(sample).map_or(0, |status| status as u32);
         let observed: Vec<_> = cohort
             .samples()
@@ -161,7 +188,7 @@ impl Response {
             (values[sample], weights[sample]) = (f64::from(class(sample)) - case, control * case);
         }
         let residuals = Residuals::new(values, weights, &cohort, &regressors);
-        Self { cohort, regressors, model: Model::Logistic { residuals, null } }
+        Self { cohort, regressors, model: Model::Logistic { residuals, null, decorrelated: None } }
     }
 
     pub fn is_quantitative(&self) -> bool {
@@ -172,20 +199,101 @@ impl Response {
         !self.regressors.columns.is_empty()
     }
 
+    /// Whether a pair's test needs more than what a kernel sees of it.
+    pub fn needs_refit(&self) -> bool {
+        self.has_covariates() || matches!(self.model, Model::Logistic { .. })
+    }
+
     /// Whether a test in depth can differ from the plain one.
     pub fn has_second_test(&self, test: PairTest) -> bool {
         let is_ranked = matches!(self.model, Model::Linear { raw: Some(_), .. });
-        self.has_covariates() || (is_ranked && test != PairTest::Association)
+        self.needs_refit() || (is_ranked && test != PairTest::Association)
     }
 
-    /// The trait, or its residuals, shuffled among the samples of each stratum.
+    /// What the kernels sum, unless they count cases.
+    pub fn residuals(&self) -> Option<&Residuals> {
+        match &self.model {
+            Model::Table => None,
+            Model::Logistic { decorrelated: Some(residuals), .. }
+            | Model::Logistic { residuals, .. }
+            | Model::Linear { residuals, .. } => Some(residuals),
+        }
+    }
+
+    /// The same residuals with more covariates, which each test then fits.
+    pub fn with_columns(&self, columns: Vec<Vec<f64>>) -> Self {
+        let cohort = self.cohort.clone();
+        let regressors = Arc::new(self.regressors.with(columns, &cohort));
+        let again = |old: &Residuals| {
+            Residuals::new(old.values.clone(), old.weights.clone(), &cohort, &regressors)
+        };
+        let model = match &self.model {
+            Model::Table => return Self::binary(cohort, regressors),
+            Model::Linear { residuals, .. } => {
+                Model::Linear { residuals: again(residuals), raw: None }
+            }
+            Model::Logistic { residuals, null, decorrelated } => {
+                let mut null = null.clone();
+                null.slopes.resize(regressors.columns.len(), 0.0);
+                let decorrelated = decorrelated.as_ref().map(again);
+                Model::Logistic { residuals: again(residuals), null, decorrelated }
+            }
+        };
+        Self { cohort, regressors, model }
+    }
+
+    /// The same residuals in only some of the samples.
+    pub fn among(&self, cohort: Cohort) -> Self {
+        let mut fewer = Self { cohort: cohort.into(), ..self.clone() };
+        let Self { cohort, regressors, model } = &mut fewer;
+        let (first, second) = match model {
+            Model::Table => (None, None),
+            Model::Linear { residuals, .. } => (Some(residuals), None),
+            Model::Logistic { residuals, decorrelated, .. } => {
+                (Some(residuals), decorrelated.as_mut())
+            }
+        };
+        for residuals in first.into_iter().chain(second) {
+            let weight =
+                |(sample, &weight): (usize, &f64)| cohort.status(sample).map_or(0.0, |_| weight);
+            let weights = residuals.weights.iter().enumerate().map(weight).collect();
+            *residuals = Residuals::new(residuals.values.clone(), weights, cohort, regressors);
+        }
+        fewer
+    }
+
+    /// For each sample, a number that it shares with those whose trait it may take in a permutation.
+    ///
+    /// Cases and controls keep their fitted risk: within each combination of categorical covariates
+    /// they are sorted by it, and change places only within a short run.
+    pub fn exchangeable(&self) -> Vec<u32> {
+        const SHORTEST_RUN: usize = 16;
+        let stratum = |sample: usize| self.regressors.stratum(sample);
+        let mut numbers: Vec<_> = (0..64 * self.cohort.words()).map(stratum).collect();
+        let Model::Logistic { null, .. } = &self.model else { return numbers };
+        let mut risks = vec![0.0; numbers.len()];
+        self.regressors.add_to(&mut risks, null.slopes.iter().copied());
+        let mut samples: Vec<_> = self.cohort.samples().collect();
+        samples.sort_by(|&a, &b| stratum(a).cmp(&stratum(b)).then(risks[a].total_cmp(&risks[b])));
+        let mut number = 0;
+        for members in samples.chunk_by(|&a, &b| stratum(a) == stratum(b)) {
+            let mut length = 0;
+            for alike in members.chunk_by(|&a, &b| risks[a] == risks[b]) {
+                if length >= SHORTEST_RUN {
+                    (number, length) = (number + 1, 0);
+                }
+                alike.iter().for_each(|&sample| numbers[sample] = number);
+                length += alike.len();
+            }
+            number += 1;
+        }
+        numbers
+    }
+
+    /// The trait, or its residuals, shuffled among [exchangeable](Self::exchangeable) samples.
     pub fn permuted(&self, rng: &mut ChaCha8Rng) -> Self {
-        let regressors = self.regressors.clone();
-        let moves = random::donors(
-            self.cohort.samples().collect(),
-            |sample| self.regressors.stratum(sample),
-            rng,
-        );
+        let (regressors, groups) = (self.regressors.clone(), self.exchangeable());
+        let moves = random::donors(self.cohort.samples().collect(), |sample| groups[sample], rng);
         if let Model::Linear { residuals, .. } = &self.model {
             let mut values = residuals.values.clone();
             moves.for_each(|(sample, donor)| values[sample] = residuals.values[donor]);
@@ -198,7 +306,8 @@ impl Response {
         }
         let mut statuses = vec![None; 64 * self.cohort.words()];
         moves.for_each(|(sample, donor)| statuses[sample] = self.cohort.status(donor));
-        Self::binary(Arc::new(Cohort::new(&statuses)), regressors)
+        let fit = if let Model::Table = self.model { Self::binary } else { Self::logistic };
+        fit(Arc::new(Cohort::new(&statuses)), regressors)
     }
 }
 

@@ -1,0 +1,244 @@
+//! The stages that multiply by the kinship matrix, and what is found with them.
+
+use std::sync::{Arc, OnceLock};
+
+use rand::rngs::ChaCha8Rng;
+
+use super::STAGE;
+use crate::Result;
+use crate::model::basis::{Basis, Standardised};
+use crate::model::components::Components;
+use crate::model::kinship::{Markers, Matrix, Product, Rows, from_lanes, to_lanes};
+use crate::model::reml::{Polygenic, Reml, random_sign};
+use crate::model::slab::{LANES, Lanes, SLAB};
+use crate::model::stepwise::product;
+use crate::random::{self, Purpose};
+use crate::stats::vectors::inner;
+use crate::study::{Cohort, evenly};
+use crate::work::{Planner, Task};
+
+/// Fewer markers than this cannot show ancestry or kinship.
+pub const MIN_MARKERS: usize = 64;
+const MAX_MARKERS: usize = 32_768;
+const MARKERS_FOR_COMPONENTS: usize = 2048;
+/// Up to so many samples the matrix is made whole, which the second variance component needs.
+pub const MAX_SAMPLES_FOR_MATRIX: u32 = 5000;
+
+/// The kinship of a cohort's samples.
+pub struct Kinship {
+    planner: Planner,
+    seed: u64,
+    pub markers: Markers,
+    matrix: OnceLock<Arc<Matrix>>,
+}
+
+/// What resembling samples are alike in.
+#[derive(Clone, Copy, Default)]
+pub struct Resemblance {
+    pub in_mean: bool,
+    pub in_variance: bool,
+}
+
+impl Kinship {
+    /// `None` if there are too few markers.
+    pub fn new(planner: &Planner, cohort: Arc<Cohort>, markers: &[u32], seed: u64) -> Option<Self> {
+        (markers.len() >= MIN_MARKERS).then(|| Self {
+            planner: planner.in_steps(),
+            seed,
+            markers: Markers { cohort, variants: evenly(markers, MAX_MARKERS) },
+            matrix: OnceLock::new(),
+        })
+    }
+
+    fn rng(&self, index: u64) -> ChaCha8Rng {
+        random::stream(self.seed, Purpose::NullModel, index)
+    }
+
+    /// A score test for a polygenic term, at the cost of one pass over the markers.
+    ///
+    /// The markers' χ² statistics are summed, and held against the sums that the same residuals give
+    /// with random signs. Each is capped, so that a few large effects do not pass for a background.
+    pub async fn resemblance(&self, residuals: &Standardised) -> Result<Resemblance> {
+        const CAP: f32 = 6.0;
+        const STANDARD_DEVIATIONS: f64 = 3.0;
+        let (Standardised { values, basis, .. }, mut rng) = (residuals, self.rng(0));
+        let vector = |lane: usize| {
+            let mut vector: Vec<_> = match lane {
+                0 => values.clone(),
+                1 => product(values, values),
+                _ => values.iter().map(|value| value * random_sign(&mut rng)).collect(),
+            };
+            basis.remove_from(&mut vector);
+            let weighted = product(&vector, &basis.roots);
+            let scale = 1.0 / libm::sqrt(inner(&weighted, &weighted)).max(1e-300);
+            weighted.into_iter().map(|value| value * scale).collect()
+        };
+        let vectors = to_lanes(&self.markers.cohort, (0..LANES).map(vector));
+        let scores = self.scores(&self.markers, vectors).await?;
+        let sum = |lane: usize| {
+            scores.iter().map(|row| f64::from((row.0[lane] * row.0[lane]).min(CAP))).sum()
+        };
+        let sums: [f64; LANES] = std::array::from_fn(sum);
+        let (drawn, count) = (&sums[2..], (LANES - 2) as f64);
+        let mean = drawn.iter().sum::<f64>() / count;
+        let variance =
+            drawn.iter().map(|sum| (sum - mean) * (sum - mean)).sum::<f64>() / (count - 1.0);
+        let limit = mean + STANDARD_DEVIATIONS * libm::sqrt(variance);
+        Ok(Resemblance {
+            in_mean: sums[0] > limit,
+            in_variance: sums[1] > limit && !residuals.has_unit_variance,
+        })
+    }
+
+    /// The leading components of some of these `markers`, by subspace iteration. Components that
+    /// stand for ancestry lie far above the rest, so a few passes find them.
+    pub async fn components(&self, markers: &[u32]) -> Result<Components> {
+        const PASSES: usize = 4;
+        let (cohort, mut rng) = (&self.markers.cohort, self.rng(1));
+        let markers =
+            Markers { cohort: cohort.clone(), variants: evenly(markers, MARKERS_FOR_COMPONENTS) };
+        let mut rows: Vec<_> = cohort
+            .samples()
+            .map(|_| Lanes(std::array::from_fn(|_| random_sign(&mut rng) as f32)))
+            .collect();
+        let mut vectors = Vec::new();
+        for _ in 0..PASSES {
+            let mut basis = Basis { roots: vec![1.0; 64 * cohort.words()], vectors: Vec::new() };
+            (0..LANES).for_each(|lane| basis.add(from_lanes(cohort, &rows, lane)));
+            vectors = to_lanes(cohort, basis.vectors);
+            rows = self.product(&markers, vectors.clone()).await?;
+        }
+        let scores = self.scores(&markers, vectors).await?;
+        Ok(Components::new(markers, &scores, &rows))
+    }
+
+    /// Fits a polygenic term of which the share `mix` is K∘K, and the rest K.
+    pub async fn fit(&self, residuals: &Standardised, mix: f64) -> Result<Polygenic> {
+        let (cohort, matrix) = (&*self.markers.cohort, self.matrix().await?);
+        let mut reml = Reml::new(residuals, &mut self.rng(2));
+        loop {
+            let vectors = to_lanes(cohort, reml.vectors());
+            let rows = match matrix {
+                Some(matrix) => self.matrix_product(matrix, mix, vectors).await?,
+                None => {
+                    let (mut rows, count) =
+                        (self.product(&self.markers, vectors).await?, self.markers.variants.len());
+                    rows.iter_mut().for_each(|row| row.0 = row.0.map(|sum| sum / count as f32));
+                    rows
+                }
+            };
+            if let Some(fit) = reml.step((0..LANES).map(|lane| from_lanes(cohort, &rows, lane))) {
+                return Ok(fit);
+            }
+        }
+    }
+
+    /// The most likely polygenic term, and its mix. Among relatives, K∘K stands for what sibs share
+    /// beyond additive effects: dominance, a litter or a household.
+    pub async fn fit_with_mix(&self, residuals: &Standardised) -> Result<(Polygenic, f64)> {
+        /// The likelihood ratio that a variance component reaches by chance one time in five.
+        const MIN_EVIDENCE: f64 = 0.7;
+        let additive = self.fit(residuals, 0.0).await?;
+        if !self.matrix().await?.is_some_and(|matrix| matrix.has_relatives()) {
+            return Ok((additive, 0.0));
+        }
+        let mut tried = vec![[0.0, additive.evidence]];
+        for mix in [0.15, 0.35, 0.6, 1.0] {
+            tried.push([mix, self.fit(residuals, mix).await?.evidence]);
+            if matches!(tried[..], [_, .., before, last] if last[1] < before[1]) {
+                break;
+            }
+        }
+        let [a, b, c] = tried[tried.len() - 3..] else { unreachable!("at least three were tried") };
+        // The top of the parabola through the last three.
+        let slopes = [(b[1] - a[1]) / (b[0] - a[0]), (c[1] - b[1]) / (c[0] - b[0])];
+        let mix = match (slopes[1] - slopes[0]) / (c[0] - a[0]) {
+            bend if bend < 0.0 => {
+                ((a[0] + b[0]) / 2.0 - slopes[0] / (2.0 * bend)).clamp(a[0], c[0])
+            }
+            _ if a[1] >= c[1] => a[0],
+            _ => c[0],
+        };
+        if mix == 0.0 {
+            return Ok((additive, 0.0));
+        }
+        let mixed = self.fit(residuals, mix).await?;
+        Ok(if mixed.evidence >= additive.evidence + MIN_EVIDENCE {
+            (mixed, mix)
+        } else {
+            (additive, 0.0)
+        })
+    }
+
+    /// K itself, unless the cohort is too large for it.
+    async fn matrix(&self) -> Result<Option<&Arc<Matrix>>> {
+        const COLUMNS: usize = 8 * LANES;
+        let (markers, size) = (self.markers.clone(), self.markers.cohort.size() as usize);
+        if self.matrix.get().is_none() && size <= MAX_SAMPLES_FOR_MATRIX as usize {
+            let count = markers.variants.len();
+            let costs = (0..size)
+                .step_by(COLUMNS)
+                .map(|first| 4.0 * (COLUMNS * (size - first)) as f64 * count as f64);
+            let unit = move |at: usize| Rows::Columns {
+                markers: markers.clone(),
+                columns: at * COLUMNS..size.min((at + 1) * COLUMNS),
+            };
+            let panels = self.planner.run(STAGE.into(), costs.collect(), unit).await?;
+            self.matrix.get_or_init(|| Matrix::new(size, count, panels).into());
+        }
+        Ok(self.matrix.get())
+    }
+
+    async fn matrix_product(
+        &self,
+        matrix: &Arc<Matrix>,
+        mix: f64,
+        vectors: Vec<Lanes>,
+    ) -> Result<Vec<Lanes>> {
+        const ROWS: usize = 256;
+        let shares = [1.0 - mix, mix / matrix.mean_squared_diagonal()].map(|share| share as f32);
+        let (matrix, size, vectors) = (matrix.clone(), vectors.len(), Arc::new(vectors));
+        let unit = move |at: usize| Rows::MatrixProduct {
+            matrix: matrix.clone(),
+            shares,
+            rows: at * ROWS..size.min((at + 1) * ROWS),
+            vectors: vectors.clone(),
+        };
+        self.planner
+            .run(STAGE.into(), vec![(50 * ROWS * size) as f64; size.div_ceil(ROWS)], unit)
+            .await
+    }
+
+    /// Zᵀ · `vectors`.
+    async fn scores(&self, markers: &Markers, vectors: Vec<Lanes>) -> Result<Vec<Lanes>> {
+        self.in_parts(markers, vectors, |markers, vectors| Rows::Scores { markers, vectors }).await
+    }
+
+    /// ZZᵀ · `vectors`.
+    async fn product(&self, markers: &Markers, vectors: Vec<Lanes>) -> Result<Vec<Lanes>> {
+        Ok(self
+            .in_parts(markers, vectors, |markers, vectors| Product { markers, vectors })
+            .await?
+            .0)
+    }
+
+    /// The parts depend only on the study, so their sum has the same bits on any machine.
+    async fn in_parts<T: Task + 'static>(
+        &self,
+        markers: &Markers,
+        vectors: Vec<Lanes>,
+        task: fn(Markers, Arc<Vec<Lanes>>) -> T,
+    ) -> Result<T::Output> {
+        let (Markers { cohort, variants }, vectors) = (markers.clone(), Arc::new(vectors));
+        let length = variants.len().div_ceil(32).next_multiple_of(SLAB).max(16 * SLAB);
+        let costs = variants
+            .chunks(length)
+            .map(|part| 30.0 * part.len() as f64 * vectors.len() as f64)
+            .collect();
+        let unit = move |at: usize| {
+            let variants = variants[at * length..].iter().take(length).copied().collect();
+            task(Markers { cohort: cohort.clone(), variants }, vectors.clone())
+        };
+        self.planner.run(STAGE.into(), costs, unit).await
+    }
+}

@@ -1,0 +1,108 @@
+//! What the trait was adjusted for, and what may still be wrong, in plain words.
+
+use super::words::{counted, some_of};
+use crate::methods::null_model::{MAX_SAMPLES_FOR_MATRIX, MIN_MARKERS};
+use crate::methods::{Adjustment, Findings, VarianceShares};
+use crate::options::Request;
+
+/// What was fitted beyond the covariates.
+pub fn fitted(request: &Request, adjustment: Option<&Adjustment>) -> Vec<String> {
+    let options = request.pair_options().adjustment;
+    let mut lines = Vec::new();
+    if !options.condition.is_empty() {
+        lines.push(format!("Conditioned on: {}.", some_of(&options.condition)));
+    }
+    let Some(adjustment) = adjustment else { return lines };
+    let Adjustment { markers, polygenic, conditioned, remaining_polygenic, .. } = adjustment;
+    let snps = counted(*markers, "SNP");
+    lines.push(match polygenic {
+        Some(shares) => format!("Null model: a polygenic term from {snps}, with {}.", in_words(shares)),
+        None if *markers == 0 => format!(
+            "Null model: it cannot allow for ancestry or relatives, which takes at least {MIN_MARKERS} common SNPs from across the genome."
+        ),
+        None if remaining_polygenic.is_some() => format!("Null model: kinship was measured from {snps}."),
+        None => format!("Null model: {snps} show no sign that ancestry or relatives affect the trait."),
+    });
+    if adjustment.components > 0 {
+        lines.push(format!(
+            "  The share of cases follows {} of ancestry.",
+            counted(adjustment.components, "component")
+        ));
+    }
+    if adjustment.unequal_variance {
+        lines.push(
+            "  The trait's variance differed with a covariate or with ancestry, and was equalised."
+                .into(),
+        );
+    }
+    if let Some([before, after]) = adjustment.lambda {
+        lines.push(format!(
+            "  It takes the inflation of the single SNPs from λ = {before:.2} to {after:.2}."
+        ));
+    }
+    if !conditioned.is_empty() {
+        let count = counted(conditioned.len() as u64, "SNP");
+        lines.push(format!(
+            "  Tests of interaction also allow for the main effects of {count}: {}.",
+            some_of(conditioned)
+        ));
+        lines.extend(remaining_polygenic.map(|shares| {
+            format!("  Beside those, the polygenic term has {}.", in_words(&shares))
+        }));
+    }
+    lines
+}
+
+fn in_words(VarianceShares { heritability, shared }: &VarianceShares) -> String {
+    let more = if *shared > 0.0 {
+        format!(", and a further {shared:.2} shared among close relatives")
+    } else {
+        String::new()
+    };
+    format!("heritability {heritability:.2}{more}")
+}
+
+/// For a study whose p-values are still too small everywhere.
+pub fn inflation_warning(findings: &Findings) -> Vec<String> {
+    let suspect = findings.inflations().filter(|(inflation, _)| inflation.suspect);
+    let lambdas: Vec<_> =
+        suspect.map(|(inflation, of)| format!("{:.2} for {of}", inflation.lambda)).collect();
+    let advice: &[&str] = match &findings.study.adjustment {
+        None => &[
+            "That suggests mixed ancestry or related samples, which make false findings.",
+            "The default options (--adjust auto, --rules default) allow for both.",
+        ],
+        Some(Adjustment { markers: 0, .. }) => &[
+            "That suggests mixed ancestry or related samples, which these few SNPs cannot measure.",
+            "Give an input with SNPs from across the genome and choose among them with --extract, or give ancestry with --covar.",
+        ],
+        Some(_) if findings.study.analysed > MAX_SAMPLES_FOR_MATRIX => &[
+            "Ancestry and kinship are allowed for, so the cause may be batches, or an environment that relatives share.",
+            "Give the batches with --covar, or remove close relatives with --rel-cutoff.",
+        ],
+        Some(_) => &[
+            "Ancestry and relatives are allowed for, so the cause may be batches or badly called samples.",
+            "Give the batches with --covar, and remove poor samples and SNPs with --mind and --geno.",
+        ],
+    };
+    let first = format!(
+        "Warning: p-values are too small across the whole study (λ = {}).",
+        some_of(&lambdas)
+    );
+    [first].into_iter().chain(advice.iter().map(|&line| line.to_owned())).collect()
+}
+
+/// For findings that rest on a few samples.
+pub fn outlier_warning(findings: &Findings) -> Option<Vec<String>> {
+    let (pair, samples) = findings.pairs.iter().find_map(|pair| Some((pair, pair.outliers?)))?;
+    Some(vec![
+        format!(
+            "Warning: {} × {} rests on {} that share their genotypes at several unlinked SNPs.",
+            pair.snp1,
+            pair.snp2,
+            counted(samples, "sample")
+        ),
+        "A badly called plate does that. The column outliers marks each such pair.".into(),
+        "Look at those SNPs' calls, or give the plates with --covar.".into(),
+    ])
+}
