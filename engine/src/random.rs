@@ -20,6 +20,10 @@ pub enum Purpose {
     Folds = 11,
     Tree = 12,
     Annealing = 13,
+    Admixture = 30,
+    Descent = 31,
+    Background = 32,
+    FamilyEnvironment = 33,
 }
 
 /// The `index`-th stream for a purpose; `index` is below 2⁵⁶.

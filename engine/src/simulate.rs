@@ -1,30 +1,43 @@
 //! Studies whose truth is known.
 
+mod confounders;
 mod disease;
 mod genotypes;
+mod liability;
 mod loci;
 mod measurement;
 mod model;
 mod options;
+mod pedigree;
 mod penetrance;
+mod polygenic;
 mod population;
+mod structure;
 mod table;
+mod untyped;
+mod variates;
 
 use std::sync::Arc;
 
 use compact_str::format_compact;
 use serde::{Deserialize, Serialize};
 
+pub use confounders::Confounders;
+pub(crate) use liability::BACKGROUND_SNPS;
 pub use measurement::Check;
 pub use model::{Model, Quantitative};
 pub use options::{OutputFormat, PerCause, SimulateOptions, Simulation};
+pub(crate) use untyped::leave_untyped;
 
 use crate::error::require;
 use crate::random::{self, Purpose};
-use crate::study::{Genotypes, Phenotype, Sample, Study, Variant};
+use crate::study::{Genotypes, Phenotype, Study, Variant};
 use crate::{Error, Result};
-use loci::Loci;
+use liability::Liability;
+use loci::{Loci, Locus};
+use pedigree::Pedigree;
 use population::Population;
+use structure::Structure;
 use table::GenotypeTable;
 
 /// One of a simulated trait's causes.
@@ -54,7 +67,7 @@ pub struct Cause {
     pub odds: Option<[f64; 2]>,
     /// For a quantitative trait, how a regression on its terms recovers their coefficients.
     pub check: Option<Check>,
-    /// The places of its SNPs among the study's variants.
+    /// The places of its SNPs among the study's variants. With `--untyped` there are none.
     #[serde(skip)]
     pub variants: Vec<u32>,
 }
@@ -79,7 +92,7 @@ impl Cause {
 }
 
 impl Simulation {
-    /// The study, and its causes. Without a model, the trait is noise.
+    /// The study, and its causes. Without a model or a confounder, the trait is noise.
     ///
     /// # Errors
     /// [`Error::Usage`] if what is asked is impossible; the message says what is possible.
@@ -94,42 +107,46 @@ impl Simulation {
             None => Loci::anywhere(self.snps as usize, rng),
         };
         self.check_room(loci.len())?;
-        let sample = |number| {
-            let name = format_compact!("s{number}");
-            Sample::new(name.clone(), name)
-        };
-        let (variants, samples) =
-            (named(population.as_ref(), self.snps), (1..=self.samples).map(sample).collect());
-
-        let (planted, trait_parts) = match self.is_quantitative() {
-            true => (None, measurement::choose(self, &mut loci, rng)),
-            false => (Some(disease::plant(self, &mut loci, rng)?), Vec::new()),
-        };
-        let fixed = planted.as_ref().map_or(&[][..], |planted| &planted.calls);
-        let calls = match &population {
-            Some(population) => population.sample(self.samples as usize, fixed, seed),
+        let confounders = &self.confounders;
+        let variants = named(population.as_ref(), self.snps);
+        let pedigree = Pedigree::new(confounders, self.samples as usize, seed);
+        let draw_calls = |chosen: Vec<&Locus>, fixed: &[(u32, Vec<u8>)]| match &population {
+            Some(population) if confounders.has_structure() => {
+                population.descendants(&pedigree, confounders, seed)
+            }
+            Some(population) => population.sample(pedigree.samples, fixed, seed),
             None => {
-                let chosen: Vec<_> = trait_parts
-                    .iter()
-                    .flat_map(|part| part.loci.iter().map(|locus| (locus.variant, locus.frequency)))
-                    .collect();
-                genotypes::independent(
-                    [variants.len(), self.samples as usize],
-                    &chosen,
-                    fixed,
-                    seed,
-                )
+                let chosen: Vec<_> =
+                    chosen.iter().map(|locus| (locus.variant, locus.frequency)).collect();
+                let structure =
+                    confounders.has_structure().then(|| Structure::new(&pedigree, confounders.fst));
+                let size = [variants.len(), pedigree.samples];
+                genotypes::independent(size, &chosen, fixed, structure.as_ref(), seed)
             }
         };
-        let (values, causes) = match planted {
-            Some(planted) => (planted.statuses, planted.causes),
-            None => measurement::draw(&trait_parts, &calls, rng),
+        let liability = |calls: &Genotypes, causes: &[Cause]| {
+            Liability::new(confounders, &pedigree, calls, |_| true, causes, seed)
         };
-        self.finish(
-            Study::new(variants, samples, calls, Phenotype::new(values, "simulated"))?,
-            causes,
-            seed,
-        )
+
+        let calls;
+        let (values, causes) = if self.is_quantitative() {
+            let parts = measurement::choose(self, &mut loci, rng);
+            calls = draw_calls(parts.iter().flat_map(|part| &part.loci).collect(), &[]);
+            measurement::draw(&parts, &calls, |causes| liability(&calls, causes), rng)?
+        } else if confounders.needs_cohort() {
+            let placed = (0..self.model.len())
+                .map(|at| disease::next_cause(self, at, &mut loci, rng))
+                .collect::<Result<Vec<_>>>()?;
+            calls = draw_calls(placed.iter().flat_map(|(_, loci, _)| loci).collect(), &[]);
+            let liability = |causes: &[Cause]| liability(&calls, causes);
+            disease::ascertain(self, |at, _| Ok(placed[at].clone()), &calls, liability, rng)?
+        } else {
+            let planted = disease::plant(self, &mut loci, rng)?;
+            calls = draw_calls(Vec::new(), &planted.calls);
+            (planted.statuses, planted.causes)
+        };
+        let phenotype = Phenotype::new(values, "simulated");
+        self.finish(Study::new(variants, pedigree.named(), calls, phenotype)?, causes, seed)
     }
 
     /// A trait on top of a study's own genotypes, with causes among its autosomal variants.
@@ -142,6 +159,7 @@ impl Simulation {
             self.generations == 0,
             "--generations breeds genotypes, so it cannot go with genotypes as input",
         )?;
+        self.confounders.validate_for_input()?;
         let rng = &mut random::stream(seed, Purpose::SimulatedDesign, 0);
         let is_analysed = |at: usize| {
             study.chromosomes.is_autosome(&study.variants[at].chromosome)
@@ -149,11 +167,16 @@ impl Simulation {
         };
         let mut loci = Loci::among(&study.genotypes, is_analysed, rng);
         self.check_room(loci.len())?;
-        let (values, causes) = match self.is_quantitative() {
-            true => {
-                measurement::draw(&measurement::choose(self, &mut loci, rng), &study.genotypes, rng)
-            }
-            false => disease::ascertain(self, &mut loci, &study.genotypes, rng)?,
+        let (confounders, calls) = (&self.confounders, &study.genotypes);
+        let pedigree = Pedigree::new(confounders, calls.samples(), seed);
+        let liability = |causes: &[Cause]| {
+            Liability::new(confounders, &pedigree, calls, is_analysed, causes, seed)
+        };
+        let (values, causes) = if self.is_quantitative() {
+            measurement::draw(&measurement::choose(self, &mut loci, rng), calls, liability, rng)?
+        } else {
+            let place = |at, rng: &mut _| disease::next_cause(self, at, &mut loci, rng);
+            disease::ascertain(self, place, calls, liability, rng)?
         };
         self.finish(study.with_phenotype(Phenotype::new(values, "simulated"))?, causes, seed)
     }
@@ -186,6 +209,10 @@ impl Simulation {
                 .iter()
                 .map(|&at| study.variants[at as usize].id.to_string())
                 .collect();
+        }
+        if self.confounders.untyped {
+            leave_untyped(&mut study, &causes)?;
+            causes.iter_mut().for_each(|cause| cause.variants.clear());
         }
         Ok((study, causes))
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::method::Method;
 use crate::methods::{Findings, Results, Verdict};
 use crate::options::{Request, Rules};
-use crate::simulate::{Cause, Check, Model, Quantitative, Simulation};
+use crate::simulate::{Cause, Check, Model, Quantitative, Simulation, leave_untyped};
 use crate::stats::r2;
 use crate::study::{Excerpt, GenotypeSource, Genotypes, Phenotype, Sample, Study, Variant};
 use crate::{Analysis, Error, Result};
@@ -108,13 +108,18 @@ impl Replicate {
     }
 
     fn trials(&self, source: &dyn GenotypeSource) -> Result<Vec<Trial>> {
-        let simulation: Simulation = serde_json::from_str(&self.simulation)
+        let mut simulation: Simulation = serde_json::from_str(&self.simulation)
             .map_err(|cause| Error::Usage(cause.to_string()))?;
-        let (study, mut causes) = match &self.template {
+        // Claims are judged in the whole study, where a SNP can stand for an untyped one.
+        let is_untyped = std::mem::take(&mut simulation.confounders.untyped);
+        let (whole, mut causes) = match &self.template {
             Some(template) => simulation.generate_on(template.study(source)?, self.seed)?,
             None => simulation.generate(self.seed)?,
         };
-        let (study, check) = (Arc::new(study), causes.iter().rev().find_map(|cause| cause.check));
+        let (whole, check) = (Arc::new(whole), causes.iter().rev().find_map(|cause| cause.check));
+        let mut study = whole.clone();
+        let places =
+            is_untyped.then(|| leave_untyped(Arc::make_mut(&mut study), &causes)).transpose()?;
         causes.retain(|cause| !cause.model.is_noise());
         let trial = |name: &String| {
             let Method { mut request, is_single, .. } = Method::parse(name, &[])?;
@@ -130,7 +135,7 @@ impl Replicate {
             let alpha = request.pair_options().alpha;
             let results = Analysis::shared(request, study.clone())?.job().finish()?;
             let passed = matches!(&results, Results::Model(findings) if findings.found);
-            let claims = match results {
+            let mut claims = match results {
                 Results::Pairs(findings) if is_single => single_claims(&findings, alpha),
                 Results::Pairs(findings) => pair_claims(&findings, published),
                 Results::Model(findings) => {
@@ -143,7 +148,11 @@ impl Replicate {
                 }
                 _ => Vec::new(),
             };
-            let trial = self.judge(&claims, &causes, &study);
+            if let Some(places) = &places {
+                let claimed = claims.iter_mut().flat_map(|claim| &mut claim.variants);
+                claimed.for_each(|variant| *variant = places[*variant as usize]);
+            }
+            let trial = self.judge(&claims, &causes, &whole);
             Ok(Trial { check, found: trial.found || passed, ..trial })
         };
         self.methods.iter().map(trial).collect()

@@ -11,7 +11,7 @@ use crate::error::require;
 use crate::formats::{Files, read_text};
 use crate::options::{Rules, settings};
 use crate::random::{self, Purpose};
-use crate::simulate::{Model, Quantitative, Simulation};
+use crate::simulate::{Confounders, Model, Quantitative, Simulation};
 use crate::{Error, Result};
 
 macro_rules! shipped {
@@ -229,10 +229,15 @@ impl Scenario {
             !(is_searched && has_genotypes),
             "--target-power cannot go with genotypes as input, whose samples are fixed",
         )?;
+        if has_genotypes {
+            self.simulation.confounders.validate_for_input()?;
+        }
         let has_cause =
             self.simulation.model.iter().any(|model| model.loci() > 0 && !model.is_noise());
         require(has_cause || !is_searched, "--target-power needs a --model with a cause")?;
-        let loci = self.simulation.model.iter().map(Model::loci).sum::<usize>() as u32;
+        let untyped = self.simulation.confounders.untyped;
+        let loci = self.simulation.model.iter().map(Model::loci).sum::<usize>() as u32
+            + if untyped { 2 } else { 0 };
         let snps = if has_genotypes { loci } else { self.simulation.snps.min(loci) }.max(2);
         Simulation {
             snps,
@@ -240,6 +245,7 @@ impl Scenario {
             cases: None,
             generations: 0,
             prune: None,
+            confounders: Confounders { untyped, ..Confounders::default() },
             ..self.simulation.clone()
         }
         .generate(1)
@@ -247,8 +253,12 @@ impl Scenario {
     }
 
     /// A unit is sent in a format that cannot describe itself, which the options' parsers need.
+    /// Confounders that are not asked for are left out, since saved work is matched by this text.
     pub fn as_json(&self) -> String {
-        Value::from(settings::fields(&self.simulation)).to_string()
+        let (mut fields, absent) =
+            (settings::fields(&self.simulation), settings::fields(&Confounders::default()));
+        fields.retain(|key, value| absent.get(key) != Some(value));
+        Value::from(fields).to_string()
     }
 
     /// A replicate's seed. It follows from what the scenario is, not from its place among others.
@@ -283,6 +293,7 @@ impl Scenario {
             prevalence: None,
             heritability: None,
             causal_maf: None,
+            confounders: Confounders { untyped: false, ..self.simulation.confounders },
             ..self.simulation.clone()
         };
         Self { name: "calibration".into(), simulation, paper: BTreeMap::new() }

@@ -3,9 +3,56 @@
 use super::summary::Paragraph;
 use super::words::{counted, figure, p_value, some_of, thousands};
 use crate::power::{Power, PowerRow, Share};
-use crate::simulate::{Cause, Model};
+use crate::simulate::{BACKGROUND_SNPS, Cause, Confounders, Model, Simulation};
 
-pub fn causes(causes: &[Cause]) -> Vec<Vec<String>> {
+/// A paragraph for each cause, and one for the confounders if there are any.
+pub fn truth(simulation: &Simulation, truth: &[Cause]) -> Vec<Vec<String>> {
+    let none = match simulation.confounders.background > 0.0 {
+        true => "The trait has no genetic cause but its polygenic background.",
+        false => "The trait has no genetic cause.",
+    };
+    let mut paragraphs = if truth.is_empty() { vec![vec![none.into()]] } else { causes(truth) };
+    paragraphs.extend(Some(confounders(simulation)).filter(|lines| !lines.is_empty()));
+    paragraphs
+}
+
+fn confounders(simulation: &Simulation) -> Vec<String> {
+    let Confounders { ancestries, fst, ancestry_effect, family_size, .. } = simulation.confounders;
+    let Confounders { admixed, family_effect, background, untyped, .. } = simulation.confounders;
+    let (unit, variance) = match simulation.is_quantitative() {
+        true => ("standard deviations", "the variance that the causes leave"),
+        false => ("log-odds", "the variance of the liability that the causes leave"),
+    };
+    let share = |share: f64| format!("{}% of {variance}", libm::round(1e4 * share) / 100.0);
+    let mixing = if admixed { "are mixtures of" } else { "come in equal parts from" };
+    let side = if ancestry_effect > 0.0 { "higher" } else { "lower" };
+    let sentences = [
+        (
+            ancestries > 1,
+            format!("The samples {mixing} {ancestries} ancestries, with an Fst of {fst}."),
+        ),
+        (
+            ancestry_effect != 0.0,
+            format!(
+                "The trait is {} {unit} {side} in the last ancestry than in the first.",
+                figure(ancestry_effect.abs())
+            ),
+        ),
+        (family_size > 1, format!("The samples are in families of {family_size} full siblings.")),
+        (family_effect > 0.0, format!("A family's environment explains {}.", share(family_effect))),
+        (
+            background > 0.0,
+            format!(
+                "A background of up to {BACKGROUND_SNPS} additive SNPs explains {}.",
+                share(background)
+            ),
+        ),
+        (untyped, "The SNPs of the causes are untyped: they are not in the study.".into()),
+    ];
+    sentences.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence)).collect()
+}
+
+fn causes(causes: &[Cause]) -> Vec<Vec<String>> {
     let paragraph = |(number, cause): (u32, &Cause)| {
         let model = if let Model::Table(_) = cause.model {
             "a table".into()
@@ -50,10 +97,7 @@ pub fn causes(causes: &[Cause]) -> Vec<Vec<String>> {
         }));
         lines
     };
-    match causes {
-        [] => vec![vec!["The trait has no genetic cause.".into()]],
-        _ => (1..).zip(causes).map(paragraph).collect(),
-    }
+    (1..).zip(causes).map(paragraph).collect()
 }
 
 pub fn power(power: &Power, target: Option<f64>) -> Vec<Paragraph> {

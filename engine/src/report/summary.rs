@@ -90,8 +90,9 @@ impl Summary {
             (Results::Power(power), Request::Power(options)) => {
                 simulation_summary::power(power, options.target_power)
             }
-            (_, Request::Simulate(_)) => {
-                let causes = simulation_summary::causes(truth.unwrap_or_default());
+            (_, Request::Simulate(options)) => {
+                let causes =
+                    simulation_summary::truth(&options.simulation, truth.unwrap_or_default());
                 plain([vec![vec![study_summary::size("Simulated", study)]], causes].concat())
             }
             _ => plain(vec![vec![

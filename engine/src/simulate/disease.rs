@@ -3,6 +3,7 @@
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
+use super::liability::Liability;
 use super::loci::{Loci, Locus};
 use super::penetrance::Penetrances;
 use super::table::{Choice, GenotypeTable, genotype};
@@ -19,12 +20,15 @@ pub struct Planted {
     pub calls: Vec<(u32, Vec<u8>)>,
 }
 
-fn next_cause(
+/// A cause with its SNPs and its penetrances.
+pub type Placed = (Cause, Vec<Locus>, GenotypeTable);
+
+pub fn next_cause(
     simulation: &Simulation,
     at: usize,
     loci: &mut Loci,
     rng: &mut ChaCha8Rng,
-) -> Result<(Cause, Vec<Locus>, GenotypeTable)> {
+) -> Result<Placed> {
     let model = &simulation.model[at];
     let Penetrances { table, odds } = Penetrances::of(model, simulation.targets(at), rng)?;
     let frequency = table.frequencies.first().copied().unwrap_or(0.5);
@@ -78,17 +82,19 @@ pub fn plant(simulation: &Simulation, loci: &mut Loci, rng: &mut ChaCha8Rng) -> 
 }
 
 /// Chooses cases among samples whose genotypes are given, keeping the models' odds ratios.
+/// `place` gives the cause of each model.
 pub fn ascertain(
     simulation: &Simulation,
-    loci: &mut Loci,
+    mut place: impl FnMut(usize, &mut ChaCha8Rng) -> Result<Placed>,
     genotypes: &Genotypes,
+    liability: impl FnOnce(&[Cause]) -> Result<Liability>,
     rng: &mut ChaCha8Rng,
 ) -> Result<(Trait, Vec<Cause>)> {
     let samples = genotypes.samples();
     // For each cause, each sample's odds, scaled so that the cause makes its share of the cases.
     let (mut causes, mut odds) = (Vec::new(), Vec::new());
     for (at, weight) in simulation.weights()?.into_iter().enumerate() {
-        let (cause, taken, table) = next_cause(simulation, at, loci, rng)?;
+        let (cause, taken, table) = place(at, rng)?;
         let mut cells = vec![0; samples];
         for locus in taken {
             let copies = locus.copies(genotypes.calls(locus.variant), samples, rng);
@@ -106,12 +112,10 @@ pub fn ascertain(
         );
         causes.push(cause);
     }
+    let liability = liability(&causes)?;
     let total = |sample: usize| {
-        if odds.is_empty() {
-            1.0
-        } else {
-            odds.iter().map(|of_cause| of_cause[sample]).sum::<f64>()
-        }
+        let of_causes = odds.iter().map(|of_cause| of_cause[sample]);
+        liability.odds_ratio(sample) * if odds.is_empty() { 1.0 } else { of_causes.sum() }
     };
     // Ranking odds against uniform odds is Pareto sampling: it fixes the number of cases.
     let mut ranked: Vec<_> = (0..samples)

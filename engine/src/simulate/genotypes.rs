@@ -4,15 +4,18 @@ use rand::rngs::ChaCha8Rng;
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
+use super::structure::Structure;
 use crate::random::{self, Purpose};
 use crate::study::Genotypes;
 
 /// Independent SNPs in Hardy–Weinberg equilibrium, with minor allele frequencies of 0.05 to 0.5,
-/// but for those whose frequencies are `chosen` or whose calls are `fixed`.
+/// but for those whose frequencies are `chosen` or whose calls are `fixed`. With a `structure`,
+/// that holds of the population that the samples descend from.
 pub fn independent(
     [snps, samples]: [usize; 2],
     chosen: &[(u32, f64)],
     fixed: &[(u32, Vec<u8>)],
+    structure: Option<&Structure>,
     seed: u64,
 ) -> Genotypes {
     let chosen: std::collections::BTreeMap<_, _> = chosen.iter().copied().collect();
@@ -23,6 +26,9 @@ pub fn independent(
         |variant, low, high, rng| {
             let frequency =
                 chosen.get(&variant).copied().unwrap_or_else(|| rng.random_range(0.05..0.5));
+            if let Some(structure) = structure {
+                return structure.draw(frequency, low, high, rng);
+            }
             for (low, high) in low.iter_mut().zip(high) {
                 let [maternal, paternal] = [(); 2].map(|()| bernoulli_bits(frequency, rng));
                 (*low, *high) = (maternal ^ paternal, maternal & paternal);

@@ -1,13 +1,15 @@
 //! The tree paper's quantitative traits.
 
 use nalgebra::{DMatrix, DVector};
-use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use super::liability::Liability;
 use super::loci::{Loci, Locus};
 use super::table::{GenotypeTable, genotype};
-use super::{Cause, Model, Quantitative, Simulation};
+use super::variates::normal;
+use super::{Cause, Model, Quantitative, Simulation, polygenic};
+use crate::Result;
 use crate::stats::normal_quantile;
 use crate::study::{GenotypeSource, Genotypes, Trait};
 
@@ -49,8 +51,14 @@ fn terms(copies: &[u8], coefficients: [f64; 3]) -> impl Iterator<Item = (f64, f6
     })
 }
 
-/// The sum of the parts and of noise. The polygenic part brings noise of its own.
-pub fn draw(parts: &[Part], genotypes: &Genotypes, rng: &mut ChaCha8Rng) -> (Trait, Vec<Cause>) {
+/// The sum of the parts and of noise, of which the `liability` takes a share. The polygenic part
+/// brings noise of its own.
+pub fn draw(
+    parts: &[Part],
+    genotypes: &Genotypes,
+    liability: impl FnOnce(&[Cause]) -> Result<Liability>,
+    rng: &mut ChaCha8Rng,
+) -> Result<(Trait, Vec<Cause>)> {
     let samples = genotypes.samples();
     let (mut causes, mut designs, mut noise) = (Vec::new(), Vec::new(), [0.0; 2]);
     for Part { kind, loci } in parts {
@@ -85,16 +93,7 @@ pub fn draw(parts: &[Part], genotypes: &Genotypes, rng: &mut ChaCha8Rng) -> (Tra
                 ..Cause::new(&model, variants, &table)
             }
         } else {
-            let mut score = vec![0.0; samples];
-            for (copies, frequency) in copies.iter().zip(&frequencies) {
-                let variance = 2.0 * frequency * (1.0 - frequency) * loci.len() as f64;
-                let effect = libm::sqrt(POLYGENIC_HERITABILITY / variance)
-                    * if rng.random() { 1.0 } else { -1.0 };
-                score.iter_mut().zip(copies).for_each(|(score, &copies)| {
-                    *score += effect * (f64::from(copies) - 2.0 * frequency)
-                });
-            }
-            design.push((1.0, score));
+            design.push((1.0, polygenic::scores(loci, &copies, POLYGENIC_HERITABILITY, rng)));
             noise[1] += 1.0 - POLYGENIC_HERITABILITY;
             let plain = Cause::new(&model, variants, &GenotypeTable::new(Vec::new(), |_| 0.0));
             Cause {
@@ -107,20 +106,20 @@ pub fn draw(parts: &[Part], genotypes: &Genotypes, rng: &mut ChaCha8Rng) -> (Tra
         });
         designs.push(design);
     }
-    let deviation = libm::sqrt(noise[0] + noise[1]);
+    let (deviation, liability) = (libm::sqrt(noise[0] + noise[1]), liability(&causes)?);
     let value = |sample: usize| {
         let genetic: f64 = designs
             .iter()
             .flatten()
             .map(|(coefficient, values)| coefficient * values[sample])
             .sum();
-        genetic + deviation * normal_quantile(rng.random_range(1e-300..1.0))
+        genetic + deviation * liability.measurement(sample, normal(rng))
     };
     let values: Vec<_> = (0..samples).map(value).collect();
     for (cause, check) in causes.iter_mut().zip(checks(&designs, &values).unwrap_or_default()) {
         cause.check = Some(check);
     }
-    (Trait::Quantitative(values.into_iter().map(Some).collect()), causes)
+    Ok((Trait::Quantitative(values.into_iter().map(Some).collect()), causes))
 }
 
 /// From one regression on all parts, which linkage may correlate. `None` if the samples are too

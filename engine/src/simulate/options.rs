@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Model;
 use super::penetrance::Targets;
+use super::{Confounders, Model};
 use crate::error::require;
 use crate::options::Words;
 use crate::study::MAX_SAMPLES;
@@ -69,6 +69,10 @@ pub struct Simulation {
     /// Prune its SNPs first, to this r² in windows of 50
     #[cfg_attr(feature = "clap", arg(long, value_name = "R2"))]
     pub prune: Option<f64>,
+    /// Its ancestries, families, polygenic background and untyped causes.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    #[serde(flatten)]
+    pub confounders: Confounders,
 }
 
 impl Default for Simulation {
@@ -88,6 +92,7 @@ impl Default for Simulation {
             population: 100,
             recombination: 0.002,
             prune: None,
+            confounders: Confounders::default(),
         }
     }
 }
@@ -204,7 +209,8 @@ impl Simulation {
         require(
             self.prune.is_none_or(|r2| (0.0..1.0).contains(&r2) && self.generations > 0),
             "--prune needs --generations, and an r² from 0 to below 1",
-        )
+        )?;
+        self.confounders.validate(self.samples)
     }
 
     pub(super) fn targets(&self, cause: usize) -> Targets {
@@ -250,7 +256,7 @@ pub enum OutputFormat {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct SimulateOptions {
-    /// The study. With genotypes as input, only its trait and `--missing` apply.
+    /// The study. With genotypes as input, only its trait, `--missing` and `--untyped` apply.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub simulation: Simulation,

@@ -4,6 +4,8 @@
 //! wear it down with distance. The population then grows, and its haplotypes are the pool that
 //! samples are drawn from. Chromosomes are bred apart, so the samples are unrelated.
 
+mod descent;
+
 use std::collections::BTreeMap;
 
 use rand::RngExt;
@@ -13,7 +15,7 @@ use rayon::prelude::*;
 use super::Simulation;
 use super::genotypes::bernoulli_bits;
 use crate::random::{self, Purpose};
-use crate::study::{GenotypeSource, Genotypes, mask};
+use crate::study::{Calls, GenotypeSource, Genotypes, mask};
 use crate::{Error, Result};
 
 const SNPS_ON_A_CHROMOSOME: usize = 1000;
@@ -32,6 +34,8 @@ struct Chromosome {
     /// A person in the place of each variant, with a haplotype for each plane.
     pool: Genotypes,
     positions: Vec<i64>,
+    /// The mean chance of a crossover between two adjacent SNPs.
+    crossover: f64,
 }
 
 impl Population {
@@ -57,7 +61,7 @@ impl Population {
 
     /// People of two haplotypes from the pool, which carry the `fixed` calls.
     pub fn sample(&self, samples: usize, fixed: &[(u32, Vec<u8>)], seed: u64) -> Genotypes {
-        let of_chromosome = |(at, chromosome): (usize, &Chromosome)| {
+        self.joined(samples, |at, chromosome| {
             let first: usize =
                 self.chromosomes[..at].iter().map(|before| before.positions.len()).sum();
             let here = fixed.iter().filter_map(|(variant, calls)| {
@@ -73,11 +77,18 @@ impl Population {
                 &here.collect::<Vec<_>>(),
                 &mut random::stream(seed, Purpose::SimulatedVariant, at as u64),
             )
-        };
+        })
+    }
+
+    /// The calls that `draw` gives for each chromosome, one after another.
+    fn joined(
+        &self,
+        samples: usize,
+        draw: impl Fn(usize, &Chromosome) -> Genotypes + Sync,
+    ) -> Genotypes {
+        let parts = self.chromosomes.par_iter().enumerate().map(|(at, one)| draw(at, one));
         let mut all = Genotypes::zeroed(0, samples);
-        for mut part in
-            self.chromosomes.par_iter().enumerate().map(of_chromosome).collect::<Vec<_>>()
-        {
+        for mut part in parts.collect::<Vec<_>>() {
             all.storage().append(part.storage());
         }
         all
@@ -117,8 +128,8 @@ impl Chromosome {
         for _ in 0..simulation.generations {
             people = offspring(&people, simulation.population as usize, crossover, rng);
         }
-        while people.variants() != POOL {
-            people = offspring(&people, POOL.min(2 * people.variants()), crossover, rng);
+        for size in growth(people.variants()) {
+            people = offspring(&people, size, crossover, rng);
         }
 
         let (mut by_site, everyone) = (people.transposed(), mask::everyone(POOL));
@@ -149,7 +160,8 @@ impl Chromosome {
                 .for_each(|genotypes| genotypes.retain_variants(&kept));
             positions.retain(|position| kept[(position / SPACING - 1) as usize]);
         }
-        Ok((Self { pool: by_site.transposed(), positions }, panel))
+        let crossover = (simulation.recombination * snps as f64 / positions.len() as f64).min(0.5);
+        Ok((Self { pool: by_site.transposed(), positions, crossover }, panel))
     }
 
     fn sample(&self, samples: usize, fixed: &[(usize, &[u8])], rng: &mut ChaCha8Rng) -> Genotypes {
@@ -183,23 +195,49 @@ impl Chromosome {
     }
 }
 
+/// The sizes of the generations that take a population of `size` to that of the pool.
+fn growth(size: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(size), |&size| (size != POOL).then(|| POOL.min(2 * size))).skip(1)
+}
+
 /// The next generation, by random mating.
 fn offspring(parents: &Genotypes, count: usize, crossover: f64, rng: &mut ChaCha8Rng) -> Genotypes {
     let (mut children, sites) = (Genotypes::zeroed(count, parents.samples()), parents.samples());
     for gamete in children.words_mut().chunks_mut(Genotypes::words_per_variant(sites) / 2) {
         let parent = parents.calls(rng.random_range(0..parents.variants() as u32));
-        let (mut strands, mut from) =
-            (if rng.random() { [parent.low, parent.high] } else { [parent.high, parent.low] }, 0);
-        while from < sites {
-            let gap = libm::log(1.0 - rng.random::<f64>()) / libm::log1p(-crossover);
-            let to = if gap < sites as f64 { sites.min(from + 1 + gap as usize) } else { sites };
-            // Whole words are copied, and the next stretch overwrites what goes too far.
-            let (words, before) = (from / 64..to.div_ceil(64), (1_u64 << (from % 64)) - 1);
-            let first = gamete[words.start] & before | strands[0][words.start] & !before;
-            gamete[words.clone()].copy_from_slice(&strands[0][words.clone()]);
-            (gamete[words.start], from) = (first, to);
-            strands.swap(0, 1);
-        }
+        meiosis(gamete, parent, sites, crossover, rng);
     }
     children
+}
+
+/// Fills a gamete from the two haplotypes that are a parent's planes.
+fn meiosis(gamete: &mut [u64], parent: Calls, sites: usize, crossover: f64, rng: &mut ChaCha8Rng) {
+    let mut is_low: bool = rng.random();
+    mosaic(gamete, sites, crossover, rng, |_| {
+        let strand = if is_low { parent.low } else { parent.high };
+        is_low = !is_low;
+        strand
+    });
+}
+
+/// Fills a haplotype with stretches of others. After each site, it goes on to the `next` one with
+/// the chance `switch`.
+fn mosaic<'a>(
+    haplotype: &mut [u64],
+    sites: usize,
+    switch: f64,
+    rng: &mut ChaCha8Rng,
+    mut next: impl FnMut(&mut ChaCha8Rng) -> &'a [u64],
+) {
+    let mut from = 0;
+    while from < sites {
+        let strand = next(rng);
+        let gap = libm::log(1.0 - rng.random::<f64>()) / libm::log1p(-switch);
+        let to = if gap < sites as f64 { sites.min(from + 1 + gap as usize) } else { sites };
+        // Whole words are copied, and the next stretch overwrites what goes too far.
+        let (words, before) = (from / 64..to.div_ceil(64), (1_u64 << (from % 64)) - 1);
+        let first = haplotype[words.start] & before | strand[words.start] & !before;
+        haplotype[words.clone()].copy_from_slice(&strand[words.clone()]);
+        (haplotype[words.start], from) = (first, to);
+    }
 }
