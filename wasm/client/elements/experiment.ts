@@ -52,12 +52,13 @@ export async function experiment(
   };
   const [result, news] = await timed(run());
   const { finding, figures } = await excerpt(result, settings.figures?.split(/[\s,]+/));
-  const view = html`${truth && html`<p><b>The truth:</b> ${planted(truth)}</p>`} ${finding}
+  const told = truth && planted(truth, Number(settings.background) > 0);
+  const view = html`${told && html`<p><b>The truth:</b> ${told}</p>`} ${finding}
     <div class="figures">${figures}</div>`;
   return { commands, news, view };
 }
 
-function planted(truth: Cause[]): string {
+function planted(truth: Cause[], hasBackground: boolean): string {
   const list = new Intl.ListFormat("en-GB");
   const causes = truth
     .filter(({ snps }) => snps.length > 0)
@@ -66,5 +67,6 @@ function planted(truth: Cause[]): string {
         ? `${String(snps.length)} SNPs each add a little`
         : `${list.format(snps)} act on the trait`,
     );
+  if (hasBackground) causes.push("many SNPs in the background each add a little");
   return `${causes.join("; ") || "no SNP has any effect"}.`;
 }

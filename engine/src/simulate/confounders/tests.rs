@@ -123,10 +123,11 @@ fn siblings_are_related_by_a_half_and_others_not_at_all() {
 
 #[test]
 fn siblings_share_long_stretches_unless_crossovers_break_them() {
+    // The population is large, so that the parents are unrelated.
     let spread = |recombination: f64| {
         let (study, _) = generate(json!({
             "snps": 1000, "samples": 800, "familySize": 2, "generations": 1,
-            "recombination": recombination,
+            "population": 2000, "recombination": recombination,
         }));
         let siblings = Vec::from_iter(relationships(&copies(&study), 1).into_iter().step_by(2));
         covariance(&siblings, &siblings).sqrt()
