@@ -21,6 +21,10 @@ pub enum Purpose {
     Tree = 12,
     Annealing = 13,
     NullModel = 14,
+    Admixture = 30,
+    Descent = 31,
+    Background = 32,
+    FamilyEnvironment = 33,
 }
 
 /// The `index`-th stream for a purpose; `index` is below 2⁵⁶.
