@@ -1,9 +1,11 @@
 //! What the tests share: an independent recount, small studies, and ways to run the product.
 
+pub mod cohorts;
 pub mod exports;
 pub mod naive;
 pub mod programs;
 pub mod studies;
+pub mod truths;
 
 use interloci::drivers::{Adapter, Executor, Gpu, GpuLimits, Inline, WithGpu};
 use interloci::methods::{Findings, Results};
@@ -48,14 +50,18 @@ pub fn tests_of(study: &Study) -> Vec<PairTest> {
     PairTest::ALL.into_iter().filter(|&test| is_binary || test != PairTest::Compositional).collect()
 }
 
-/// Fails if a rate of 5% would give so many in under one trial in a hundred.
+/// False if a rate of 5% would give so many in under one trial in a hundred.
+///
+/// A true rate of 10% passes this 37% of the time in 200 studies, and 7% of the time in 400.
+#[track_caller]
+pub fn at_most_5_percent(count: usize, studies: u64) -> bool {
+    count as u64 <= Binomial::new(0.05, studies).unwrap().inverse_cdf(0.99)
+}
+
 #[track_caller]
 pub fn assert_at_most_5_percent(what: &str, count: usize, studies: u64) {
     println!("{what}: {count} of {studies}");
-    assert!(
-        count as u64 <= Binomial::new(0.05, studies).unwrap().inverse_cdf(0.99),
-        "{what}: {count} of {studies}"
-    );
+    assert!(at_most_5_percent(count, studies), "{what}: {count} of {studies}");
 }
 
 /// Lists every pair with a p-value up to `p`.

@@ -1,6 +1,7 @@
 //! The tests that cross crates. Those marked `ignore` are long, and run under `tests/run --full`.
 
 mod biobank;
+mod cohort_error_rates;
 mod command_line;
 mod corrections;
 mod drivers;
@@ -15,6 +16,7 @@ mod listing;
 mod manual;
 mod model_error_rates;
 mod models;
+mod null_model;
 mod peers;
 mod power;
 mod public_data;

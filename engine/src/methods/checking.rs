@@ -11,11 +11,11 @@ use super::null_model::Fitter;
 use super::round::{Round, RoundRules, Tested};
 use super::survey::Survey;
 use crate::Result;
-use crate::model::checks::{Checked, Checks, Context, Suspect};
+use crate::model::checks::{Checked, Checks, Context, Standing, Suspect};
 use crate::options::{Correction, PairTest};
 use crate::scan::hits::{Counts, Hit};
-use crate::stats::Limit;
-use crate::study::{Study, distinct};
+use crate::stats::{Limit, r2};
+use crate::study::{GenotypeSource, Study, distinct};
 
 /// So many SNPs on each side of a SNP are its neighbours.
 const NEIGHBOURS: usize = 15;
@@ -83,12 +83,31 @@ async fn run(
     let covariates = origins.filter(|&(_, &origin)| {
         components.is_none() || !is_component(&study.phenotype.covariates[origin].0)
     });
+    let (ln_p, ln_prominent) = (
+        |variant: u32| model.singles[variant as usize].score.ln_p,
+        round.ln_single() - libm::log(round.alpha),
+    );
+    let prominent = round.scanned.iter().filter(|&&variant| ln_p(variant) <= ln_prominent).count();
+    let standing = |variant: u32| match ln_p(variant) {
+        own if own > ln_prominent => Standing::Ordinary,
+        _ if fitter.selected.iter().any(|&other| are_one_locus(survey, [variant, other])) => {
+            Standing::Conditioned
+        }
+        own if own > round.ln_single() => Standing::Prominent,
+        _ => Standing::Significant,
+    };
+    let variants = distinct(pairs.iter().flat_map(|(_, pair)| *pair));
+    let standings: HashMap<_, _> =
+        variants.into_iter().map(|variant| (variant, standing(variant))).collect();
     let context = Arc::new(Context {
         with_main_effects: model.with_main_effects.clone(),
         conditioned: model.conditioned.clone(),
         of_ranks: fitter.fit_ranks().await?,
         covariates: covariates.map(|(column, _)| column).collect(),
-        gain: Limit::new(round.ln_single()),
+        is_conditioned: !fitter.selected.is_empty(),
+        // Chance makes one of them, and leaves this test only a part of the level.
+        gains: [1, (2 * prominent).max(4) - 3]
+            .map(|tries| Limit::new(round.ln_single() - libm::log(tries as f64))),
         ln_interaction: round.ln_interaction(),
         components,
     });
@@ -106,10 +125,7 @@ async fn run(
         Suspect {
             test,
             snps: variants.map(|variant| survey.oriented(variant)),
-            has_significant_snp: !test.is_of_interaction()
-                && variants
-                    .iter()
-                    .any(|&at| model.singles[at as usize].score.ln_p <= context.gain.ln_p),
+            standings: variants.map(|variant| standings[&variant]),
             neighbours: distinct(around.concat()),
             own_markers,
         }
@@ -122,6 +138,14 @@ async fn run(
         suspects: suspects[at * PAIRS_PER_UNIT..].iter().take(PAIRS_PER_UNIT).cloned().collect(),
     };
     survey.planner.aside().run("Checking findings".into(), costs, unit).await
+}
+
+/// Whether two variants are on one chromosome and correlated. Either may be of the background.
+fn are_one_locus(Survey { study, .. }: &Survey, pair: [u32; 2]) -> bool {
+    const MIN_R2: f64 = 0.05;
+    let [first, second] = pair.map(|variant| study.genotypes.calls(variant));
+    study.variant(pair[0]).chromosome == study.variant(pair[1]).chromosome
+        && r2(&study.cohort.count_pair(first, second).pooled()) > MIN_R2
 }
 
 /// Whether a covariate is named as `--pcs` and PLINK name a principal component.

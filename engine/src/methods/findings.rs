@@ -274,7 +274,11 @@ impl Findings {
         let (singles, first) = (survey.single_tests(rounds), &rounds[0]);
         let mut ln_singles: Vec<_> = singles.iter().map(|single| single.score.ln_p).collect();
         ln_singles.sort_unstable_by(f64::total_cmp);
-        let single_inflation = Inflation::of(&ln_singles, singles.len());
+        let mut single_inflation = Inflation::of(&ln_singles, singles.len());
+        // Where kinship was measured, the fit has tested this far better than λ can: LD makes λ wander.
+        let has_kinship =
+            survey.model.fitter.as_ref().is_some_and(|(_, fitted)| fitted.markers > 0);
+        single_inflation.iter_mut().for_each(|inflation| inflation.suspect &= !has_kinship);
         let of_pairs = first.tests.iter().filter_map(|tested| tested.inflation.as_ref());
         let inflated = single_inflation.iter().chain(of_pairs).any(|inflation| inflation.suspect);
         let overlap = |(set, &pairs): (usize, &u64)| {

@@ -55,7 +55,7 @@ pub struct Adjustment {
 pub struct VarianceShares {
     /// Of the additive effects of all SNPs, which follow the kinship matrix K.
     pub heritability: f64,
-    /// Of what close relatives share beyond that, which follows the square of each entry of K.
+    /// Of what full sibs share beyond that, such as dominance or a litter.
     pub shared: f64,
 }
 
@@ -73,7 +73,7 @@ pub(crate) struct NullModel {
 
 /// What every fit of one analysis shares.
 #[derive(Clone)]
-pub(super) struct Setting {
+pub(crate) struct Setting {
     pub study: Arc<Study>,
     pub planner: Planner,
     pub rule: Statistic,

@@ -3,6 +3,7 @@
 //! A mimic is fitted only if the data show a sign of it, so that a true pair loses no power to
 //! mimics that are absent. One that is strong enough to make a finding always shows such a sign.
 
+use std::f64::consts::LN_2;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -27,8 +28,10 @@ const ENTRY: Entry = Entry { p: 0.01, max_terms: 6 };
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Check {
-    /// No check raised the p-value.
+    /// No check so much as doubled the p-value.
     None,
+    /// Large effects elsewhere in the genome explain part of its association.
+    Loci,
     /// The effect of one SNP depends on a covariate.
     Covariate,
     /// The effect of one SNP depends on ancestry.
@@ -46,6 +49,7 @@ impl Check {
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
+            Self::Loci => "loci",
             Self::Covariate => "covariate",
             Self::Ancestry => "ancestry",
             Self::Neighbours => "neighbours",
@@ -68,13 +72,16 @@ pub struct Context {
     /// For the tests that include main effects, and for those of interaction.
     pub with_main_effects: Tested,
     pub conditioned: Tested,
+    /// Whether the second has SNPs in it that the first has not.
+    pub is_conditioned: bool,
     /// The conditioned model, fitted to the ranks of a quantitative trait.
     pub of_ranks: Option<Response>,
     /// The columns of the covariates that a SNP's effect may depend on.
     pub covariates: Vec<usize>,
     pub components: Option<Arc<Components>>,
-    /// What a pair's gain over each of its SNPs must reach, not to be marginal.
-    pub gain: Limit,
+    /// What a pair's gain over each of its SNPs must reach, not to be marginal. The second is for a
+    /// pair with one prominent SNP, and allows for all the partners of all such SNPs.
+    pub gains: [Limit; 2],
     /// The logarithm of the p-value at which an interaction is significant.
     pub ln_interaction: f64,
 }
@@ -84,10 +91,21 @@ pub struct Context {
 pub struct Suspect {
     pub test: PairTest,
     pub snps: [Oriented; 2],
-    pub has_significant_snp: bool,
+    pub standings: [Standing; 2],
     pub neighbours: Vec<u32>,
     /// For each SNP, the components' markers that lie around it.
     pub own_markers: [Range<usize>; 2],
+}
+
+/// What is known of a SNP's own effect.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub enum Standing {
+    Ordinary,
+    /// Chance gives about one SNP in the study such a p-value.
+    Prominent,
+    Significant,
+    /// It stands for a locus that the conditioned model has fitted.
+    Conditioned,
 }
 
 /// What the checks left of a pair.
@@ -156,18 +174,42 @@ impl<'a> Inquiry<'a> {
             (self.context, self.suspect.test);
         let tested = if test.is_of_interaction() { conditioned } else { with_main_effects };
         let (mimics, scanned) = (self.mimics(tested, test), self.score(&tested.response, test));
-        let (score, check) = self.weakest(scanned, &mimics, test);
-        let is_marginal = self.suspect.has_significant_snp
-            && mimics
-                .iter()
-                .any(|(_, response)| !self.pair(response).beats_both_singles(&self.context.gain));
+        let (mut score, mut check) = self.weakest((scanned, Check::None), &mimics, test);
+        let mut is_marginal = false;
+        if !test.is_of_interaction() {
+            let standings = self.suspect.standings;
+            let prominent = standings.map(|standing| standing >= Standing::Prominent);
+            let gain = &self.context.gains[usize::from(prominent[0] != prominent[1])];
+            let fails =
+                |response: &Response, asked| !self.pair(response).beats_singles(asked, gain);
+            if prominent[0] != prominent[1]
+                || standings.iter().any(|&own| own >= Standing::Significant)
+            {
+                let mut all =
+                    mimics.iter().map(|(_, response)| response).chain([&*tested.response]);
+                is_marginal = all.any(|response| fails(response, prominent));
+            }
+            // A large effect shows faintly in every SNP that its carriers share, so the part of the
+            // pair that is not such a locus must also show once those loci are fitted.
+            let fitted = standings.map(|standing| standing == Standing::Conditioned);
+            if self.context.is_conditioned && fitted != [true; 2] && !is_marginal {
+                let mut mimics = self.mimics(conditioned, test);
+                mimics.insert(0, (Check::Loci, Response::clone(&conditioned.response)));
+                if fitted == [false; 2] {
+                    (score, check) = self.weakest((score, check), &mimics, test);
+                } else {
+                    is_marginal = mimics.iter().any(|(_, response)| fails(response, fitted));
+                }
+            }
+        }
 
         let mut interaction = score;
         if test != PairTest::Interaction {
             interaction = self.score(&conditioned.response, PairTest::Interaction);
-            if interaction.ln_p <= *ln_interaction {
+            if interaction.ln_p <= *ln_interaction && !is_marginal {
                 let mimics = self.mimics(conditioned, PairTest::Interaction);
-                interaction = self.weakest(interaction, &mimics, PairTest::Interaction).0;
+                interaction =
+                    self.weakest((interaction, Check::None), &mimics, PairTest::Interaction).0;
             }
         }
         let depends_on_scale = self.context.of_ranks.as_ref().is_some_and(|ranks| {
@@ -184,17 +226,18 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    /// The largest p-value decides.
+    /// The largest p-value decides. One that is not even doubled is no more than the jitter of a refit.
     fn weakest(
         &self,
-        unchecked: Score,
+        so_far: (Score, Check),
         mimics: &[(Check, Response)],
         test: PairTest,
     ) -> (Score, Check) {
         let scores = mimics.iter().map(|(check, response)| (self.score(response, test), *check));
-        scores.fold((unchecked, Check::None), |weakest, next| {
-            if next.0.ln_p > weakest.0.ln_p { next } else { weakest }
-        })
+        scores.fold(
+            so_far,
+            |weakest, next| if next.0.ln_p > weakest.0.ln_p + LN_2 { next } else { weakest },
+        )
     }
 
     /// The response with each mimic that there is a sign of, on top of the mimics before it.

@@ -103,7 +103,9 @@ pub enum Rows {
     Scores { markers: Markers, vectors: Arc<Vec<Lanes>> },
     /// These columns of ZZᵀ, sixteen at a time and from the diagonal down.
     Columns { markers: Markers, columns: Range<usize> },
-    /// These rows of (aK + bK∘K) · `vectors`, where `shares` are a and b.
+    /// These rows of (aK + bS) · `vectors`, where `shares` are a and b. S is what close relatives
+    /// share beyond additive effects. Its entries rise from 0 to 1 as those of K rise from 0.2 to 0.4,
+    /// so that it is 1 for full sibs, however their kinship scatters, and 0 for cousins.
     MatrixProduct {
         matrix: Arc<Matrix>,
         shares: [f32; 2],
@@ -144,13 +146,13 @@ impl Rows {
                 });
                 panels.concat()
             }
-            Self::MatrixProduct { matrix, shares: [plain, squared], rows, vectors } => {
+            Self::MatrixProduct { matrix, shares: [additive, shared], rows, vectors } => {
                 let (mut product, mut mixed) =
                     (vec![Lanes::default(); rows.len()], vec![0.0; ROWS * matrix.size]);
                 let values = &matrix.values[rows.start * matrix.size..rows.end * matrix.size];
                 for (product, values) in product.chunks_mut(ROWS).zip(values.chunks(mixed.len())) {
                     dispatch!(Level::new(), _ => for (mixed, value) in mixed.iter_mut().zip(values) {
-                        *mixed = value * (plain + squared * value);
+                        *mixed = additive * value + shared * (5.0 * value - 1.0).clamp(0.0, 1.0);
                     });
                     slab::multiply_rows(&mixed, vectors, product);
                 }
@@ -165,7 +167,6 @@ impl Rows {
 pub struct Matrix {
     size: usize,
     values: Vec<f32>,
-    markers: usize,
 }
 
 impl Matrix {
@@ -180,22 +181,18 @@ impl Matrix {
                 (values[row * size + column], values[column * size + row]) = (value, value);
             }
         }
-        Self { size, values, markers }
+        Self { size, values }
     }
 
-    /// Whether a tenth of the samples are about as alike as half sibs with another, beyond chance.
+    /// Whether many pairs of samples are as alike as half sibs, and few are as unlike. In a single
+    /// cross both are common by chance, and there S would absorb the very interactions that are sought.
     pub fn has_relatives(&self) -> bool {
-        let least = (6.0 / libm::sqrtf(self.markers as f32)).max(0.2);
-        let has_one = |(at, row): &(usize, &[f32])| {
-            row[..*at].iter().chain(&row[at + 1..]).any(|&value| value > least)
-        };
-        10 * self.values.chunks(self.size).enumerate().filter(has_one).count() >= self.size
-    }
-
-    /// The mean of the diagonal of K∘K. That of K itself is 1.
-    pub fn mean_squared_diagonal(&self) -> f64 {
-        let diagonal = self.values.iter().step_by(self.size + 1).map(|&value| f64::from(value));
-        diagonal.map(|value| value * value).sum::<f64>() / self.size as f64
+        const HALF_SIBS: f32 = 0.2;
+        let below_diagonal =
+            || self.values.chunks(self.size).enumerate().flat_map(|(at, row)| &row[..at]);
+        let [alike, unlike] = [1.0, -1.0]
+            .map(|sign| below_diagonal().filter(|&&value| sign * value > HALF_SIBS).count());
+        alike > 3 * unlike + self.size / 20
     }
 }
 

@@ -99,11 +99,12 @@ impl<'a> PairData<'a> {
             }
             PairTest::Compositional => {
                 let (cells, occupied) = (self.table.cells(), self.table.occupied());
-                let split = match self.response.residuals().filter(|_| !is_plain) {
-                    Some(residuals) => {
-                        Split::best_adjusted(&cells, self.sums(residuals, true).by_cell())
+                let split = match &self.response.model {
+                    // Decorrelation shrinks main effects more than the rest, which would bend the pattern.
+                    Model::Logistic { residuals, .. } if !is_plain => {
+                        Split::best_adjusted(&cells, self.correlated_sums(residuals).by_cell())
                     }
-                    None => Split::best(&cells),
+                    _ => Split::best(&cells),
                 };
                 let score = match depth {
                     Depth::Plain => match split.test(self.rule) {
@@ -120,6 +121,24 @@ impl<'a> PairData<'a> {
         }
     }
 
+    /// For a logistic model: a score test that has the samples' weights but not their covariates.
+    /// It takes a fraction of the time of the real one.
+    pub fn rough_score(&self, test: PairTest) -> Score {
+        if test != PairTest::Compositional {
+            return self.rough(models(test));
+        }
+        let Some(residuals) = self.response.residuals() else { return Score::default() };
+        let split =
+            Split::best_adjusted(&self.table.cells(), self.sums(residuals, false).by_cell());
+        self.rough((&[CONSTANT], &[terms::indicator(split.pattern.0)]))
+    }
+
+    fn rough(&self, terms: (&[Term], &[Term])) -> Score {
+        self.response.residuals().map_or(Score::default(), |residuals| {
+            score_test(self.sums(residuals, false), terms).into()
+        })
+    }
+
     /// The test of one risk pattern with its odds ratio, uncorrected for any others.
     pub fn score_split(&self, split: &Split, depth: Depth) -> Score {
         if !self.response.needs_refit() {
@@ -132,28 +151,28 @@ impl<'a> PairData<'a> {
 
     /// Whether the pair explains more than each of its SNPs alone, with a p-value within `limit`.
     pub fn beats_both_singles(&self, limit: &Limit) -> bool {
-        let in_depth =
-            |terms: (&[Term], &[Term])| self.adjusted(terms, self.rule, Depth::Full, None);
-        let deviance = |score: &Score| score.pearson_and_deviance.map_or(0.0, |both| both[1]);
+        self.beats_singles([true; 2], limit)
+    }
+
+    /// The same for only those SNPs that are `asked` about.
+    pub fn beats_singles(&self, asked: [bool; 2], limit: &Limit) -> bool {
+        let snps = || (0..2).filter(|&snp| asked[snp]);
+        let gain =
+            |snp: usize| self.adjusted((&GENOTYPES[snp], &CELLS), self.rule, Depth::Full, None);
         match self.response.model {
             Model::Table => {
-                let [first, second] = gains_over_singles(&self.table);
-                limit.is_reached(first.0, first.1) && limit.is_reached(second.0, second.1)
+                let gains = gains_over_singles(&self.table);
+                snps().all(|snp| limit.is_reached(gains[snp].0, gains[snp].1))
             }
-            Model::Linear { .. } => {
-                GENOTYPES.iter().all(|single| in_depth((single, &CELLS)).ln_p <= limit.ln_p)
-            }
+            Model::Linear { .. } => snps().all(|snp| gain(snp).ln_p <= limit.ln_p),
             Model::Logistic { .. } => {
-                // A refit is costly, and the score test is within a factor of two of it.
-                let may_beat = |single: &[Term; 3]| {
-                    let quick = self.adjusted((single, &CELLS), self.rule, Depth::Quick, None);
-                    limit.is_reached(2.0 * quick.statistic, quick.df)
+                // A refit is costly, and the rough test is within a factor of two of it.
+                let may_beat = |gain: Score| limit.is_reached(2.0 * gain.statistic, gain.df);
+                let beats = |gain: Score| {
+                    limit.is_reached(gain.pearson_and_deviance.map_or(0.0, |both| both[1]), gain.df)
                 };
-                let beats = |single: &[Term; 3]| {
-                    let gain = in_depth((single, &CELLS));
-                    limit.is_reached(deviance(&gain), gain.df)
-                };
-                GENOTYPES.iter().all(may_beat) && GENOTYPES.iter().all(beats)
+                snps().all(|snp| may_beat(self.rough((&GENOTYPES[snp], &CELLS))))
+                    && snps().map(gain).all(beats)
             }
         }
     }
@@ -176,19 +195,14 @@ impl<'a> PairData<'a> {
             Model::Table => unreachable!("a table's tests need no regression on samples"),
             Model::Linear { residuals, .. } => self.f_test(residuals, true, (null, extra)),
             Model::Logistic { residuals, null: start, decorrelated } => {
-                let score_test =
-                    |sums: &Sums| sums.solve(&[null, extra].concat()).last(extra.len());
-                let scanned =
-                    || score_test(self.sums(decorrelated.as_ref().unwrap_or(residuals), true));
+                let scanned = || {
+                    score_test(
+                        self.sums(decorrelated.as_ref().unwrap_or(residuals), true),
+                        (null, extra),
+                    )
+                };
                 if depth != Depth::Full {
-                    let (statistic, df) = scanned();
-                    return Test {
-                        pearson: statistic,
-                        deviance: statistic,
-                        statistic,
-                        df: df as u8,
-                    }
-                    .into();
+                    return scanned().into();
                 }
                 let observations = self.observations.get_or_init(|| self.cells().observe());
                 let reach = reach.filter(|_| decorrelated.is_none());
@@ -200,10 +214,10 @@ impl<'a> PairData<'a> {
                 }
                 // A score test is too bold in sparse cells. The refit shows by how much, and the
                 // test of the decorrelated residuals is lowered in that proportion.
-                let correlated =
-                    self.correlated.get_or_init(|| self.cells().sums(residuals, true).into());
-                let before = score_test(correlated).0.max(refit.statistic);
-                refit.scaled(if before > 0.0 { scanned().0 / before } else { 0.0 })
+                let before = score_test(self.correlated_sums(residuals), (null, extra))
+                    .statistic
+                    .max(refit.statistic);
+                refit.scaled(if before > 0.0 { scanned().statistic / before } else { 0.0 })
             }
         }
     }
@@ -251,9 +265,23 @@ impl<'a> PairData<'a> {
             .get_or_init(|| self.cells().sums(residuals, with_covariates).into())
     }
 
+    /// The sums of a logistic model's own residuals, which may not be the scanned ones.
+    fn correlated_sums(&self, residuals: &Residuals) -> &Sums {
+        match self.response.model {
+            Model::Logistic { decorrelated: None, .. } => self.sums(residuals, true),
+            _ => self.correlated.get_or_init(|| self.cells().sums(residuals, true).into()),
+        }
+    }
+
     pub(super) fn cells(&self) -> Cells<'a> {
         Cells { response: self.response, snps: self.snps, sizes: self.table.pooled() }
     }
+}
+
+/// The score test of `extra` terms beyond `null` ones.
+fn score_test(sums: &Sums, (null, extra): (&[Term], &[Term])) -> Test {
+    let (statistic, df) = sums.solve(&[null, extra].concat()).last(extra.len());
+    Test { pearson: statistic, deviance: statistic, statistic, df: df as u8 }
 }
 
 /// The terms that a test takes for granted, and those that it tests.

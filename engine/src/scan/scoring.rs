@@ -17,8 +17,13 @@ use crate::model::response::{Model, Response};
 use crate::model::weights::MARGIN_OF_A_LEVEL;
 use crate::options::PairTest;
 use crate::stats::vectors::inner;
-use crate::stats::{Limit, Split, Statistic, Table, association, linkage_r2};
+use crate::stats::{Limit, Pattern, Score, Split, Statistic, Table, association, linkage_r2};
 use crate::study::{GenotypeSource, Place, distinct};
+
+/// How much a candidate's statistic may be understated without the covariates, and for cases and
+/// controls without the samples' weights too.
+const LINEAR_MARGIN: f32 = 1.2;
+const LOGISTIC_MARGIN: f32 = 1.6;
 
 /// One test, and what is wanted of it. The limits are logarithms of p-values.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,10 +63,10 @@ impl Goal {
                     let unit = own.weights.iter().sum::<f64>()
                         / f64::from(samples)
                         / inner(&own.values, &own.values);
-                    (&move |ln_p| Screen::logistic(test, rule, ln_p, unit), 1.6)
+                    (&move |ln_p| Screen::logistic(test, rule, ln_p, unit), LOGISTIC_MARGIN)
                 }
                 (Model::Linear { .. }, _) => {
-                    (&|ln_p| Screen::quantitative(test, ln_p, samples), 1.2)
+                    (&|ln_p| Screen::quantitative(test, ln_p, samples), LINEAR_MARGIN)
                 }
                 _ => (&|ln_p| Screen::binary(test, rule, ln_p, samples), 1.0),
             };
@@ -176,17 +181,16 @@ impl Scoring {
         source: &dyn GenotypeSource,
         tally: &mut Tally,
     ) {
-        let (&Judging { rule, depth, .. }, response) = (&self.judging, &self.responses[view]);
+        let response = &self.responses[view];
         if Place::within(snps[0].place, snps[1].place, self.judging.least_distance - 1) {
             return;
         }
-        let pair = PairData::new(
-            response,
-            rule,
-            snps.map(|snp| (source.calls(snp.variant), snp.flipped)),
-            // A kernel that sums residuals does not count the cases.
-            table.filter(|_| !matches!(response.model, Model::Logistic { .. })),
-        );
+        let (is_screened, is_logistic) =
+            (table.is_some(), matches!(response.model, Model::Logistic { .. }));
+        let calls = snps.map(|snp| (source.calls(snp.variant), snp.flipped));
+        // A kernel that sums residuals does not count the cases.
+        let pair =
+            PairData::new(response, self.judging.rule, calls, table.filter(|_| !is_logistic));
         let has_single = snps.iter().any(|snp| snp.significant_alone);
         let is_explained =
             LazyCell::new(|| has_single && !pair.beats_both_singles(&self.judging.gain));
@@ -198,47 +202,53 @@ impl Scoring {
             .enumerate()
             .filter(|(at, _)| screens >> at & 1 == 1)
         {
-            if let (Some(limit), Kept::Hits(hits)) = (&self.limits[at].counted, &mut *kept)
-                && *is_explained
-                && let Some(significant) = self.is_significant(goal.test, &pair.table, limit)
-            {
-                hits.counts.significant += u64::from(significant);
-                hits.counts.marginal += u64::from(significant);
+            let limits = &self.limits[at];
+            // The score test takes main effects to be small. The table's own test does not.
+            let table_is_candidate = is_logistic
+                && has_single
+                && goal.test.is_of_interaction()
+                && pair.score(goal.test, Depth::Plain, None).ln_p <= goal.candidate;
+            let rough = (is_logistic && is_screened && !table_is_candidate)
+                .then(|| pair.rough_score(goal.test));
+            if rough.is_some_and(|rough| self.is_hopeless(goal, rough, &pair.table)) {
                 continue;
             }
+
+            // One strong SNP makes millions of significant pairs, which are only counted.
+            if let Kept::Hits(hits) = kept
+                && has_single
+                && hits.selection.only_counts_marginal()
+            {
+                let significant = match (&limits.counted, rough) {
+                    (Some(limit), _) if *is_explained => {
+                        self.is_significant(goal.test, &pair.table, limit)
+                    }
+                    (_, Some(rough)) if *is_explained => Some(
+                        self.corrected(goal.test, rough, &pair.table) <= hits.selection.significant,
+                    ),
+                    _ => None,
+                };
+                if let Some(significant) = significant {
+                    hits.counts.significant += u64::from(significant);
+                    hits.counts.marginal += u64::from(significant);
+                    continue;
+                }
+            }
+
             let first_depth = if response.needs_refit() { Depth::Quick } else { Depth::Plain };
-            let mut score = pair.score(goal.test, first_depth, Some(&self.limits[at].plain));
+            let mut score = pair.score(goal.test, first_depth, Some(&limits.plain));
+            let is_published = self.judging.rule != Statistic::Smaller;
             if goal.test == PairTest::Compositional
-                && rule != Statistic::Smaller
-                && table.is_some()
+                && is_published
+                && is_screened
                 && score.statistic < PUBLISHED_LEAST_SPLIT
             {
                 continue;
             }
             let goes_deeper = response.has_second_test(goal.test);
-            let is_logistic = matches!(response.model, Model::Logistic { .. });
-            // The score test takes main effects to be small. The table's own test does not.
-            let table_is_candidate = || {
-                is_logistic
-                    && has_single
-                    && goal.test.is_of_interaction()
-                    && pair.score(goal.test, Depth::Plain, None).ln_p <= goal.candidate
-            };
-            let provisional = goes_deeper && score.ln_p > goal.candidate && !table_is_candidate();
-            // One strong SNP makes all of its pairs candidates, and those are only counted.
-            if let Kept::Hits(hits) = kept
-                && is_logistic
-                && !provisional
-                && hits.selection.only_counts_marginal()
-                && *is_explained
-            {
-                let significant = u64::from(score.ln_p <= hits.selection.significant);
-                hits.counts.significant += significant;
-                hits.counts.marginal += significant;
-                continue;
-            }
+            let provisional = goes_deeper && score.ln_p > goal.candidate && !table_is_candidate;
             if goes_deeper && !provisional {
-                score = pair.score(goal.test, depth, Some(&self.limits[at].deep));
+                score = pair.score(goal.test, self.judging.depth, Some(&limits.deep));
             }
             match kept {
                 _ if score.ln_p > goal.reach => {}
@@ -251,15 +261,14 @@ impl Scoring {
                 Kept::Hits(hits) => {
                     let linked = !*is_explained && *is_near;
                     // However much the pair explains, such a pattern's test is of one SNP.
-                    let marginal = *is_explained
-                        || (has_single
-                            && score.pattern.is_some_and(|pattern| {
-                                pattern.follows_one_snp(&pair.table.cells())
-                            }));
+                    let is_of_one_snp =
+                        |pattern: Pattern| pattern.follows_one_snp(&pair.table.cells());
+                    let marginal =
+                        *is_explained || (has_single && score.pattern.is_some_and(is_of_one_snp));
                     let significant = !provisional && score.ln_p <= hits.selection.significant;
                     significant_in |= usize::from(significant && !marginal) << at;
-                    let (variants, statistic, ln_p) =
-                        (snps.map(|snp| snp.variant), score.statistic, score.ln_p);
+                    let (variants, Score { statistic, ln_p, .. }) =
+                        (snps.map(|snp| snp.variant), score);
                     hits.add(
                         Hit {
                             variants,
@@ -278,7 +287,24 @@ impl Scoring {
         tally.overlap[significant_in] += u64::from(significant_in != 0);
     }
 
-    /// Unless that is too close to tell.
+    /// Whether a pair's rough score is too far from both of a goal's limits to be worth a closer look.
+    fn is_hopeless(&self, goal: &Goal, rough: Score, table: &Table) -> bool {
+        self.corrected(goal.test, rough, table) > goal.reach
+            && self.corrected(goal.test, rough.scaled(LOGISTIC_MARGIN.into()), table)
+                > goal.candidate
+    }
+
+    /// The logarithm of a rough score's p-value, allowing for the choice of a pattern.
+    fn corrected(&self, test: PairTest, rough: Score, table: &Table) -> f64 {
+        let tried = if test == PairTest::Compositional {
+            Split::tried(table.occupied(), self.judging.rule)
+        } else {
+            1.0
+        };
+        (rough.ln_p + libm::log(tried)).min(0.0)
+    }
+
+    /// Whether a table is within the limit, or `None` if that is too close to tell.
     fn is_significant(&self, test: PairTest, table: &Table, limit: &Limit) -> Option<bool> {
         let (cells, rule) = (table.cells(), self.judging.rule);
         if test == PairTest::Compositional {

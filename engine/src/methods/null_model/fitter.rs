@@ -37,7 +37,7 @@ pub struct Fitter {
     components: OnceLock<Arc<Components>>,
     /// Of cases and controls: the components that are fitted as covariates.
     fixed_components: Vec<Vec<f64>>,
-    /// The share of the polygenic term that is K∘K, as last estimated.
+    /// The share of the polygenic term that close relatives share, as last estimated.
     mix: f64,
     pub selected: Vec<u32>,
 }

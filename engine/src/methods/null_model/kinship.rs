@@ -112,9 +112,12 @@ impl Kinship {
         Ok(Components::new(markers, &scores, &rows))
     }
 
-    /// Fits a polygenic term of which the share `mix` is K∘K, and the rest K.
+    /// Fits a polygenic term of which the share `mix` follows [S](Rows::MatrixProduct), and the rest K.
     pub async fn fit(&self, residuals: &Standardised, mix: f64) -> Result<Polygenic> {
-        let (cohort, matrix) = (&*self.markers.cohort, self.matrix().await?);
+        let cohort = &*self.markers.cohort;
+        // With fewer markers than samples, a pass over the markers costs less than one over the matrix.
+        let wants_matrix = mix > 0.0 || self.markers.variants.len() > cohort.size() as usize;
+        let matrix = if wants_matrix { self.matrix().await? } else { None };
         let mut reml = Reml::new(residuals, &mut self.rng(2));
         loop {
             let vectors = to_lanes(cohort, reml.vectors());
@@ -133,7 +136,7 @@ impl Kinship {
         }
     }
 
-    /// The most likely polygenic term, and its mix. Among relatives, K∘K stands for what sibs share
+    /// The most likely polygenic term, and its mix. Among relatives, S stands for what sibs share
     /// beyond additive effects: dominance, a litter or a household.
     pub async fn fit_with_mix(&self, residuals: &Standardised) -> Result<(Polygenic, f64)> {
         /// The likelihood ratio that a variance component reaches by chance one time in five.
@@ -143,7 +146,7 @@ impl Kinship {
             return Ok((additive, 0.0));
         }
         let mut tried = vec![[0.0, additive.evidence]];
-        for mix in [0.15, 0.35, 0.6, 1.0] {
+        for mix in [0.1, 0.3, 0.6, 1.0] {
             tried.push([mix, self.fit(residuals, mix).await?.evidence]);
             if matches!(tried[..], [_, .., before, last] if last[1] < before[1]) {
                 break;
@@ -196,7 +199,7 @@ impl Kinship {
         vectors: Vec<Lanes>,
     ) -> Result<Vec<Lanes>> {
         const ROWS: usize = 256;
-        let shares = [1.0 - mix, mix / matrix.mean_squared_diagonal()].map(|share| share as f32);
+        let shares = [1.0 - mix, mix].map(|share| share as f32);
         let (matrix, size, vectors) = (matrix.clone(), vectors.len(), Arc::new(vectors));
         let unit = move |at: usize| Rows::MatrixProduct {
             matrix: matrix.clone(),
@@ -230,7 +233,7 @@ impl Kinship {
         task: fn(Markers, Arc<Vec<Lanes>>) -> T,
     ) -> Result<T::Output> {
         let (Markers { cohort, variants }, vectors) = (markers.clone(), Arc::new(vectors));
-        let length = variants.len().div_ceil(32).next_multiple_of(SLAB).max(16 * SLAB);
+        let length = variants.len().div_ceil(32).next_multiple_of(SLAB).max(8 * SLAB);
         let costs = variants
             .chunks(length)
             .map(|part| 30.0 * part.len() as f64 * vectors.len() as f64)
