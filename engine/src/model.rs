@@ -12,6 +12,7 @@ pub(crate) mod components;
 pub(crate) mod kinship;
 pub(crate) mod pair;
 pub(crate) mod regressors;
+pub(crate) mod relatives;
 pub(crate) mod reml;
 pub(crate) mod response;
 pub(crate) mod slab;

@@ -57,7 +57,7 @@ const SHEET: &str = "--pheno sheet.txt --covar sheet.txt --covar-name x1 --pheno
 /// Sets `d` to the sheet, `G` to the allele counts, `K` to kinship and `K2` to what sibs share.
 const LOAD: &str = "d <- read.table('sheet.txt', header = TRUE); n <- nrow(d)
 G <- as.matrix(read.table('study.raw', header = TRUE)[, -(1:6)]); colnames(G) <- sub('_.*', '', colnames(G))
-Z <- scale(G) * sqrt(n / (n - 1)); K <- tcrossprod(Z) / ncol(Z); K2 <- pmin(pmax(5 * K - 1, 0), 1)";
+Z <- scale(G) * sqrt(n / (n - 1)); K <- tcrossprod(Z) / ncol(Z); B <- pmin(pmax(5 * K - 1, 0), 1); K2 <- cov2cor(B %*% B)";
 
 #[test]
 fn variance_components_are_gemmas() {

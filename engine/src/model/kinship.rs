@@ -103,15 +103,8 @@ pub enum Rows {
     Scores { markers: Markers, vectors: Arc<Vec<Lanes>> },
     /// These columns of ZZᵀ, sixteen at a time and from the diagonal down.
     Columns { markers: Markers, columns: Range<usize> },
-    /// These rows of (aK + bS) · `vectors`, where `shares` are a and b. S is what close relatives
-    /// share beyond additive effects. Its entries rise from 0 to 1 as those of K rise from 0.2 to 0.4,
-    /// so that it is 1 for full sibs, however their kinship scatters, and 0 for cousins.
-    MatrixProduct {
-        matrix: Arc<Matrix>,
-        shares: [f32; 2],
-        rows: Range<usize>,
-        vectors: Arc<Vec<Lanes>>,
-    },
+    /// These rows of K · `vectors`.
+    MatrixProduct { matrix: Arc<Matrix>, rows: Range<usize>, vectors: Arc<Vec<Lanes>> },
 }
 
 impl Rows {
@@ -146,15 +139,11 @@ impl Rows {
                 });
                 panels.concat()
             }
-            Self::MatrixProduct { matrix, shares: [additive, shared], rows, vectors } => {
-                let (mut product, mut mixed) =
-                    (vec![Lanes::default(); rows.len()], vec![0.0; ROWS * matrix.size]);
-                let values = &matrix.values[rows.start * matrix.size..rows.end * matrix.size];
-                for (product, values) in product.chunks_mut(ROWS).zip(values.chunks(mixed.len())) {
-                    dispatch!(Level::new(), _ => for (mixed, value) in mixed.iter_mut().zip(values) {
-                        *mixed = additive * value + shared * (5.0 * value - 1.0).clamp(0.0, 1.0);
-                    });
-                    slab::multiply_rows(&mixed, vectors, product);
+            Self::MatrixProduct { matrix, rows, vectors } => {
+                let (mut product, size) = (vec![Lanes::default(); rows.len()], matrix.size);
+                let values = matrix.values[rows.start * size..rows.end * size].chunks(ROWS * size);
+                for (product, rows) in product.chunks_mut(ROWS).zip(values) {
+                    slab::multiply_rows(rows, vectors, product);
                 }
                 product
             }
@@ -184,15 +173,8 @@ impl Matrix {
         Self { size, values }
     }
 
-    /// Whether many pairs of samples are as alike as half sibs, and few are as unlike. In a single
-    /// cross both are common by chance, and there S would absorb the very interactions that are sought.
-    pub fn has_relatives(&self) -> bool {
-        const HALF_SIBS: f32 = 0.2;
-        let below_diagonal =
-            || self.values.chunks(self.size).enumerate().flat_map(|(at, row)| &row[..at]);
-        let [alike, unlike] = [1.0, -1.0]
-            .map(|sign| below_diagonal().filter(|&&value| sign * value > HALF_SIBS).count());
-        alike > 3 * unlike + self.size / 20
+    pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
+        self.values.chunks(self.size)
     }
 }
 

@@ -79,7 +79,7 @@ impl Chain {
         let solved =
             DMatrix::from_fn(self.diagonal.len(), self.diagonal.len(), entry).symmetric_eigen();
         Spectrum {
-            values: solved.eigenvalues.iter().copied().collect(),
+            values: solved.eigenvalues.iter().map(|value| value.max(0.0)).collect(),
             vectors: solved.eigenvectors,
         }
     }
@@ -149,10 +149,7 @@ impl<'a> Reml<'a> {
         }
         let spectra: Vec<_> = self.chains.iter().map(Chain::spectrum).collect();
         let deviance = |share| self.deviance(&spectra, share);
-        // What close relatives share can give G a negative eigenvalue.
-        let least =
-            spectra.iter().flat_map(|spectrum| &spectrum.values).copied().fold(0.0, f64::min);
-        let share = minimum(deviance, MAX_SHARE / (1.0 - least));
+        let share = minimum(deviance, MAX_SHARE);
         let (own, last) = (&spectra[0], spectra[0].values.len() - 1);
         let residual = share * self.chains[0].beside[last] * own.apply(share, f64::recip, last);
         if residual.abs() > TOLERANCE && steps < MAX_STEPS {

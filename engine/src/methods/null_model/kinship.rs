@@ -9,6 +9,7 @@ use crate::Result;
 use crate::model::basis::{Basis, Standardised};
 use crate::model::components::Components;
 use crate::model::kinship::{Markers, Matrix, Product, Rows, from_lanes, to_lanes};
+use crate::model::relatives::Relatives;
 use crate::model::reml::{Polygenic, Reml, random_sign};
 use crate::model::slab::{LANES, Lanes, SLAB};
 use crate::model::stepwise::product;
@@ -29,7 +30,8 @@ pub struct Kinship {
     planner: Planner,
     seed: u64,
     pub markers: Markers,
-    matrix: OnceLock<Arc<Matrix>>,
+    /// K itself and the close relatives in it, once they are needed.
+    dense: OnceLock<(Arc<Matrix>, Option<Relatives>)>,
 }
 
 /// What resembling samples are alike in.
@@ -46,7 +48,7 @@ impl Kinship {
             planner: planner.in_steps(),
             seed,
             markers: Markers { cohort, variants: evenly(markers, MAX_MARKERS) },
-            matrix: OnceLock::new(),
+            dense: OnceLock::new(),
         })
     }
 
@@ -112,37 +114,39 @@ impl Kinship {
         Ok(Components::new(markers, &scores, &rows))
     }
 
-    /// Fits a polygenic term of which the share `mix` follows [S](Rows::MatrixProduct), and the rest K.
+    /// Fits a polygenic term of which the share `mix` follows [S](Relatives), and the rest K.
     pub async fn fit(&self, residuals: &Standardised, mix: f64) -> Result<Polygenic> {
-        let cohort = &*self.markers.cohort;
+        let (cohort, count) = (&*self.markers.cohort, self.markers.variants.len());
         // With fewer markers than samples, a pass over the markers costs less than one over the matrix.
-        let wants_matrix = mix > 0.0 || self.markers.variants.len() > cohort.size() as usize;
-        let matrix = if wants_matrix { self.matrix().await? } else { None };
+        let wants_matrix = count > cohort.size() as usize;
+        let dense = if wants_matrix || mix > 0.0 { self.dense().await? } else { None };
+        let relatives = dense.and_then(|(_, relatives)| relatives.as_ref()).filter(|_| mix > 0.0);
         let mut reml = Reml::new(residuals, &mut self.rng(2));
         loop {
             let vectors = to_lanes(cohort, reml.vectors());
-            let rows = match matrix {
-                Some(matrix) => self.matrix_product(matrix, mix, vectors).await?,
-                None => {
-                    let (mut rows, count) =
-                        (self.product(&self.markers, vectors).await?, self.markers.variants.len());
-                    rows.iter_mut().for_each(|row| row.0 = row.0.map(|sum| sum / count as f32));
-                    rows
-                }
+            let shared = relatives.map(|relatives| relatives.times(&vectors));
+            let (mut rows, scale) = match dense.filter(|_| wants_matrix) {
+                Some((matrix, _)) => (self.matrix_product(matrix, vectors).await?, 1.0 - mix),
+                None => (self.product(&self.markers, vectors).await?, (1.0 - mix) / count as f64),
             };
+            for (at, row) in rows.iter_mut().enumerate() {
+                let shared = shared.as_ref().map_or(Lanes::default(), |rows| rows[at]);
+                row.0 = std::array::from_fn(|lane| {
+                    scale as f32 * row.0[lane] + mix as f32 * shared.0[lane]
+                });
+            }
             if let Some(fit) = reml.step((0..LANES).map(|lane| from_lanes(cohort, &rows, lane))) {
                 return Ok(fit);
             }
         }
     }
 
-    /// The most likely polygenic term, and its mix. Among relatives, S stands for what sibs share
-    /// beyond additive effects: dominance, a litter or a household.
+    /// The most likely polygenic term, and its mix.
     pub async fn fit_with_mix(&self, residuals: &Standardised) -> Result<(Polygenic, f64)> {
         /// The likelihood ratio that a variance component reaches by chance one time in five.
         const MIN_EVIDENCE: f64 = 0.7;
         let additive = self.fit(residuals, 0.0).await?;
-        if !self.matrix().await?.is_some_and(|matrix| matrix.has_relatives()) {
+        if self.dense().await?.is_none_or(|(_, relatives)| relatives.is_none()) {
             return Ok((additive, 0.0));
         }
         let mut tried = vec![[0.0, additive.evidence]];
@@ -173,11 +177,11 @@ impl Kinship {
         })
     }
 
-    /// K itself, unless the cohort is too large for it.
-    async fn matrix(&self) -> Result<Option<&Arc<Matrix>>> {
+    /// K itself and its close relatives, unless the cohort is too large for it.
+    async fn dense(&self) -> Result<Option<&(Arc<Matrix>, Option<Relatives>)>> {
         const COLUMNS: usize = 8 * LANES;
         let (markers, size) = (self.markers.clone(), self.markers.cohort.size() as usize);
-        if self.matrix.get().is_none() && size <= MAX_SAMPLES_FOR_MATRIX as usize {
+        if self.dense.get().is_none() && size <= MAX_SAMPLES_FOR_MATRIX as usize {
             let count = markers.variants.len();
             let costs = (0..size)
                 .step_by(COLUMNS)
@@ -187,23 +191,22 @@ impl Kinship {
                 columns: at * COLUMNS..size.min((at + 1) * COLUMNS),
             };
             let panels = self.planner.run(STAGE.into(), costs.collect(), unit).await?;
-            self.matrix.get_or_init(|| Matrix::new(size, count, panels).into());
+            let matrix = Matrix::new(size, count, panels);
+            let relatives = Relatives::of(&matrix);
+            self.dense.get_or_init(|| (matrix.into(), relatives));
         }
-        Ok(self.matrix.get())
+        Ok(self.dense.get())
     }
 
     async fn matrix_product(
         &self,
         matrix: &Arc<Matrix>,
-        mix: f64,
         vectors: Vec<Lanes>,
     ) -> Result<Vec<Lanes>> {
         const ROWS: usize = 256;
-        let shares = [1.0 - mix, mix].map(|share| share as f32);
         let (matrix, size, vectors) = (matrix.clone(), vectors.len(), Arc::new(vectors));
         let unit = move |at: usize| Rows::MatrixProduct {
             matrix: matrix.clone(),
-            shares,
             rows: at * ROWS..size.min((at + 1) * ROWS),
             vectors: vectors.clone(),
         };
