@@ -32,6 +32,14 @@ pub trait Executor {
     /// Runs one unit.
     fn run(&self, unit: Unit, genotypes: &Arc<Genotypes>) -> impl Future<Output = Result<Outcome>>;
 
+    /// Does a part of a unit's work, on another thread if it has any that share this one's memory.
+    fn compute<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> impl Future<Output = Result<T>> {
+        async { Ok(work()) }
+    }
+
     /// What the units ran on.
     fn device(&self) -> Device;
 }

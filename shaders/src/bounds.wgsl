@@ -78,6 +78,22 @@ fn pearson(pair: Pair, line: vec2f) -> bool {
     return !(scaled < (line.x + line.y * occupied(pair)) * pair.sum * (pair.size - pair.sum));
 }
 
+fn null_deviance(pair: Pair, least: f32) -> bool {
+    let others = pair.size - pair.sum;
+    let shrinkage = 0.5 / max(min(pair.sum, others), 0.5);
+    let excess = pair.sums * pair.size - pair.sizes * pair.sum;
+    let shrunk = pair.sizes - Cells(abs(excess[0]), abs(excess[1]), abs(excess[2])) * shrinkage;
+    let half = at_least(pair.sizes, 1.0) * 0.5;
+    let divisor = Cells(max(shrunk[0], half[0]), max(shrunk[1], half[1]), max(shrunk[2], half[2]));
+    return !(total(over(times(excess, excess), divisor)) < pair.sum * others * least);
+}
+
+// The screen's line at the interaction's degrees of freedom.
+fn least_deviance(pair: Pair, line: vec2f) -> f32 {
+    let df = (present(row_totals(pair.sizes)) - 1.0) * (present(column_totals(pair.sizes)) - 1.0);
+    return line.x + line.y * df;
+}
+
 // The terms of the factor that makes `odds` fit better: its numerator's and its denominator's.
 struct Correction {
     above: Cells,
@@ -99,7 +115,10 @@ fn deviance(pair: Pair, odds: Cells) -> f32 {
 }
 
 fn genotypic_deviance(pair: Pair, line: vec2f) -> bool {
-    let df = (present(row_totals(pair.sizes)) - 1.0) * (present(column_totals(pair.sizes)) - 1.0);
+    let least = least_deviance(pair, line);
+    if !null_deviance(pair, least) {
+        return false;
+    }
     var odds = ALL_ONES;
     for (var attempt = 0; attempt < 3; attempt++) {
         let rows = correction(pair, odds);
@@ -107,7 +126,7 @@ fn genotypic_deviance(pair: Pair, line: vec2f) -> bool {
         let columns = correction(pair, odds);
         let factors = (column_totals(columns.above) + 0.05) / (column_totals(columns.below) + 0.05);
         odds = times(odds, by_column(factors));
-        if deviance(pair, odds) < line.x + line.y * df {
+        if deviance(pair, odds) < least {
             return false;
         }
     }
@@ -121,6 +140,9 @@ fn powers(slope: f32, copies: vec3f) -> vec3f {
 }
 
 fn allelic_deviance(pair: Pair, line: vec2f) -> bool {
+    if !null_deviance(pair, line.x) {
+        return false;
+    }
     let x = centred(pair, by_row(pair.row_copies));
     let y = centred(pair, by_column(pair.column_copies));
     let xx = inner(pair, x, x);
@@ -177,16 +199,16 @@ fn product(pair: Pair, line: vec2f) -> bool {
     return f_ratio(pair, along * along / max(inner(pair, own, own), DEGENERATE), 1.0, line);
 }
 
-// `screen` is a kind of bound, numbered as the engine's `Bound` is, and its threshold's line.
-fn passes(pair: Pair, screen: vec4f) -> bool {
+// Bounds are numbered as the engine's `Bound` is.
+fn passes(pair: Pair, bound: u32, line: vec2f) -> bool {
     var passed = true;
-    switch u32(screen.x) {
-        case 0u: { passed = pearson(pair, screen.yz); }
-        case 1u: { passed = genotypic_deviance(pair, screen.yz); }
-        case 2u: { passed = allelic_deviance(pair, screen.yz); }
-        case 3u: { passed = between_cells(pair, screen.yz); }
-        case 4u: { passed = beyond_main_effects(pair, screen.yz); }
-        case 5u: { passed = product(pair, screen.yz); }
+    switch bound {
+        case 0u: { passed = pearson(pair, line); }
+        case 1u: { passed = genotypic_deviance(pair, line); }
+        case 2u: { passed = allelic_deviance(pair, line); }
+        case 3u: { passed = between_cells(pair, line); }
+        case 4u: { passed = beyond_main_effects(pair, line); }
+        case 5u: { passed = product(pair, line); }
         default: {}
     }
     return passed;

@@ -6,7 +6,7 @@ struct Shape {
     // How many slots are counted: the two rarer genotypes, and perhaps missing calls.
     slots: u32,
     columns: u32,
-    // The words in one plane of a panel's row, at 32 columns each. Always even.
+    // The words in one plane of a panel's row, at 32 columns each. A power of two.
     column_words: u32,
     // The rows to work on, among those that have lists.
     first_row: u32,
@@ -24,11 +24,11 @@ struct Shape {
     partition_strata: u32,
     // The traits that the strata make up.
     views: u32,
-    screen_count: u32,
     // Of a quantitative trait: its sum of squares, and the slack of its rounding.
     total_squares: f32,
     slack: f32,
-    // Each is a kind of bound, and the base and the slope of its threshold.
+    padding: u32,
+    // Each starts with the base and the slope of its threshold.
     screens: array<vec4f, 4>,
 }
 
@@ -55,14 +55,23 @@ fn list_count() -> u32 {
     return shape.strata * shape.slots;
 }
 
-// The words in a panel's row: a plane for each counted slot.
+// The words in a panel's row: a plane for each counted slot, padded to whole vectors.
 fn panel_stride() -> u32 {
-    return shape.slots * shape.column_words;
+    return (shape.slots * shape.column_words + 3u) & ~3u;
 }
 
-// Where the 32 counts of one word of the panel start, in units of 16 words. Word k of the 16
-// holds the count of bit k in its low half, and that of bit k + 16 in its high half.
-fn counts_place(segment: u32, list: u32, row: u32, word: u32) -> u32 {
-    return ((segment * list_count() + list) * shape.rows + row) * panel_stride() + word;
+// The first of the panel's columns that a row is paired with.
+fn first_partner(row: u32) -> u32 {
+    let in_tile = shape.first_partner + shape.diagonal * (shape.first_row + row);
+    return max(in_tile, shape.first_column) - shape.first_column;
 }
 
+// The most entries whose counts fit 12 bits. A longer list is counted in segments.
+const SEGMENT = 4080u;
+
+// The word where the counts of one segment start. They are 16 rows, each laid out like a panel's.
+// Word w of row k has the counts of two bits of the panel's word w: bit k in its low half, and
+// bit k + 16 in its high half. So neighbours write neighbouring words, and read them too.
+fn counts_place(segment: u32, list: u32, row: u32) -> u32 {
+    return ((segment * list_count() + list) * shape.rows + row) * 16u * panel_stride();
+}

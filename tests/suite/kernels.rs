@@ -1,6 +1,6 @@
 //! Both kernels against a sample-by-sample count.
 
-use interloci::drivers::{Gpu, GpuLimits};
+use interloci::drivers::{Gpu, GpuLimits, Threads, WithGpu};
 use interloci::options::{PairOptions, Rules};
 use interloci::simulate::Simulation;
 use interloci_tests::studies::{Plain, Shape};
@@ -103,6 +103,31 @@ fn counts_pass_65535() {
     plain.calls[2] = (0..300_001).map(|sample| (sample % 5 / 2) as u8).collect();
     plain.calls[3] = plain.calls[2].clone();
     check(&plain, Rules::Default, 1.0, open_gpu(GpuLimits::default()).as_ref());
+}
+
+#[test]
+fn segments_of_lists_meet_at_their_edges() {
+    let gpu = open_gpu(GpuLimits::default());
+    let mut plain = Shape { case_share: 0.9, ..Shape::new(8, 20_000) }.draw();
+    // Each SNP's carriers are the first so many cases, so one cell holds a whole list.
+    let lengths = [4064, 4079, 4080, 4081, 4096, 8159, 8160, 8161];
+    for (calls, length) in plain.calls.iter_mut().zip(lengths) {
+        calls.fill(0);
+        let cases = calls.iter_mut().zip(&plain.classes).filter(|(_, class)| **class == Some(1));
+        cases.take(length).for_each(|(call, _)| *call = 1);
+    }
+    check(&plain, Rules::Default, 1.0, gpu.as_ref());
+}
+
+#[test]
+fn threads_share_the_rescoring_of_a_flood() {
+    let Some(gpu) = &open_gpu(GpuLimits::default()) else { return };
+    let study = Shape { missing_calls: 0.02, ..Shape::new(300, 200) }.draw().study();
+    let cpu = &Threads::new(Some(3)).unwrap();
+    let executor = WithGpu { gpus: std::slice::from_ref(gpu), cpu };
+    let found = run_on(&executor, &study, scan_request(up_to(0.5)));
+    assert_eq!(gpu.fault(), None);
+    assert!(found.pairs.len() > 5000 && found == scan(&study, up_to(0.5)));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Whether to use a GPU, and which.
 
 use super::Analysis;
-use crate::drivers::{Adapter, AdapterKind, Executor, Gpu, GpuLimits, WithGpu};
+use crate::drivers::{Adapter, Executor, Gpu, GpuLimits, WithGpu};
 use crate::options::{Backend, Correction, Request, ScanOptions};
 use crate::simulate::Simulation;
 use crate::study::Trait;
@@ -24,8 +24,8 @@ impl Analysis {
         cpu: &impl Executor,
         seconds: impl Fn() -> f64,
     ) -> Result<Vec<Gpu>> {
-        let is_long =
-            work(self) > SECONDS_WORTH_A_GPU * CORE_SPEED * f64::from(cpu.device().threads);
+        let threads = cpu.device().threads;
+        let is_long = work(self) > SECONDS_WORTH_A_GPU * CORE_SPEED * f64::from(threads);
         let (is_demanded, mut gpus) = (backend == Backend::Gpu, Vec::new());
         if !(is_demanded || backend == Backend::Auto && is_long) {
             return Ok(gpus);
@@ -46,15 +46,18 @@ impl Analysis {
             };
             // This also makes the driver finish compiling the shaders.
             compare(&gpu, cpu, [96, 1000], &seconds).await?;
-            // The race is too short for a large card to show its speed.
-            let handicap = if adapter.kind() == AdapterKind::Discrete { 4.0 } else { 1.0 };
-            let is_slow =
-                !is_demanded && compare(&gpu, cpu, [8192, 4096], &seconds).await? >= handicap;
+            let is_slow = !is_demanded && compare(&gpu, cpu, race(threads), &seconds).await? >= 1.0;
             // One that failed stays, unused, so that the report tells of it.
             gpus.extend((!is_slow || gpu.fault().is_some()).then_some(gpu));
         }
         if is_demanded && gpus.is_empty() { Err(fault) } else { Ok(gpus) }
     }
+}
+
+/// The SNPs and samples of a study that takes any CPU about as long: enough for a GPU to show its
+/// speed, in a small part of the time that is at stake.
+fn race(threads: u32) -> [u32; 2] {
+    [(4096.0 * f64::from(threads).sqrt()) as u32, 4096]
 }
 
 /// In pair·samples of a plain case/control scan.

@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
+use futures_util::stream::{FuturesUnordered, StreamExt};
+
 use super::{Device, Executor};
 use crate::Result;
 use crate::options::Backend;
-use crate::scan::gpu::Gpu;
+use crate::scan::gpu::{Gpu, GpuHit};
 use crate::scan::scoring::{PairScan, Pairs, Scoring};
-use crate::scan::tile::{Survivor, Tile};
+use crate::scan::tally::Tally;
+use crate::scan::tile::Tile;
 use crate::study::Genotypes;
 use crate::work::{Outcome, Task, Unit};
 
 /// While one tile's hits are read and rescored, these keep the GPU's queue full.
 const TILES_IN_FLIGHT: usize = 4;
+/// Fewer hits than this would not repay waking another thread.
+const FEWEST_HITS_SHARED: usize = 64;
 
 /// Sends pair scans to any number of GPUs. If one fails, the CPU redoes its units, and it is not
 /// used again.
@@ -23,18 +28,50 @@ pub struct WithGpu<'a, E> {
     pub cpu: &'a E,
 }
 
-impl<E> WithGpu<'_, E> {
+impl<E: Executor> WithGpu<'_, E> {
     fn sound(&self) -> impl Iterator<Item = &Gpu> {
         self.gpus.iter().filter(|gpu| gpu.fault().is_none())
     }
 
     /// The GPU that has least to do, if the unit is one for a GPU.
-    fn for_gpu<'a>(&self, unit: &'a Unit) -> Option<(&Gpu, &'a Tile, &'a Scoring)> {
-        let PairScan { pairs: Pairs::Tile(tile), scoring } = PairScan::of(unit)? else {
-            return None;
-        };
-        Some((self.sound().min_by_key(|gpu| gpu.tiles_under_way())?, tile, scoring))
+    fn for_gpu(&self, unit: &Unit) -> Option<&Gpu> {
+        tile_of(unit)?;
+        self.sound().min_by_key(|gpu| gpu.tiles_under_way())
     }
+
+    /// Scans a tile on a GPU, and rescores its hits on the CPU's threads. `None` if either fails.
+    async fn scan(&self, gpu: &Gpu, unit: &Arc<Unit>, genotypes: &Arc<Genotypes>) -> Option<Tally> {
+        let (tile, scoring) = tile_of(unit)?;
+        let (mut tally, threads) = (scoring.empty_tally(), self.cpu.device().threads as usize);
+        let share = |hits: &[GpuHit]| {
+            let (hits, unit, genotypes) = (hits.to_vec(), unit.clone(), genotypes.clone());
+            self.cpu.compute(move || rescored(&hits, &unit, &genotypes))
+        };
+        let rescore = async |hits: Vec<GpuHit>| {
+            let size = hits.len().div_ceil(threads).max(FEWEST_HITS_SHARED);
+            let mut shares: FuturesUnordered<_> = hits.chunks(size).map(share).collect();
+            while let Some(share) = shares.next().await {
+                tally.merge(share?);
+            }
+            Ok(())
+        };
+        gpu.scan(tile, &scoring.design, &scoring.screens, &**genotypes, rescore).await.ok()?;
+        Some(tally.compacted())
+    }
+}
+
+fn tile_of(unit: &Unit) -> Option<(&Tile, &Scoring)> {
+    let PairScan { pairs: Pairs::Tile(tile), scoring } = PairScan::of(unit)? else { return None };
+    Some((tile, scoring))
+}
+
+fn rescored(hits: &[GpuHit], unit: &Unit, genotypes: &Genotypes) -> Tally {
+    let (tile, scoring) = tile_of(unit).expect("only a tile has hits");
+    let mut tally = scoring.empty_tally();
+    for hit in hits {
+        scoring.rescore(&hit.survivor(tile), genotypes, &mut tally);
+    }
+    tally.compacted()
 }
 
 impl<E: Executor> Executor for WithGpu<'_, E> {
@@ -46,19 +83,13 @@ impl<E: Executor> Executor for WithGpu<'_, E> {
     }
 
     async fn run(&self, unit: Unit, genotypes: &Arc<Genotypes>) -> Result<Outcome> {
-        if let Some((gpu, tile, scoring)) = self.for_gpu(&unit) {
-            let mut tally = scoring.empty_tally();
-            let mut rescore =
-                |survivor: &Survivor| scoring.rescore(survivor, &**genotypes, &mut tally);
-            if gpu
-                .scan(tile, &scoring.design, &scoring.screens, &**genotypes, &mut rescore)
-                .await
-                .is_ok()
-            {
-                return Ok(PairScan::wrap(tally.compacted()));
-            }
+        let unit = Arc::new(unit);
+        if let Some(gpu) = self.for_gpu(&unit)
+            && let Some(tally) = self.scan(gpu, &unit, genotypes).await
+        {
+            return Ok(PairScan::wrap(tally));
         }
-        self.cpu.run(unit, genotypes).await
+        self.cpu.run(Arc::unwrap_or_clone(unit), genotypes).await
     }
 
     fn device(&self) -> Device {

@@ -55,12 +55,19 @@ impl Executor for Threads {
     }
 
     async fn run(&self, unit: Unit, genotypes: &Arc<Genotypes>) -> Result<Outcome> {
-        let (sender, outcome) = oneshot::channel();
         let genotypes = genotypes.clone();
+        self.compute(move || unit.run(&*genotypes)).await
+    }
+
+    async fn compute<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let (sender, outcome) = oneshot::channel();
         self.0.spawn_fifo(move || {
             // Nobody listens once the job is cancelled.
             if !sender.is_canceled() {
-                let _ = sender.send(unit.run(&*genotypes));
+                let _ = sender.send(work());
             }
         });
         outcome.await.map_err(|_| Error::Device("a thread stopped before its work was done".into()))

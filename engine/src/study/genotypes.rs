@@ -182,7 +182,7 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// Copies out the calls of `variants`, to be sent to a worker or a GPU.
+    /// Copies out the calls of `variants`, to be sent to a worker.
     pub fn pack(source: &dyn GenotypeSource, variants: impl IntoIterator<Item = u32>) -> Vec<u64> {
         let planes: Vec<&[u64]> = variants
             .into_iter()

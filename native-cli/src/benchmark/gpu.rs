@@ -5,15 +5,22 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use interloci::drivers::{Adapter, Executor, GpuLimits, Threads, WithGpu};
 use interloci::methods::Results;
-use interloci::options::{PairTest, ScanOptions};
+use interloci::options::ScanOptions;
 use interloci::report::thousands;
 use interloci::simulate::Simulation;
 use interloci::{Analysis, Request};
 
 use crate::say;
 
-/// Samples, and the share of missing calls.
-const CASES: [(u32, f64); 4] = [(1_600, 0.0), (5_000, 0.0), (5_000, 0.01), (50_000, 0.0)];
+/// Samples, the share of missing calls, and whether the trait is quantitative.
+const CASES: [(u32, f64, bool); 6] = [
+    (1_600, 0.0, false),
+    (5_000, 0.0, false),
+    (5_000, 0.01, false),
+    (50_000, 0.0, false),
+    (5_000, 0.0, true),
+    (5_000, 0.01, true),
+];
 /// A study is doubled, which makes it four times the work, until it takes this long.
 const LONG_ENOUGH_SECONDS: f64 = 1.5;
 const MOST_CALLS: u64 = 4_000_000_000;
@@ -26,10 +33,15 @@ pub fn time(cpu: &Threads, any_adapter: bool) -> Result<()> {
     let gpu = pollster::block_on(adapter.open(GpuLimits::default()))?;
     let executor = WithGpu { gpus: std::slice::from_ref(&gpu), cpu };
     say(&format!("The pair scan on {}, from genotypes in memory to rescored hits.", gpu.name()))?;
-    say("\n   SNPs  samples  missing  seconds  pair·samples/s")?;
-    for (samples, missing) in CASES {
+    say("\n   SNPs  samples  missing         trait  seconds  pair·samples/s")?;
+    for (samples, missing, is_quantitative) in CASES {
         let snps = if adapter.is_hardware() { 8192 } else { 512 };
-        let mut simulation = Simulation { snps, samples, missing, ..Simulation::default() };
+        let model = if is_quantitative {
+            vec!["noise".parse().map_err(anyhow::Error::msg)?]
+        } else {
+            Vec::new()
+        };
+        let mut simulation = Simulation { model, snps, samples, missing, ..Simulation::default() };
         let (found, mut seconds) = scan(&simulation, &executor)?;
         ensure!(found == scan(&simulation, cpu)?.0, "the GPU's results differ from the CPU's");
         while seconds < LONG_ENOUGH_SECONDS
@@ -40,10 +52,11 @@ pub fn time(cpu: &Threads, any_adapter: bool) -> Result<()> {
         }
         ensure!(gpu.fault().is_none(), "the GPU failed: {}", gpu.fault().unwrap_or_default());
         say(&format!(
-            "{:>7} {:>8} {:>7.1}% {seconds:>8.2} {:>15.2e}",
+            "{:>7} {:>8} {:>7.1}% {:>13} {seconds:>8.2} {:>15.2e}",
             thousands(simulation.snps),
             thousands(samples),
             100.0 * missing,
+            if is_quantitative { "quantitative" } else { "case/control" },
             pair_samples(&simulation) / seconds,
         ))?;
     }
@@ -52,8 +65,7 @@ pub fn time(cpu: &Threads, any_adapter: bool) -> Result<()> {
 
 /// The findings, and the seconds that the stage of pairs took.
 fn scan(simulation: &Simulation, executor: &impl Executor) -> Result<(Results, f64)> {
-    let request =
-        Request::Scan(ScanOptions { test: vec![PairTest::Association], ..ScanOptions::default() });
+    let request = Request::Scan(ScanOptions::default());
     let analysis = Analysis::new(request, simulation.generate(1)?.0)?;
     let (mut start, mut longest) = (Instant::now(), 0.0_f64);
     let report = pollster::block_on(analysis.run_on(executor, |progress| {

@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use super::Gpu;
 use super::batch::Scratch;
+use super::cache::Cache;
 use super::context::Context;
+use super::plan::SHELF_BYTES;
 use crate::{Error, Result};
 
 /// What kind of device an adapter is, from the likely fastest to the slowest.
@@ -123,7 +125,12 @@ impl Adapter {
                 AdapterKind::Unspecified | AdapterKind::Integrated => 1 << 35,
                 AdapterKind::Software => 1 << 31,
             },
-            pages: RefCell::default(),
+            pages: RefCell::new(Cache::new(SHELF_BYTES)),
+            // No interface tells how much memory there is, so this much is asked of any card.
+            strips: RefCell::new(Cache::new(match self.kind() {
+                AdapterKind::Discrete => 512 << 20,
+                _ => 128 << 20,
+            })),
             scans: Rc::default(),
             scratch: RefCell::new(Scratch::new(limits)),
         })

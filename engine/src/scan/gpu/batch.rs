@@ -3,27 +3,30 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use wgpu::{Buffer, CommandEncoder};
+use wgpu::Buffer;
 
 use super::context::Context;
 use super::layout::{GpuHit, Shape, hit_bytes};
 use super::page::Page;
+use super::passes::{Dispatch, Pass};
 use super::plan::Plan;
 use super::strip::Strip;
 use super::{Gpu, GpuLimits};
 use crate::Result;
-use crate::scan::tile::{Survivor, Survivors, Tile};
+use crate::scan::tile::{Tile, runs_from_end};
 
 /// Every submission copies its whole hit buffer back, so that must not grow large.
 const MOST_HIT_BYTES: u64 = 16 << 20;
 
 /// Buffers that all batches share: the queue runs each submission before the next.
 pub struct Scratch {
+    entries: Option<Buffer>,
     counts: Option<Buffer>,
     hits: Option<Buffer>,
     /// The room for hits that the next submission gets. It follows what the last one needed.
     room: u64,
     room_range: [u64; 2],
+    binding_bytes: u64,
 }
 
 impl Scratch {
@@ -31,14 +34,27 @@ impl Scratch {
         let most =
             limits.binding_bytes.min(MOST_HIT_BYTES).saturating_sub(4) / size_of::<GpuHit>() as u64;
         let least = u64::from(limits.hits).min(most).max(1);
-        Self { counts: None, hits: None, room: least, room_range: [least, most.max(least)] }
+        Self {
+            entries: None,
+            counts: None,
+            hits: None,
+            room: least,
+            room_range: [least, most.max(least)],
+            binding_bytes: limits.binding_bytes,
+        }
     }
 
-    fn buffers(&mut self, context: &Context, count_bytes: u64) -> [Buffer; 2] {
-        self.counts.take_if(|counts| counts.size() < count_bytes).inspect(Buffer::destroy);
+    fn buffers(&mut self, context: &Context, list_bytes: u64, count_bytes: u64) -> [Buffer; 3] {
+        // Rows have ever more carriers, so a buffer that only just fits would not last.
+        let at_least = |held: &mut Option<Buffer>, bytes: u64| {
+            held.take_if(|buffer| buffer.size() < bytes).inspect(Buffer::destroy);
+            let ample = bytes.next_power_of_two().min(self.binding_bytes).max(bytes);
+            held.get_or_insert_with(|| context.zeroed(ample)).clone()
+        };
         self.hits.take_if(|hits| hits.size() != hit_bytes(self.room)).inspect(Buffer::destroy);
         [
-            self.counts.get_or_insert_with(|| context.zeroed(count_bytes)).clone(),
+            at_least(&mut self.entries, list_bytes),
+            at_least(&mut self.counts, count_bytes),
             self.hits.get_or_insert_with(|| context.zeroed(hit_bytes(self.room))).clone(),
         ]
     }
@@ -55,8 +71,11 @@ impl Scratch {
 pub struct Batch<'a> {
     pub plan: &'a Plan<'a>,
     pub strata: &'a Buffer,
+    pub masks: &'a Buffer,
     pub tile: &'a Tile,
     pub strip: &'a Strip,
+    /// The strip's place among the tile's rows.
+    pub first_row: usize,
     /// Among the strip's rows.
     pub rows: Range<usize>,
     /// Each with its place among the tile's columns.
@@ -65,18 +84,21 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     /// Runs the batch. One whose hits overflow is redone with more room, or else in halves.
-    pub async fn run(self, gpu: &Gpu, survivors: &mut Survivors<'_>) -> Result<()> {
+    pub async fn run(
+        self,
+        gpu: &Gpu,
+        survivors: &mut impl AsyncFnMut(Vec<GpuHit>) -> Result<()>,
+    ) -> Result<()> {
         let mut pending = vec![(self, None)];
         while let Some((batch, known_hits)) = pending.pop() {
             if let Some(hits) = known_hits {
                 gpu.scratch.borrow_mut().adapt_to(hits);
             }
-            let (encoder, hit_buffer) = batch.encode(gpu);
-            let words = gpu.context.submit_and_read(encoder, &hit_buffer).await?;
+            let words = batch.submit(gpu).await?;
             let (count, hits) = (words[0], bytemuck::cast_slice::<_, GpuHit>(&words[1..]));
             let can_fit = gpu.scratch.borrow_mut().adapt_to(count.into());
             match hits.get(..count as usize) {
-                Some(hits) => batch.hand_over(gpu, hits, survivors)?,
+                Some(hits) => survivors(batch.placed(gpu, hits)?).await?,
                 None if can_fit && known_hits.is_none() => {
                     pending.push((batch, Some(count.into())))
                 }
@@ -91,69 +113,62 @@ impl Batch<'_> {
         Ok(())
     }
 
-    fn encode(&self, gpu: &Gpu) -> (CommandEncoder, Buffer) {
-        let (context, strip, rows) = (&gpu.context, self.strip, self.rows.len() as u32);
-        let shape = |span: &Range<usize>| Shape {
+    /// Gives the number of hits, and then as many as there was room for.
+    async fn submit(&self, gpu: &Gpu) -> Result<Vec<u32>> {
+        let Self { plan, strip, strata, masks, .. } = *self;
+        let whole = Shape {
             first_row: self.rows.start as u32,
-            rows,
-            first_column: span.start as u32,
-            first_partner: self.tile.first_column(strip.first_row) as u32,
-            ..self.plan.shape.with_columns(span.len())
+            rows: self.rows.len() as u32,
+            segments: strip.segments,
+            first_partner: self.tile.first_column(self.first_row) as u32,
+            ..plan.shape
         };
-        let widest =
-            self.pages.iter().map(|(_, span)| shape(span).count_bytes()).max().unwrap_or(0);
-        let [counts, hits] = gpu.scratch.borrow_mut().buffers(context, widest * u64::from(rows));
-        let mut encoder = context.encoder();
-        encoder.clear_buffer(&hits, 0, Some(4));
+        let height = plan.band_height(&whole);
+        let count_bytes = whole.count_bytes() * height as u64;
+        let [entries, counts, hits] =
+            &gpu.scratch.borrow_mut().buffers(&gpu.context, strip.list_bytes, count_bytes);
+        let buffers = vec![&strip.codes, &strip.calls, masks, &strip.starts, entries];
+        let mut dispatches = vec![Dispatch { pass: Pass::Lists, shape: whole, buffers }];
         for (page, span) in self.pages {
-            let shape = shape(span);
-            let groups = [
-                rows.div_ceil(8),
-                shape.panel_stride().div_ceil(64),
-                shape.segments * shape.lists(),
-            ];
-            let buffers = [&strip.starts, &strip.entries, &page.panel, &counts];
-            context.dispatch(&mut encoder, &context.count, shape, &buffers, groups);
-            let groups = [shape.columns.div_ceil(64), rows.div_ceil(4), shape.views];
-            context.dispatch(
-                &mut encoder,
-                &context.screen,
-                shape,
-                &[&strip.totals, &page.totals, self.strata, &counts, &hits],
-                groups,
-            );
+            for band in runs_from_end(self.rows.clone(), height) {
+                let shape = Shape {
+                    first_row: band.start as u32,
+                    rows: band.len() as u32,
+                    first_column: span.start as u32,
+                    columns: span.len() as u32,
+                    ..whole
+                };
+                let buffers = vec![&strip.starts, entries, &page.panel, counts];
+                dispatches.push(Dispatch { pass: Pass::Count, shape, buffers });
+                let buffers =
+                    vec![&strip.totals, &page.totals, strata, &strip.starts, counts, hits];
+                dispatches.push(Dispatch { pass: Pass::screen(plan, &shape), shape, buffers });
+            }
         }
-        (encoder, hits)
+        gpu.context.submit_and_read(&dispatches, hits).await
     }
 
-    fn hand_over(&self, gpu: &Gpu, hits: &[GpuHit], survivors: &mut Survivors) -> Result<()> {
-        let rows = &self.tile.rows[self.strip.first_row..];
-        for hit in hits {
-            let pair = rows
-                .get(hit.row as usize)
-                .zip(self.tile.columns.get(hit.column as usize))
-                .filter(|_| hit.view < self.plan.shape.views);
-            let (row, column) =
-                pair.ok_or_else(|| gpu.context.fail("it named a pair outside its tile"))?;
-            survivors(&Survivor {
-                row,
-                column,
-                view: hit.view as usize,
-                screens: hit.screens as u8,
-                cells: hit.cells,
-            });
+    /// The hits with their rows' places in the tile.
+    fn placed(&self, gpu: &Gpu, hits: &[GpuHit]) -> Result<Vec<GpuHit>> {
+        let is_within = |hit: &GpuHit| {
+            self.rows.contains(&(hit.row as usize))
+                && (hit.column as usize) < self.tile.columns.len()
+                && hit.view < self.plan.shape.views
+        };
+        if !hits.iter().all(is_within) {
+            return Err(gpu.context.fail("it named a pair outside its tile"));
         }
-        Ok(())
+        Ok(hits.iter().map(|&hit| GpuHit { row: hit.row + self.first_row as u32, ..hit }).collect())
     }
 
     fn halves(&self) -> Option<[Self; 2]> {
         let middle = self.rows.start + self.rows.len() / 2;
-        if self.pages.len() > 1 {
-            let halves: [_; 2] = self.pages.split_at(self.pages.len() / 2).into();
-            Some(halves.map(|pages| Self { pages, ..self.clone() }))
-        } else {
+        if self.rows.len() > 1 {
             let halves = [self.rows.start..middle, middle..self.rows.end];
-            (self.rows.len() > 1).then(|| halves.map(|rows| Self { rows, ..self.clone() }))
+            Some(halves.map(|rows| Self { rows, ..self.clone() }))
+        } else {
+            let halves: [_; 2] = self.pages.split_at(self.pages.len() / 2).into();
+            (self.pages.len() > 1).then(|| halves.map(|pages| Self { pages, ..self.clone() }))
         }
     }
 }

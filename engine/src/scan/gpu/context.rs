@@ -1,22 +1,25 @@
 //! A device and its queue: buffers, dispatches, and reading back.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use futures_channel::oneshot;
-use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePipeline};
+use wgpu::{Buffer, BufferSize, BufferUsages, CommandEncoder};
 
 use super::layout::Shape;
+use super::passes::{Dispatch, Pipelines};
+use crate::scan::tile::Snp;
+use crate::study::GenotypeSource;
 use crate::{Error, Result};
+
+/// Any device can bind uniforms at the multiples of this.
+const UNIFORM_STEP: usize = 256;
 
 pub struct Context {
     pub device: wgpu::Device,
     queue: wgpu::Queue,
-    pub panel: ComputePipeline,
-    pub lists: ComputePipeline,
-    pub count: ComputePipeline,
-    pub screen: ComputePipeline,
+    pipelines: RefCell<Pipelines>,
     /// The workgroups that the device has finished, and those that it has been given.
     finished: Buffer,
     dispatched: Cell<u32>,
@@ -35,23 +38,8 @@ impl Context {
         device.set_device_lost_callback(move |_, why| {
             drop(on_loss.set(format!("the device was lost {why}").trim().to_owned()))
         });
-        let pipeline = |source: &str| {
-            let source = wgpu::ShaderSource::Wgsl(source.into());
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: None,
-                layout: None,
-                module: &device
-                    .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            })
-        };
         Self {
-            panel: pipeline(interloci_shaders::PANEL),
-            lists: pipeline(interloci_shaders::LISTS),
-            count: pipeline(interloci_shaders::COUNT),
-            screen: pipeline(interloci_shaders::SCREEN),
+            pipelines: RefCell::default(),
             finished: buffer(&device, 4, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
             dispatched: Cell::new(0),
             fault,
@@ -85,65 +73,84 @@ impl Context {
         self.filled(bytemuck::cast_slice(items), BufferUsages::STORAGE)
     }
 
+    /// A storage buffer of each SNP's low plane and then its high plane, of `words` words each.
+    pub fn upload_calls(&self, snps: &[Snp], words: usize, source: &dyn GenotypeSource) -> Buffer {
+        let size = (16 * words * snps.len()) as u64;
+        let buffer = buffer(&self.device, size, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        // A device that refuses has reported a fault.
+        if let Some(mut view) =
+            BufferSize::new(size).and_then(|size| self.queue.write_buffer_with(&buffer, 0, size))
+        {
+            let calls = snps.iter().map(|snp| source.calls(snp.variant));
+            for (at, plane) in calls.flat_map(|calls| [calls.low, calls.high]).enumerate() {
+                view.slice(8 * words * at..8 * words * (at + 1))
+                    .copy_from_slice(bytemuck::cast_slice(plane));
+            }
+        }
+        buffer
+    }
+
     fn filled(&self, bytes: &[u8], usage: BufferUsages) -> Buffer {
         let buffer = buffer(&self.device, bytes.len() as u64, usage | BufferUsages::COPY_DST);
         self.queue.write_buffer(&buffer, 0, bytes);
         buffer
     }
 
-    /// Starts a submission. It must be submitted before another is started.
-    pub fn encoder(&self) -> CommandEncoder {
-        self.device.create_command_encoder(&Default::default())
-    }
-
-    /// Adds a pass, with `buffers` bound after those of `common.wgsl`.
-    pub fn dispatch(
-        &self,
-        encoder: &mut CommandEncoder,
-        pipeline: &ComputePipeline,
-        shape: Shape,
-        buffers: &[&Buffer],
-        [x, y, z]: [u32; 3],
-    ) {
-        let shape = self.filled(bytemuck::bytes_of(&shape), BufferUsages::UNIFORM);
-        let bound = [&shape, &self.finished].into_iter().chain(buffers.iter().copied());
-        let entries: Vec<_> = (0..)
-            .zip(bound)
-            .map(|(binding, buffer)| wgpu::BindGroupEntry {
-                binding,
-                resource: buffer.as_entire_binding(),
-            })
-            .collect();
-        let layout = &pipeline.get_bind_group_layout(0);
-        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
-        });
+    /// Adds the dispatches. The encoder must be submitted before any other is given some.
+    fn encode(&self, encoder: &mut CommandEncoder, dispatches: &[Dispatch]) {
+        let mut shapes = vec![0; UNIFORM_STEP * dispatches.len()];
+        for (place, dispatch) in shapes.chunks_mut(UNIFORM_STEP).zip(dispatches) {
+            place[..size_of::<Shape>()].copy_from_slice(bytemuck::bytes_of(&dispatch.shape));
+        }
+        let shapes = self.filled(&shapes, BufferUsages::UNIFORM);
+        let mut pipelines = self.pipelines.borrow_mut();
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(x, y, z);
-        self.dispatched.set(self.dispatched.get().wrapping_add(x * y * z));
+        for (offset, dispatch) in (0..).step_by(UNIFORM_STEP).zip(dispatches) {
+            let size = BufferSize::new(size_of::<Shape>() as u64);
+            let shape = wgpu::BufferBinding { buffer: &shapes, offset, size };
+            let others = [&self.finished].into_iter().chain(dispatch.buffers.iter().copied());
+            let bound = [shape].into_iter().chain(others.map(Buffer::as_entire_buffer_binding));
+            let entries: Vec<_> = (0..)
+                .zip(bound.map(wgpu::BindingResource::Buffer))
+                .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+                .collect();
+            let pipeline = pipelines.get(&self.device, &dispatch.pass);
+            let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &pipeline.get_bind_group_layout(0),
+                entries: &entries,
+            });
+            let [x, y, z] = dispatch.pass.workgroups(&dispatch.shape);
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(x, y, z);
+            self.dispatched.set(self.dispatched.get().wrapping_add(x * y * z));
+        }
     }
 
-    pub fn submit(&self, encoder: CommandEncoder) -> Option<wgpu::SubmissionIndex> {
-        self.queue.submit([encoder.finish()])
+    pub fn submit(&self, dispatches: &[Dispatch]) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        self.encode(&mut encoder, dispatches);
+        self.queue.submit([encoder.finish()]);
     }
 
-    /// Submits, and gives the words that `source` then holds. Fails unless every workgroup
-    /// submitted so far ran to its end.
+    /// Zeroes the first word of `output`, submits, and gives the words that it then holds. Fails
+    /// unless every workgroup submitted so far ran to its end.
     pub async fn submit_and_read(
         &self,
-        mut encoder: CommandEncoder,
-        source: &Buffer,
+        dispatches: &[Dispatch<'_>],
+        output: &Buffer,
     ) -> Result<Vec<u32>> {
-        let size = source.size();
+        let size = output.size();
         let staging =
             buffer(&self.device, size + 4, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, size);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(output, 0, Some(4));
+        self.encode(&mut encoder, dispatches);
+        encoder.copy_buffer_to_buffer(output, 0, &staging, 0, size);
         encoder.copy_buffer_to_buffer(&self.finished, 0, &staging, size, 4);
-        let (_submission, dispatched) = (self.submit(encoder), self.dispatched.get());
+        let _submission = self.queue.submit([encoder.finish()]);
+        let dispatched = self.dispatched.get();
 
         let (sender, mapped) = oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));

@@ -3,13 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::scan::design::{Design, Role, Totals};
-use crate::scan::tile::Snp;
+use crate::scan::tile::{Snp, Survivor, Tile};
 use crate::study::GenotypeSource;
 
 /// A list is padded to a multiple of this many entries.
 pub const LIST_PADDING: u32 = 16;
 /// A list is counted in segments of this many entries.
-pub const SEGMENT: u32 = 65_520;
+pub const SEGMENT: u32 = 4080;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -27,17 +27,13 @@ pub struct Shape {
     pub strata: u32,
     pub partition_strata: u32,
     pub views: u32,
-    pub screen_count: u32,
     pub total_squares: f32,
     pub slack: f32,
+    pub padding: u32,
     pub screens: [[f32; 4]; 4],
 }
 
 impl Shape {
-    pub fn with_columns(self, columns: usize) -> Self {
-        Self { columns: columns as u32, column_words: 2 * columns.div_ceil(64) as u32, ..self }
-    }
-
     /// The lists of each row.
     pub fn lists(&self) -> u32 {
         self.strata * self.slots
@@ -45,7 +41,7 @@ impl Shape {
 
     /// The words in a panel's row.
     pub fn panel_stride(&self) -> u32 {
-        self.slots * self.column_words
+        (self.slots * self.column_words).next_multiple_of(4)
     }
 
     pub fn panel_bytes(&self) -> u64 {
@@ -100,6 +96,19 @@ pub struct GpuHit {
     pub cells: [[f32; 9]; 2],
 }
 
+impl GpuHit {
+    /// Its row and its column must be places in the tile.
+    pub fn survivor<'a>(&self, tile: &'a Tile) -> Survivor<'a> {
+        Survivor {
+            row: &tile.rows[self.row as usize],
+            column: &tile.columns[self.column as usize],
+            view: self.view as usize,
+            screens: self.screens as u8,
+            cells: self.cells,
+        }
+    }
+}
+
 /// The bytes of a buffer with room for `hits` hits, after their count.
 pub fn hit_bytes(hits: u64) -> u64 {
     4 + hits * size_of::<GpuHit>() as u64
@@ -140,8 +149,8 @@ mod tests {
         assert_eq!(
             in_shader("Shape"),
             on_host!(Shape: sample_words, slots, columns, column_words, first_row, rows, segments,
-                first_column, first_partner, diagonal, strata, partition_strata, views, screen_count,
-                total_squares, slack, screens)
+                first_column, first_partner, diagonal, strata, partition_strata, views,
+                total_squares, slack, padding, screens)
         );
     }
 }

@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use super::GpuLimits;
 use super::layout::{LIST_PADDING, SEGMENT, Shape, hit_bytes};
-use super::page::CACHE_BYTES;
-use crate::scan::design::Design;
+use super::passes::COUNT_HEIGHT;
+use crate::scan::design::{Design, Totals};
 use crate::scan::screen::Screen;
 use crate::scan::tile::Tile;
 
+/// The most bytes of panels that a tile uses at once, and that are kept.
+pub const SHELF_BYTES: u64 = 256 << 20;
+
 pub struct Plan<'a> {
     pub design: &'a Arc<Design>,
+    pub screens: &'a [Screen],
     /// What all of the tile's dispatches share.
     pub shape: Shape,
     /// The columns in a page.
@@ -19,7 +23,9 @@ pub struct Plan<'a> {
     pub shelf_width: usize,
     /// The rows in a strip.
     pub strip_height: usize,
-    pub pages_per_batch: usize,
+    /// The pairs in a submission.
+    batch_pairs: u64,
+    binding_bytes: u64,
 }
 
 impl<'a> Plan<'a> {
@@ -27,7 +33,7 @@ impl<'a> Plan<'a> {
     pub fn new(
         tile: &Tile,
         design: &'a Arc<Design>,
-        screens: &[Screen],
+        screens: &'a [Screen],
         limits: GpuLimits,
         submission_work: u64,
     ) -> Option<Self> {
@@ -45,47 +51,66 @@ impl<'a> Plan<'a> {
             strata: design.strata.len() as u32,
             partition_strata: design.partition as u32,
             views: design.views() as u32,
-            screen_count: screens.len() as u32,
             total_squares,
             slack,
             ..Shape::default()
         };
         for (place, screen) in shape.screens.iter_mut().zip(screens) {
-            *place = [f32::from(screen.bound as u8), screen.base, screen.slope, 0.0];
+            *place = [screen.base, screen.slope, 0.0, 0.0];
         }
         // Every pair of one row may be a hit.
         let fits = |page: &Shape| {
             let largest = page
                 .panel_bytes()
                 .max(page.count_bytes())
-                .max(hit_bytes((page.columns * page.views).into()));
+                .max(hit_bytes((32 * page.column_words * page.views).into()));
             largest <= limits.binding_bytes
         };
-        let page = (6..=12).rev().map(|power| shape.with_columns(1 << power)).find(fits)?;
+        let widest = tile.columns.len().div_ceil(32).next_power_of_two().min(128);
+        let page = |power: u32| Shape { column_words: 1 << power, ..shape };
+        let shape = (0..=widest.ilog2()).rev().map(page).find(fits)?;
 
         let samples = 32 * u64::from(shape.sample_words);
         // A sample is in one stratum of the partition, and at worst in all the others.
         let most_visits = u64::from(1 + shape.strata - shape.partition_strata);
         let most_carriers = u64::from(tile.rows.iter().map(|snp| snp.carriers()).max()?);
         let most_entries = most_carriers * most_visits + u64::from(shape.lists() * LIST_PADDING);
-        let row_bytes = page.count_bytes().max(4 * most_entries).max(samples / 4);
+        let row_bytes = (4 * most_entries)
+            .max(samples / 4)
+            .max(size_of::<Totals>() as u64 * u64::from(shape.views));
         if row_bytes > limits.binding_bytes {
             return None;
         }
         // Screening a pair costs about as much as counting it in a thousand samples.
-        let row_work = u64::from(page.columns)
-            * ((samples as f64 * design.visits()) as u64 + 1000 * u64::from(shape.views));
-        let height = (limits.binding_bytes / row_bytes)
-            .min(submission_work / row_work)
-            .clamp(1, tile.rows.len() as u64);
-        let page_width = page.columns as usize;
+        let pair_work = (samples as f64 * design.visits()) as u64 + 1000 * u64::from(shape.views);
+        let page_width = 32 * shape.column_words as usize;
         Some(Self {
             design,
+            screens,
             shape,
             page_width,
-            shelf_width: page_width * (CACHE_BYTES / page.panel_bytes()).clamp(1, 512) as usize,
-            strip_height: tile.rows.len().div_ceil(tile.rows.len().div_ceil(height as usize)),
-            pages_per_batch: (submission_work / (row_work * height)).clamp(1, 64) as usize,
+            shelf_width: page_width * (SHELF_BYTES / shape.panel_bytes()).clamp(1, 512) as usize,
+            strip_height: even_height(tile.rows.len(), limits.binding_bytes / row_bytes),
+            batch_pairs: submission_work / pair_work,
+            binding_bytes: limits.binding_bytes,
         })
     }
+
+    /// How many of `rows` rows to submit together against so many columns.
+    pub fn batch_height(&self, rows: usize, columns: usize) -> usize {
+        even_height(rows, self.batch_pairs / columns as u64)
+    }
+
+    /// How many of a shape's rows to count in one dispatch.
+    pub fn band_height(&self, shape: &Shape) -> usize {
+        even_height(shape.rows as usize, self.binding_bytes / shape.count_bytes())
+    }
+}
+
+/// A height of at most `most` that cuts `rows` into runs of about one size, and if it can, into
+/// whole workgroups.
+fn even_height(rows: usize, most: u64) -> usize {
+    let most = most.clamp(1, u32::MAX.into()) as usize;
+    let step = if most < COUNT_HEIGHT as usize { 1 } else { COUNT_HEIGHT as usize };
+    rows.div_ceil(rows.div_ceil(most - most % step)).next_multiple_of(step)
 }

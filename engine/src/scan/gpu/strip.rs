@@ -1,71 +1,62 @@
 //! Rows on the device.
 
-use std::ops::Range;
-
 use wgpu::Buffer;
 
+use super::cache::Resident;
 use super::context::Context;
-use super::layout::{LIST_PADDING, codes, totals};
+use super::layout::{LIST_PADDING, SEGMENT, codes, totals};
 use super::plan::Plan;
-use crate::scan::tile::Tile;
-use crate::study::{Excerpt, GenotypeSource};
+use crate::scan::tile::Snp;
+use crate::study::GenotypeSource;
 
-/// A run of rows, as lists of their carriers.
+/// A run of rows, with all that their lists are made from. The lists are several times larger, and
+/// quick to make, so they are not kept.
 pub struct Strip {
-    /// Its place among the tile's rows.
-    pub first_row: usize,
+    pub codes: Buffer,
+    pub calls: Buffer,
     pub totals: Buffer,
     pub starts: Buffer,
-    pub entries: Buffer,
+    /// The bytes of all its lists.
+    pub list_bytes: u64,
+    /// The segments of its longest list.
+    pub segments: u32,
 }
 
 impl Strip {
-    pub fn load(
-        context: &Context,
-        plan: &Plan,
-        tile: &Tile,
-        rows: Range<usize>,
-        source: &dyn GenotypeSource,
-    ) -> Self {
-        let (first_row, rows, slots) = (rows.start, &tile.rows[rows], plan.shape.slots);
-        let (mut starts, mut end) = (vec![0], 0);
+    pub fn load(context: &Context, plan: &Plan, rows: &[Snp], source: &dyn GenotypeSource) -> Self {
+        let (mut starts, mut end, mut longest) = (vec![0], 0, 1);
         for snp in rows {
             for stratum in &plan.design.strata {
                 let sizes = source.calls(snp.variant).count_codes(&stratum.mask);
-                for &code in &snp.codes[1..=slots as usize] {
-                    end += sizes[usize::from(code)].next_multiple_of(LIST_PADDING);
+                for &code in &snp.codes[1..=plan.shape.slots as usize] {
+                    let size = sizes[usize::from(code)].next_multiple_of(LIST_PADDING);
+                    (end, longest) = (end + size, size.max(longest));
                     starts.push(end);
                 }
             }
         }
-        let codes = context.upload(&codes(rows));
-        let calls = context.upload(&Excerpt::pack(source, rows.iter().map(|snp| snp.variant)));
-        let masks: Vec<_> = plan.design.strata.iter().map(|stratum| &stratum.mask[..]).collect();
-        let masks = context.upload(&masks.concat());
-        let starts = context.upload(&starts);
-        let entries = context.zeroed(4 * u64::from(end.max(LIST_PADDING)));
-        let mut encoder = context.encoder();
-        let buffers = [&codes, &calls, &masks, &starts, &entries];
-        context.dispatch(
-            &mut encoder,
-            &context.lists,
-            plan.shape,
-            &buffers,
-            [rows.len() as u32, plan.shape.lists(), 1],
-        );
-        context.submit(encoder);
-        calls.destroy();
         Self {
-            first_row,
+            codes: context.upload(&codes(rows)),
+            calls: context.upload_calls(rows, plan.design.words(), source),
             totals: context.upload(&totals(rows, plan.design, source)),
-            starts,
-            entries,
+            starts: context.upload(&starts),
+            list_bytes: 4 * u64::from(end.max(LIST_PADDING)),
+            segments: longest.div_ceil(SEGMENT),
         }
+    }
+}
+
+impl Resident for Strip {
+    /// Each run of columns meets all the rows before it.
+    const RECURS: bool = true;
+
+    fn bytes(&self) -> u64 {
+        [&self.codes, &self.calls, &self.totals, &self.starts].map(Buffer::size).iter().sum()
     }
 }
 
 impl Drop for Strip {
     fn drop(&mut self) {
-        self.entries.destroy();
+        self.calls.destroy();
     }
 }
