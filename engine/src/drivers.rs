@@ -73,7 +73,8 @@ impl Device {
 pub struct Progress {
     /// What the stage does.
     pub stage: String,
-    /// The share of its work that is done, from 0 to 1. A stage starts with exactly 0.
+    /// The share of its work that is done, from 0 to 1. A stage starts with exactly 0. The fit of a
+    /// null model can only guess at its share, and may end well before 1.
     pub fraction: f64,
     /// The name of the device in use.
     pub device: String,
@@ -128,7 +129,10 @@ async fn run_units<T>(
             device: executor.device().name,
         });
     };
-    report(0.0);
+    // A later step of a fit goes on from where the one before it ended.
+    if stage.progress(0.0) == 0.0 {
+        report(0.0);
+    }
     let cost = |index: usize| stage.costs()[index] + 1.0;
     let (total, mut done) = (units.iter().copied().map(cost).sum::<f64>(), 0.0);
     let mut waiting = units.iter().map(|&index| (index, stage.unit(index))).peekable();

@@ -9,7 +9,7 @@ pub mod truths;
 
 use interloci::drivers::{Adapter, Executor, Gpu, GpuLimits, Inline, WithGpu};
 use interloci::methods::{Findings, Results};
-use interloci::options::{PairOptions, PairTest, ScanOptions, TwoLombOptions};
+use interloci::options::{Adjust, PairOptions, PairTest, ScanOptions, TwoLombOptions};
 use interloci::study::{Study, Trait};
 use interloci::{Analysis, Request};
 use statrs::distribution::{Binomial, DiscreteCDF};
@@ -67,6 +67,11 @@ pub fn assert_at_most_5_percent(what: &str, count: usize, studies: u64) {
 /// Lists every pair with a p-value up to `p`.
 pub fn up_to(p: f64) -> PairOptions {
     PairOptions { report_p: Some(p), top: u32::MAX, ..PairOptions::default() }
+}
+
+/// The same options with `--adjust none`, whose numbers a plain count, PLINK or R can give.
+pub fn unadjusted(options: PairOptions) -> PairOptions {
+    PairOptions { adjustment: Adjust::None.into(), ..options }
 }
 
 pub fn run_on(executor: &impl Executor, study: &Study, request: Request) -> Findings {

@@ -10,7 +10,9 @@ use interloci::{Analysis, Request};
 use interloci_tests::cohorts::{Rng, carries_causes};
 use interloci_tests::programs::public_data;
 use interloci_tests::truths::{ON_REAL_GENOTYPES, SIMULATED, Truth};
-use interloci_tests::{at_most_5_percent, scan_with, testing, tests_of, two_lomb};
+use interloci_tests::{
+    assert_at_most_5_percent, at_most_5_percent, scan_with, testing, tests_of, two_lomb,
+};
 use rand::SeedableRng;
 use rayon::prelude::*;
 
@@ -143,6 +145,17 @@ fn check_each(truths: &[Truth], size: [usize; 2], errors: fn(&Study, u64) -> Err
         failures.extend(too_many.map(|(method, _)| format!("{method} on {}", truth.0)));
     }
     assert!(failures.is_empty(), "{failures:?}");
+}
+
+/// Some 400 studies or more for each method, which is what it takes to tell 10% from 5%.
+#[test]
+fn small_cohorts_of_all_kinds_seldom_give_a_false_finding() {
+    for (studies, errors) in [(68, of_pairs as fn(&Study, u64) -> Errors), (31, of_models)] {
+        for (method, (count, of)) in count(&SIMULATED, [80, 400], studies, errors) {
+            assert!(of >= 400);
+            assert_at_most_5_percent(method, count, of);
+        }
+    }
 }
 
 #[test]

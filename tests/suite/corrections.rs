@@ -10,7 +10,7 @@ use interloci_tests::programs::{Folder, number};
 use interloci_tests::studies::{Plain, Shape, normal, with_causes};
 use interloci_tests::{
     assert_close, naive, on_gpu, open_gpu, run_on, scan, scan_with, skipped, testing, two_lomb,
-    up_to,
+    unadjusted, up_to,
 };
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
@@ -26,7 +26,7 @@ fn fdr_is_rs_p_adjust() {
         return;
     }
     let folder = Folder::with(&Shape::new(60, 300).draw().study());
-    folder.interloci("scan study --test association --correction fdr --report-p 1");
+    folder.interloci("scan study --test association --correction fdr --report-p 1 --adjust none");
     folder
         .write("adjust.R", "cat(p.adjust(read.delim('interloci.pairs.tsv')$p, 'BH'), sep = '\n')");
     let (pairs, adjusted) =
@@ -58,7 +58,8 @@ fn fdr_is_exact_where_it_cannot_hold_every_p_value() {
         p.sort_by(f64::total_cmp);
         let ratio = |at: usize| p[at] * p.len() as f64 / (at + 1) as f64;
         let accepted = (0..p.len()).rfind(|&at| ratio(at) <= 0.05).unwrap() + 1;
-        let findings = scan(&plain.study(), PairOptions { top: 300, ..by(Correction::Fdr) });
+        let findings =
+            scan(&plain.study(), unadjusted(PairOptions { top: 300, ..by(Correction::Fdr) }));
         assert!(accepted > fewest, "{accepted}");
         assert_eq!(findings.scans[0].significant, accepted as u64);
         for pair in findings.pairs.iter().filter(|pair| pair.significant).step_by(20) {
@@ -158,26 +159,34 @@ fn permutation_stops_when_the_answer_is_clear_and_is_the_same_on_the_gpu() {
 }
 
 #[test]
-fn permutation_holds_categories_fixed_and_refuses_numeric_covariates() {
+fn permutation_finds_a_pair_beside_a_category_or_a_number() {
     let (study, _) = with_causes(&[Model::Pure2], 30, 1);
-    let with = |covariate| {
-        Plain::of(&study).with(Phenotype {
-            covariates: vec![("x".into(), covariate)],
-            ..study.phenotype().clone()
-        })
-    };
-    let options = testing(&[PairTest::Association], by(Correction::Permutation));
-    let by_site = with(Covariate::Categorical((0..1600).map(|at| Some(at % 3)).collect()));
-    assert!(scan_with(&by_site, options.clone()).found);
+    let sites = Covariate::Categorical((0..1600).map(|at| Some(at % 3)).collect());
+    let ages = Covariate::Numeric((0..1600).map(|at| Some(f64::from(at % 50))).collect());
+    for covariate in [sites, ages] {
+        let covariates = vec![("x".into(), covariate)];
+        let study = Plain::of(&study).with(Phenotype { covariates, ..study.phenotype().clone() });
+        assert!(
+            scan_with(&study, testing(&[PairTest::Association], by(Correction::Permutation))).found
+        );
+    }
+}
 
-    let by_age = with(Covariate::Numeric((0..1600).map(|at| Some(f64::from(at % 50))).collect()));
-    let analysis = interloci::Analysis::new(Request::Scan(options), by_age).unwrap();
-    assert!(
-        pollster::block_on(analysis.run_on(&Inline, drop))
-            .unwrap_err()
-            .to_string()
-            .contains("numeric covariate")
-    );
+#[test]
+fn permutation_holds_its_level_beside_a_numeric_covariate_that_follows_the_snps() {
+    use interloci_tests::cohorts::{Cohort, UNRELATED, by_log_odds, sum};
+    use rayon::prelude::*;
+    let is_found = |&seed: &u64| {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let cohort = Cohort::draw(rng, [6, 300], UNRELATED);
+        let weight = sum([cohort.additive(rng, 2, 2.0), cohort.noise(rng, 2.0)]);
+        let study = cohort.with_covariate(&weight).diagnosed(&by_log_odds(rng, weight.clone()));
+        let options = PairOptions { permutations: Some(19), seed, ..by(Correction::Permutation) };
+        scan_with(&study, testing(&[PairTest::Interaction], options)).found
+    };
+    let count = (1..=400).into_par_iter().filter(is_found).count();
+    interloci_tests::assert_at_most_5_percent("permutation", count, 400);
+    assert!(count >= 5);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use interloci::study::{Excerpt, Study};
 use interloci::work::{Job, Journal, Outcome, Step, Unit};
 use interloci::{Analysis, Request};
 use interloci_tests::studies::with_causes;
-use interloci_tests::{on_gpu, open_gpu, run_on};
+use interloci_tests::{on_gpu, open_gpu, run_on, unadjusted};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
@@ -108,7 +108,9 @@ fn progress_rises_from_0_to_1_in_each_stage() {
     );
     for pair in seen.windows(2) {
         let (before, after) = (pair[0].fraction, pair[1].fraction);
-        assert!(if after == 0.0 { before == 0.0 || before > 0.999_999 } else { after > before });
+        // A fit does not know how many steps it will take.
+        let has_ended = before > 0.999_999 || pair[0].stage == "Fitting the null model";
+        assert!(if after == 0.0 { before == 0.0 || has_ended } else { after > before });
     }
 }
 
@@ -162,6 +164,10 @@ fn several_gpus_share_the_work_and_one_of_them_may_be_lost() {
 #[test]
 fn a_journal_from_any_moment_of_a_run_that_loses_its_gpu_spares_its_units() {
     let Some(gpu) = &open_gpu(GpuLimits::default()) else { return };
+    // A null model is saved as a whole, and not unit by unit.
+    let request =
+        Request::TwoLomb(TwoLombOptions { pairs: unadjusted(Default::default()), rounds: None });
+    let analysis = || Analysis::new(request.clone(), study()).unwrap();
     let (mut job, mut journals) = (analysis().job(), Vec::new());
     let journal = job.resume(1, Journal::default());
     let note = |_| {
@@ -172,7 +178,7 @@ fn a_journal_from_any_moment_of_a_run_that_loses_its_gpu_spares_its_units() {
     };
     let whole = pollster::block_on(drive(job, &on_gpu(gpu), note)).unwrap();
     assert!(gpu.fault().is_some());
-    assert!(whole == Results::Pairs(expected().into()));
+    assert!(whole == Results::Pairs(run_on(&Inline, &study(), request.clone()).into()));
 
     let with_work = journals.into_iter().map(|journal| {
         let (mut job, saved, mut run) = (analysis().job(), journal.units(), 0);

@@ -307,15 +307,16 @@ fn components_remove_the_inflation_from_ancestry() {
         folder.interloci(&format!("scan study {flags}"));
         folder.json("interloci.json")["singleInflation"]["lambda"].as_f64().unwrap()
     };
-    assert!(lambda("") > 1.5);
-    assert_close(lambda("--pcs 2"), 1.0, 0.15);
+    assert!(lambda("--adjust none") > 1.5);
+    assert_close(lambda("--adjust none --pcs 2"), 1.0, 0.15);
+    assert_close(lambda(""), 1.0, 0.15);
 }
 
 #[test]
 fn qc_removes_the_snps_that_a_scan_sets_aside() {
     let folder = Folder::with(&Shape::new(200, 300).draw().study());
     folder.interloci("qc study --marginal-p 0.05 --out qc");
-    folder.interloci("scan study --marginal-p 0.05");
+    folder.interloci("scan study --marginal-p 0.05 --adjust none");
     let set_aside =
         folder.table("interloci.single.tsv").into_iter().filter(|row| row["set_aside"] == "1");
     let removed: Vec<_> =

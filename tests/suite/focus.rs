@@ -68,7 +68,7 @@ fn a_focused_scan_is_the_full_scan_filtered() {
 fn listed_pairs_are_replicated_with_the_first_cohorts_alleles() {
     let mut plain = plain();
     let first = Folder::with(&plain.study());
-    first.interloci(&format!("{EVERY_PAIR} --top 300"));
+    first.interloci(&format!("{EVERY_PAIR} --top 300 --adjust none"));
 
     // In the second cohort snp1's minor allele is the major one, because of samples that have no
     // other call. snp2 is on the other strand, and snp3 is another variant.
@@ -87,7 +87,7 @@ fn listed_pairs_are_replicated_with_the_first_cohorts_alleles() {
     second.write("first.tsv", first.read("interloci.pairs.tsv"));
     assert!(
         second
-            .interloci("scan study --test regression --pairs first.tsv")
+            .interloci("scan study --test regression --pairs first.tsv --adjust none")
             .contains("other alleles in the study, and so not tested: snp3.")
     );
     let mut expected = first.table("interloci.pairs.tsv");

@@ -4,12 +4,12 @@ use interloci::drivers::{Gpu, GpuLimits, Threads, WithGpu};
 use interloci::options::{PairOptions, Rules};
 use interloci::simulate::Simulation;
 use interloci_tests::studies::{Plain, Shape};
-use interloci_tests::{naive, on_gpu, open_gpu, run_on, scan, scan_request, up_to};
+use interloci_tests::{naive, on_gpu, open_gpu, run_on, scan, scan_request, unadjusted, up_to};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
 
 fn check(plain: &Plain, rules: Rules, p: f64, gpu: Option<&Gpu>) {
-    let (study, options) = (plain.study(), PairOptions { rules, ..up_to(p) });
+    let (study, options) = (plain.study(), unadjusted(PairOptions { rules, ..up_to(p) }));
     let findings = scan(&study, options.clone());
     naive::assert_lists(&findings, plain, rules, p);
     if let Some(gpu) = gpu {
@@ -159,7 +159,7 @@ fn a_study_wider_than_a_tile_has_each_pair_once() {
     let mut plain = Plain::of(&simulation.generate(1).unwrap().0);
     plain.calls[7] = plain.classes.iter().map(|class| class.unwrap() as u8).collect();
     let study = plain.study();
-    let findings = scan(&study, up_to(1e-30));
+    let findings = scan(&study, unadjusted(up_to(1e-30)));
     let mut partners: Vec<_> =
         findings.pairs.iter().flat_map(|pair| [&pair.snp1, &pair.snp2]).collect();
     partners.sort();

@@ -40,7 +40,8 @@ fn the_best_hundred_are_listed_even_where_the_test_is_conservative() {
 #[test]
 fn marginal_pairs_count_the_same_whether_or_not_they_are_listed() {
     let folder = Folder::with(&with_strong_snp().study());
-    for correction in ["bonferroni", "fdr"] {
+    // By default such pairs are no discoveries, and FDR does not count them.
+    for correction in ["bonferroni", "fdr --adjust none"] {
         let counts = |listing: &str| {
             let tests = "--test association,compositional";
             folder.interloci(&format!("scan study {tests} --correction {correction}{listing}"));

@@ -17,42 +17,63 @@ fn shares(arguments: &str, column: &str) -> BTreeMap<String, f64> {
         .collect()
 }
 
-fn check_rates(size: &str, [nulls, planted]: [u64; 2], forest: &str) {
-    let studies = [
-        (
-            format!("--methods cart,c50,logic,{forest},mdr"),
-            "--vary cases=40,400",
-            "--model M27 --heritability 0.15",
-        ),
-        (
-            format!("--methods cart,c50:split-at=median,logic,{forest},mdr:split-at=median"),
-            "--model noise",
-            "--model 2snp-strong --samples 2500",
-        ),
-    ];
-    for (methods, null, cause) in studies {
-        for (what, share) in
-            shares(&format!("{methods} {size} --samples 800 {null} --replicates {nulls}"), "found")
-        {
-            assert_at_most_5_percent(&what, (share * nulls as f64).round() as usize, nulls);
+/// The five models, with these options for each.
+fn methods(is_measured: bool, [cart, c50, logic, forest, mdr]: [&str; 5]) -> String {
+    let split = if is_measured { ":split-at=median" } else { "" };
+    format!("--methods cart{cart},c50{c50}{split},logic{logic},forest{forest},mdr{mdr}{split}")
+}
+
+fn check_noise(size: &str, studies: u64, options: [&str; 5]) {
+    for (is_measured, null) in [(false, "--vary cases=40,400"), (true, "--model noise")] {
+        let arguments = format!(
+            "{} {size} --samples 800 {null} --replicates {studies}",
+            methods(is_measured, options)
+        );
+        for (what, share) in shares(&arguments, "found") {
+            assert_at_most_5_percent(&what, (share * studies as f64).round() as usize, studies);
         }
-        let samples = if cause.contains("samples") { "" } else { "--samples 800" };
-        for (what, share) in shares(
-            &format!("{methods} {size} {samples} {cause} --replicates {planted}"),
-            "power_all",
-        ) {
+    }
+}
+
+fn check_power(size: &str, studies: u64, options: [&str; 5]) {
+    let causes = [
+        (false, "--model M27 --heritability 0.15 --samples 800"),
+        (true, "--model 2snp-strong --samples 2500"),
+    ];
+    for (is_measured, cause) in causes {
+        let arguments =
+            format!("{} {size} {cause} --replicates {studies}", methods(is_measured, options));
+        for (what, share) in shares(&arguments, "power_all") {
             assert!(share >= 0.9, "{what}: {share}");
         }
     }
 }
 
+/// The fewest permutations that can reach the level, of small models.
+const BRIEF: [&str; 5] = [
+    ":permutations=19:folds=0",
+    ":permutations=19",
+    ":permutations=19:folds=0:steps=300:leaves=3",
+    ":permutations=19:trees=5",
+    ":permutations=19:max-order=2",
+];
+
 #[test]
-fn noise_is_seldom_a_finding_and_a_strong_pair_is_found() {
-    check_rates("--snps 20", [20, 2], "forest:trees=30");
+fn noise_is_seldom_a_finding() {
+    check_noise("--snps 10", 400, BRIEF);
+}
+
+#[test]
+fn a_strong_pair_is_found() {
+    let mut options = BRIEF;
+    (options[2], options[3]) = (":permutations=19:folds=0:steps=5000", ":permutations=19:trees=30");
+    check_power("--snps 20", 20, options);
 }
 
 #[test]
 #[ignore = "long"]
 fn error_rates_and_power_hold_in_many_studies() {
-    check_rates("--snps 100", [200, 30], "forest:trees=100");
+    let options = ["", "", "", ":trees=100", ""];
+    check_noise("--snps 100", 200, options);
+    check_power("--snps 100", 30, options);
 }

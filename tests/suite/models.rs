@@ -88,7 +88,7 @@ fn a_forest_has_the_error_and_the_leading_snps_of_ranger() {
                 if model.contains("snps") { "" } else { " --snps 400" }
             ),
         );
-        folder.interloci("forest s.bed --permutations 0 --transform none");
+        folder.interloci("forest s.bed --permutations 0 --transform none --adjust none");
         let theirs = r(
             &folder,
             &format!(

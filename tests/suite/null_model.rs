@@ -5,7 +5,7 @@ use std::fmt::Write;
 use interloci::Request;
 use interloci::drivers::{GpuLimits, Threads};
 use interloci::methods::{Check, Findings, Pair, Verdict};
-use interloci::options::{Adjust, Correction, PairOptions, PairTest};
+use interloci::options::{Correction, PairOptions, PairTest};
 use interloci::study::Study;
 use interloci_tests::cohorts::{
     ADMIXED, Cohort, Descent, Rng, TWO_ANCESTRIES, UNRELATED, by_log_odds, highest, sum,
@@ -13,7 +13,8 @@ use interloci_tests::cohorts::{
 use interloci_tests::programs::{Folder, number};
 use interloci_tests::studies::normal;
 use interloci_tests::{
-    assert_close, on_gpu, open_gpu, run_on, scan_with, skipped, testing, tests_of, up_to,
+    assert_close, on_gpu, open_gpu, run_on, scan_with, skipped, testing, tests_of, unadjusted,
+    up_to,
 };
 use rand::{RngExt, SeedableRng};
 
@@ -121,7 +122,8 @@ fn the_statistics_are_those_of_a_dense_computation_in_r() {
     if skipped("r") || skipped("plink") {
         return;
     }
-    let (cohort, values) = sibships([400, 720], 0.3, 0.4);
+    // With this many families no component of ancestry stands out.
+    let (cohort, values) = sibships([500, 900], 0.1, 0.4);
     let folder = folder_of(&cohort, &values);
     folder.plink("--bfile study --recode A --out study");
     for (name, binary) in [("y", "FALSE"), ("ill", "TRUE")] {
@@ -214,7 +216,7 @@ fn a_narrowed_analysis_has_the_null_model_of_the_whole_input() {
         );
     }
     assert_eq!(first("pair study snp1 snp2"), whole);
-    assert!((first("scan study --adjust none").0 - whole.0).abs() > 0.1 * whole.0);
+    assert!((first("pair study snp1 snp2 --adjust none").0 - whole.0).abs() > 0.1 * whole.0);
 
     folder.interloci("qc study --extract some.txt --out few");
     assert!(folder.interloci("scan few").contains("cannot allow for ancestry or relatives"));
@@ -265,10 +267,6 @@ fn interactions(study: &Study, options: PairOptions) -> Findings {
     scan_with(study, testing(&[PairTest::Interaction], options))
 }
 
-fn unadjusted() -> PairOptions {
-    PairOptions { adjustment: Adjust::None.into(), ..PairOptions::default() }
-}
-
 #[test]
 fn each_mimic_is_named_by_the_check_that_catches_it() {
     let rng = &mut Rng::seed_from_u64(1);
@@ -296,7 +294,10 @@ fn each_mimic_is_named_by_the_check_that_catches_it() {
             Check::Covariate,
         ),
     ] {
-        assert!(named(&interactions(&study, unadjusted()), ["snp1", partner]).is_finding());
+        assert!(
+            named(&interactions(&study, unadjusted(PairOptions::default())), ["snp1", partner])
+                .is_finding()
+        );
         let findings = interactions(&study, up_to(1.0));
         let pair = named(&findings, ["snp1", partner]);
         assert!(!findings.found && !pair.significant && findings.scans[0].rejected > 0);

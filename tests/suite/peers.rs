@@ -17,7 +17,7 @@ fn scanned_plink_study() -> (Folder, HashMap<[String; 2], HashMap<String, String
     folder.write("model", "30 noise 0.03 0.6 1 1\n5 risk 0.2 0.5 1.5 3\n");
     let sizes = "--simulate-ncases 401 --simulate-ncontrols 702 --simulate-missing 0.02";
     folder.run(PLINK, &format!("--simulate model {sizes} --seed 1 --make-bed --out study"));
-    folder.interloci("scan study --test association --report-p 1");
+    folder.interloci("scan study --test association --report-p 1 --adjust none");
     let by_names = folder
         .table("interloci.pairs.tsv")
         .into_iter()
@@ -168,7 +168,7 @@ fn interaction_is_plinks_boost_on_every_pair_of_real_studies() {
             PLINK,
             &format!("--bfile {data}{source} --allow-no-sex {filter} --make-bed --out study"),
         );
-        folder.interloci("scan study --report-p 1");
+        folder.interloci("scan study --report-p 1 --adjust none");
         let ours: Vec<Pair> =
             serde_json::from_value(folder.json("interloci.json")["pairs"].take()).unwrap();
         let ours: HashMap<_, _> =

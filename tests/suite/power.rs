@@ -169,7 +169,8 @@ fn fisher(row: &Row, column: &str, paper: f64) -> f64 {
 }
 
 /// By Holm's method no cell differs if the least p-value is above 0.05 / cells.
-fn assert_like_the_paper(rows: &[Row]) {
+/// Gives the power of the default rules in each row.
+fn assert_like_the_paper(rows: &[Row]) -> Vec<f64> {
     let (published, usual): (Vec<_>, Vec<_>) =
         rows.iter().partition(|row| row["method"].contains("published"));
     let cells = published.iter().flat_map(|row| {
@@ -178,12 +179,18 @@ fn assert_like_the_paper(rows: &[Row]) {
     let least = cells.fold(1.0, f64::min);
     println!("least p {least} among {} cells", 2 * published.len());
     assert!(least > 0.05 / (2 * published.len()) as f64);
-    assert!(usual.iter().all(|row| number(row, "power_all") >= 0.95));
+    usual.iter().map(|row| number(row, "power_all")).collect()
 }
 
 #[test]
 fn a_few_replicates_of_table_2_agree_with_the_paper() {
-    assert_like_the_paper(&power(&Folder::default(), "2lomb-table2 --replicates 10"));
+    // Ten studies cannot show that a row's power is 0.95, but all the rows together can.
+    let usual = assert_like_the_paper(&power(&Folder::default(), "2lomb-table2 --replicates 10"));
+    assert!(
+        usual.len() >= 10 && usual.iter().sum::<f64>() >= 0.95 * usual.len() as f64,
+        "{usual:?}"
+    );
+    assert!(usual.iter().all(|&power| power >= 0.7), "{usual:?}");
 }
 
 #[test]
@@ -208,7 +215,8 @@ fn tables_2_and_3_agree_with_the_paper() {
     let largest = "model = 'pure2+pure2'\nratio = '1:3'\nsnps = 100000\nreplicates = 30\nmethods = ['2lomb:rules=published', '2lomb']\n\
         paper = { '2lomb:rules=published' = 0.13 }";
     folder.write("largest.toml", largest);
-    assert_like_the_paper(
+    let usual = assert_like_the_paper(
         &["2lomb-table2", "2lomb-table3", "largest.toml"].map(|name| power(&folder, name)).concat(),
     );
+    assert!(usual.iter().all(|&power| power >= 0.95));
 }

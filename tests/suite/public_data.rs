@@ -1,7 +1,7 @@
 //! Known answers on public data sets. They run where the `shared` folder is at hand.
 
 use interloci_tests::assert_close;
-use interloci_tests::programs::{Folder, number, public_data};
+use interloci_tests::programs::{Folder, Row, number, public_data};
 
 #[test]
 fn gametes_has_one_interacting_pair() {
@@ -24,7 +24,10 @@ fn gametes_has_one_interacting_pair() {
 fn the_mices_flood_of_hits_is_scanned_in_bounded_memory() {
     let Some(mice) = public_data("hs_mice/mice") else { return };
     let folder = Folder::default();
-    folder.interloci_within(200e6, &format!("scan {mice} --test association --threads 2 --quiet"));
+    folder.interloci_within(
+        200e6,
+        &format!("scan {mice} --test association --adjust none --threads 2 --quiet"),
+    );
 
     let pairs = folder.table("interloci.pairs.tsv");
     let pair =
@@ -46,9 +49,11 @@ fn the_mices_flood_of_hits_is_scanned_in_bounded_memory() {
 #[test]
 fn two_lomb_on_the_mice_stays_under_500_mb() {
     let Some(mice) = public_data("hs_mice") else { return };
-    for options in
-        ["", "--rules published", &format!("--pheno {mice}/coat.pheno --pheno-name chocolate")]
-    {
+    for options in [
+        "--adjust none",
+        "--rules published",
+        &format!("--pheno {mice}/coat.pheno --pheno-name chocolate --adjust none"),
+    ] {
         let folder = Folder::default();
         folder.interloci_within(500e6, &format!("2lomb {mice}/mice --threads 2 --quiet {options}"));
 
@@ -82,7 +87,17 @@ fn the_mices_coat_colours_show_both_kinds_of_epistasis() {
     assert!(leads.any(|lead| ["chr1", "chr2", "verdict"].map(|column| lead[column].as_str())
         == ["2", "4", "interaction"]));
 
-    folder.interloci(&format!("scan {mice}/mice --test compositional --top 2000"));
+    folder.interloci_within(
+        200e6,
+        &format!("scan {mice}/mice --test compositional --threads 2 --quiet"),
+    );
+    let lead = &folder.table("interloci.pairs.tsv")[0];
+    assert_eq!(
+        ["snp1", "chr2", "class", "verdict"].map(|column| lead[column].as_str()),
+        ["rs6300182", "4", "M3", "joint"]
+    );
+
+    folder.interloci(&format!("scan {mice}/mice --test compositional --top 2000 --adjust none"));
     let pairs = folder.table("interloci.pairs.tsv");
     let pair =
         pairs.iter().find(|pair| pair["snp1"] == "rs6300182" && pair["snp2"] == "jfTRP").unwrap();
@@ -95,4 +110,68 @@ fn the_mices_coat_colours_show_both_kinds_of_epistasis() {
     assert!(pairs.iter().all(
         |pair| pair["verdict"] != "linked" && !["M7", "M56"].contains(&pair["class"].as_str())
     ));
+}
+
+/// The significant pairs of a scan of one trait in a sheet.
+fn significant(study: &str, sheet: &str, more: &str) -> Vec<Row> {
+    let folder = Folder::default();
+    folder.interloci(&format!("scan {study} --pheno {sheet} --pheno-name {more}"));
+    folder
+        .table("interloci.pairs.tsv")
+        .into_iter()
+        .filter(|pair| pair["significant"] == "1")
+        .collect()
+}
+
+#[test]
+fn relatives_and_inbred_lines_give_no_flood_of_interactions() {
+    let Some(data) = public_data("") else { return };
+    assert!(
+        significant(&format!("{data}/hs_mice/mice"), &format!("{data}/hs_mice/quant.pheno"), "HDL")
+            .len()
+            <= 2
+    );
+    assert!(
+        significant(
+            &format!("{data}/maize/maize"),
+            &format!("{data}/maize/mdp_traits.txt"),
+            "dpoll --pcs 3"
+        )
+        .len()
+            <= 2
+    );
+}
+
+#[test]
+fn the_textbook_pair_of_arabidopsis_is_reported_as_one_of_scale() {
+    let Some(data) = public_data("arabidopsis") else { return };
+    let pairs = significant(
+        &format!("{data}/multitrait"),
+        &format!("{data}/traits.tsv"),
+        "X4.Methylsulfinylbutyl",
+    );
+    let is_it = |pair: &&Row| pair["snp1"] == "GH.250C" && pair["snp2"] == "GH.117C";
+    assert_eq!(pairs.iter().find(is_it).unwrap()["verdict"], "scale");
+}
+
+#[test]
+#[ignore = "long"]
+fn the_published_pairs_of_yeast_are_found() {
+    let Some(data) = public_data("yeast") else { return };
+    let folder = Folder::default();
+    folder.write("published", std::fs::read(format!("{data}/published_pairs.tsv")).unwrap());
+    let (published, mut count) = (folder.table("published"), 0);
+    for of_trait in published.chunk_by(|a, b| a["trait"] == b["trait"]) {
+        let pairs = significant(
+            &format!("{data}/yeast"),
+            &format!("{data}/traits.tsv"),
+            &of_trait[0]["trait"],
+        );
+        let is_found = |theirs: &&Row| {
+            pairs.iter().any(|ours| ["snp1", "snp2"].iter().all(|&snp| ours[snp] == theirs[snp]))
+        };
+        count += of_trait.iter().filter(is_found).count();
+    }
+    println!("{count} of {} published pairs are significant", published.len());
+    assert!(count >= 39);
 }

@@ -105,7 +105,7 @@ fn load(column: &str, covariates: &str) -> String {
 }
 
 const ADJUSTED: &str =
-    "--covar sheet.csv --covar-name site,age,smoker --report-p 1 --pheno sheet.csv";
+    "--covar sheet.csv --covar-name site,age,smoker --report-p 1 --adjust none --pheno sheet.csv";
 
 #[test]
 fn refits_with_covariates_are_rs_glm() {
@@ -160,10 +160,12 @@ fn quantitative_tests_are_rs_lm_with_and_without_covariates() {
     let scan = "scan study --test association,interaction,regression --pheno-name level";
     folder.interloci(&format!("{scan} --transform none {ADJUSTED}"));
     assert_like_r(&folder, &load("level", "'site', 'age', 'smoker'"));
-    folder.interloci(&format!("{scan} --transform none --pheno sheet.csv --report-p 1"));
+    folder.interloci(&format!(
+        "{scan} --transform none --pheno sheet.csv --report-p 1 --adjust none"
+    ));
     assert_like_r(&folder, &load("level", ""));
 
-    // By default: the ranks of the residuals, within each combination of categories.
+    // Without --transform none: the ranks of the residuals, within each combination of categories.
     folder.interloci(&format!("scan study --test association --pheno-name level {ADJUSTED}"));
     let ranked = "d <- d[!is.na(d$age), ]
                   d$y <- ave(resid(lm(y ~ site + age + smoker, d)), d$site, d$smoker,
@@ -182,7 +184,7 @@ fn the_sparse_tables_of_hyper_have_rs_lm() {
         "plink1.9",
         &format!("--bfile {hyper} --allow-no-sex --keep-allele-order --recode A --out hyper"),
     );
-    folder.interloci(&format!("scan {hyper} --test association,interaction,regression --transform none --report-p 1 --top 250"));
+    folder.interloci(&format!("scan {hyper} --test association,interaction,regression --transform none --adjust none --report-p 1 --top 250"));
     let load = "d <- read.table('hyper.raw', header = TRUE); d$y <- d$PHENOTYPE; binary <- FALSE; covariates <- c()
                 counted <- setNames(sub('.*_', '', names(d)), sub('_[^_]*$', '', names(d))); names(d) <- names(counted)";
     assert_like_r(&folder, load);
@@ -196,7 +198,7 @@ fn beside_plink(
     theirs: &str,
     output: &str,
 ) -> Vec<[Row; 2]> {
-    folder.interloci(&format!("scan {study} {ours} --report-p 1 --top 1000000"));
+    folder.interloci(&format!("scan {study} {ours} --adjust none --report-p 1 --top 1000000"));
     folder.run("plink1.9", &format!("--bfile {study} --allow-no-sex {theirs} --epi1 1"));
     let names = |row: &Row, columns: [&str; 2]| columns.map(|column| row[column].clone());
     let mut ours: std::collections::HashMap<_, _> = folder

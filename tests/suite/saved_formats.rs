@@ -27,20 +27,50 @@ fn version_1() -> Folder {
 }
 
 #[test]
-fn shards_of_version_1_merge_with_nothing_left_to_share() {
+fn shards_of_version_1_open_and_are_redone_if_their_statistics_have_changed() {
     for (name, command) in SHARDED {
         let folder = version_1();
-        folder.interloci(&format!("merge {name} --finish-within 0 --out merged"));
+        let limit = if name == "ld" { "0" } else { "inf" };
+        let merge = format!("merge {name} --finish-within {limit} --out merged");
+        let output = folder.command(interloci(), &merge).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{message}");
+        assert_eq!(message.contains("its work is done again"), name != "ld", "{name}: {message}");
         folder.interloci(&format!("{command} --out whole"));
         folder.assert_same_outputs("merged", "whole");
     }
 }
 
 #[test]
-fn a_checkpoint_of_version_1_is_resumed() {
+fn shards_of_version_1_under_the_published_rules_merge_with_nothing_left_to_share() {
+    let folder = version_1();
+    let output = folder
+        .command(interloci(), "merge published --finish-within 0 --out merged")
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+    folder.interloci("scan study --rules published --test compositional --out whole");
+    folder.assert_same_outputs("merged", "whole");
+}
+
+#[test]
+fn outdated_shards_can_be_sent_back_to_the_cluster() {
+    let (folder, (name, command)) = (version_1(), SHARDED[1]);
+    let merge = format!("merge {name} --finish-within 0 --out merged");
+    assert_eq!(folder.command(interloci(), &merge).output().unwrap().status.code(), Some(3));
+    for shard in 1..=2 {
+        folder.interloci(&format!("{command} --shard {shard}/2 --from merged.stage --out {name}"));
+    }
+    folder.interloci(&format!("merge {name} --out merged"));
+    folder.interloci(&format!("{command} --out whole"));
+    folder.assert_same_outputs("merged", "whole");
+}
+
+#[test]
+fn a_checkpoint_of_version_1_is_redone_with_a_message() {
     let folder = version_1();
     let output = folder.command(interloci(), "2lomb study --out run").output().unwrap();
-    assert!(output.stderr.starts_with(b"Resuming from run.checkpoint"));
+    assert!(output.stderr.starts_with(b"An earlier version of interloci wrote run.checkpoint"));
     folder.interloci("2lomb study --out whole");
     folder.assert_same_outputs("run", "whole");
 }

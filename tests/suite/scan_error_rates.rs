@@ -5,13 +5,15 @@ use interloci::options::{PairOptions, PairTest};
 use interloci::study::{Covariate, Phenotype, Study};
 use interloci_tests::programs::public_data;
 use interloci_tests::studies::{Plain, normal};
-use interloci_tests::{assert_at_most_5_percent, scan_with, testing, tests_of};
+use interloci_tests::{assert_at_most_5_percent, scan_with, testing, tests_of, unadjusted};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 type Rng = ChaCha8Rng;
+
+const STUDIES: u64 = 400;
 
 /// Independent SNPs of which the first two are common, and every `one_in`-th sample a case.
 fn genotypes(
@@ -33,8 +35,8 @@ fn copies(rng: &mut Rng, frequency: f64) -> u8 {
     u8::from(rng.random_bool(frequency)) + u8::from(rng.random_bool(frequency))
 }
 
-fn usual(rng: &mut Rng) -> Plain {
-    genotypes(rng, 100, 1000, 2, 0.05..0.5)
+fn usual(rng: &mut Rng, snps: usize) -> Plain {
+    genotypes(rng, snps, 1000, 2, 0.05..0.5)
 }
 
 fn with_log_odds(
@@ -65,7 +67,6 @@ fn is_epistatic(findings: &Findings, test: PairTest) -> bool {
 
 fn check(
     name: &str,
-    studies: u64,
     is_false: fn(&Findings, PairTest) -> bool,
     make: impl Fn(&mut Rng) -> Study + Sync,
 ) {
@@ -81,45 +82,43 @@ fn check(
             .map(|test| (test, is_false(&findings, test)))
             .collect::<Vec<_>>()
     };
-    let errors: Vec<_> = (1..=studies).into_par_iter().map(errors).collect();
+    let errors: Vec<_> = (1..=STUDIES).into_par_iter().map(errors).collect();
     for (at, (test, _)) in errors[0].iter().enumerate() {
         assert_at_most_5_percent(
             &format!("{name}, {}", test.name()),
             errors.iter().filter(|study| study[at].1).count(),
-            studies,
+            STUDIES,
         );
     }
 }
 
-fn check_noise(studies: u64) {
-    check("balanced", studies, is_finding, |rng| usual(rng).study());
-    check("1:19", studies, is_finding, |rng| genotypes(rng, 100, 2000, 20, 0.05..0.5).study());
-    check("200 samples", studies, is_finding, |rng| genotypes(rng, 100, 200, 2, 0.05..0.5).study());
-    check("MAF 0.01 to 0.1", studies, is_finding, |rng| {
-        genotypes(rng, 100, 1000, 2, 0.01..0.1).study()
+fn check_noise(snps: usize) {
+    check("balanced", is_finding, |rng| usual(rng, snps).study());
+    check("1:19", is_finding, |rng| genotypes(rng, snps, 2000, 20, 0.05..0.5).study());
+    check("200 samples", is_finding, |rng| genotypes(rng, snps, 200, 2, 0.05..0.5).study());
+    check("MAF 0.01 to 0.1", is_finding, |rng| genotypes(rng, snps, 1000, 2, 0.01..0.1).study());
+    check("MAF from 0.01, 1:19, 200 samples", is_finding, |rng| {
+        genotypes(rng, snps, 200, 20, 0.01..0.5).study()
     });
-    check("MAF from 0.01, 1:19, 200 samples", studies, is_finding, |rng| {
-        genotypes(rng, 100, 200, 20, 0.01..0.5).study()
+    check("normal", is_finding, |rng| usual(rng, snps).measured(|_| normal(rng)));
+    check("log-normal", is_finding, |rng| usual(rng, snps).measured(|_| normal(rng).exp()));
+    check("log-normal, MAF from 0.01, 200 samples", is_finding, |rng| {
+        genotypes(rng, snps, 200, 2, 0.01..0.5).measured(|_| normal(rng).exp())
     });
-    check("normal", studies, is_finding, |rng| usual(rng).measured(|_| normal(rng)));
-    check("log-normal", studies, is_finding, |rng| usual(rng).measured(|_| normal(rng).exp()));
-    check("log-normal, MAF from 0.01, 200 samples", studies, is_finding, |rng| {
-        genotypes(rng, 100, 200, 2, 0.01..0.5).measured(|_| normal(rng).exp())
-    });
-    check("mostly zeros", studies, is_finding, |rng| usual(rng).measured(|_| mostly_zeros(rng)));
+    check("mostly zeros", is_finding, |rng| usual(rng, snps).measured(|_| mostly_zeros(rng)));
 }
 
-fn check_main_effects(studies: u64) {
+fn check_main_effects(snps: usize) {
     for (name, second) in [("one strong SNP", 0.0), ("two additive SNPs", 1.0)] {
         let effect = |plain: &Plain, at: usize| {
             f64::from(plain.calls[0][at]) + second * f64::from(plain.calls[1][at])
         };
-        check(name, studies, is_epistatic, |rng| {
-            with_log_odds(usual(rng), rng, |plain, at| effect(plain, at) - 1.0)
+        check(name, is_epistatic, |rng| {
+            with_log_odds(usual(rng, snps), rng, |plain, at| effect(plain, at) - 1.0)
         });
         for (noise, shape) in [("normal", f64::from as fn(f64) -> f64), ("log-normal", f64::exp)] {
-            check(&format!("{name}, {noise}"), studies, is_epistatic, |rng| {
-                let plain = usual(rng);
+            check(&format!("{name}, {noise}"), is_epistatic, |rng| {
+                let plain = usual(rng, snps);
                 plain.measured(|at| effect(&plain, at) + shape(normal(rng)))
             });
         }
@@ -127,8 +126,8 @@ fn check_main_effects(studies: u64) {
 }
 
 /// Two ancestries that differ in every SNP and in the trait, and that a covariate tells apart.
-fn two_ancestries(rng: &mut Rng, is_binary: bool) -> Study {
-    let mut plain = usual(rng);
+fn two_ancestries(rng: &mut Rng, snps: usize, is_binary: bool) -> Study {
+    let mut plain = usual(rng, snps);
     for calls in &mut plain.calls {
         let frequency = rng.random_range(0.05..0.5);
         calls[500..].iter_mut().for_each(|call| *call = copies(rng, frequency));
@@ -145,25 +144,28 @@ fn two_ancestries(rng: &mut Rng, is_binary: bool) -> Study {
     })
 }
 
-fn check_ancestries(studies: u64) {
-    check("two ancestries", studies, is_finding, |rng| two_ancestries(rng, true));
-    check("two ancestries, quantitative", studies, is_finding, |rng| two_ancestries(rng, false));
+fn check_ancestries(snps: usize) {
+    check("two ancestries", is_finding, |rng| two_ancestries(rng, snps, true));
+    check("two ancestries, quantitative", is_finding, |rng| two_ancestries(rng, snps, false));
 }
 
 #[test]
-fn no_test_is_far_from_its_level() {
-    check_noise(30);
-    check_main_effects(30);
-    check_ancestries(12);
+fn every_test_holds_its_level_among_a_few_snps() {
+    check_noise(10);
+    check_main_effects(10);
+    check_ancestries(10);
 }
 
 #[test]
 fn ancestry_is_warned_of_until_it_is_adjusted_for() {
-    let adjusted = two_ancestries(&mut Rng::seed_from_u64(1), true);
+    let adjusted = two_ancestries(&mut Rng::seed_from_u64(1), 100, true);
     let findings =
-        |study: &Study| scan_with(study, testing(&[PairTest::Association], PairOptions::default()));
-    let (before, after) = (findings(&Plain::of(&adjusted).study()), findings(&adjusted));
+        |study: &Study, options| scan_with(study, testing(&[PairTest::Association], options));
+    let (plain, none) = (Plain::of(&adjusted).study(), unadjusted(PairOptions::default()));
+    let (before, after) = (findings(&plain, none.clone()), findings(&adjusted, none));
     assert!(before.inflated && before.found && !after.inflated);
+    let by_default = findings(&plain, PairOptions::default());
+    assert!(!by_default.inflated && !by_default.found);
     let inflation = after.scans[0].inflation.as_ref().unwrap();
     assert!((0.7..1.3).contains(&inflation.lambda) && inflation.tests == 4950, "{inflation:?}");
     assert!(
@@ -178,19 +180,19 @@ fn ancestry_is_warned_of_until_it_is_adjusted_for() {
 #[test]
 #[ignore = "long"]
 fn noise_seldom_gives_a_finding() {
-    check_noise(400);
+    check_noise(100);
 }
 
 #[test]
 #[ignore = "long"]
 fn main_effects_seldom_give_the_verdict_interaction() {
-    check_main_effects(400);
+    check_main_effects(100);
 }
 
 #[test]
 #[ignore = "long"]
 fn ancestry_as_a_covariate_seldom_gives_a_finding() {
-    check_ancestries(400);
+    check_ancestries(100);
 }
 
 #[test]
@@ -208,6 +210,6 @@ fn real_linkage_with_a_shuffled_trait_seldom_gives_a_finding() {
             classes,
         }
     };
-    check("real LD", 400, is_finding, |rng| slice(rng).study());
-    check("real LD, log-normal", 400, is_finding, |rng| slice(rng).measured(|_| normal(rng).exp()));
+    check("real LD", is_finding, |rng| slice(rng).study());
+    check("real LD, log-normal", is_finding, |rng| slice(rng).measured(|_| normal(rng).exp()));
 }

@@ -6,7 +6,7 @@ use interloci::methods::{Findings, Pair};
 use interloci::options::{PairOptions, PairTest, Rules, ScanOptions, Transform};
 use interloci::study::Study;
 use interloci_tests::studies::{Shape, normal};
-use interloci_tests::{on_gpu, open_gpu, run_on, scan_with, testing, tests_of, up_to};
+use interloci_tests::{on_gpu, open_gpu, run_on, scan_with, testing, tests_of, unadjusted, up_to};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
 use rand::rngs::ChaCha8Rng;
@@ -67,7 +67,7 @@ fn check(
                 let transform = if is_ranked { Transform::Rank } else { Transform::None };
                 ScanOptions {
                     transform,
-                    ..testing(&tests_of(&study), PairOptions { rules, ..up_to(p) })
+                    ..testing(&tests_of(&study), unadjusted(PairOptions { rules, ..up_to(p) }))
                 }
             };
             let all = scan_with(&study, options(1.0));

@@ -210,6 +210,7 @@ fn settle(tested: &mut Tested, rules: &RoundRules, alpha: f64, pairs: u64) {
     if let Some(p) = rules.options.report_p {
         let (requested, count) = &mut tested.requested;
         *count -= requested.extract_if(.., |hit| hit.ln_p > libm::log(p)).count() as u64;
+        requested.truncate(rules.options.top as usize);
     }
 }
 

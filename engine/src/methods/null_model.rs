@@ -25,7 +25,7 @@ use crate::work::Planner;
 use crate::{Error, Result};
 pub(super) use fitter::Fitter;
 
-const STAGE: &str = "Fitting the null model";
+pub(super) const STAGE: &str = "Fitting the null model";
 
 /// What `--adjust auto` fitted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -99,6 +99,6 @@ fn group_size(survey: &Survey, round: &Round, pair: &Pair, searched: &[u32]) -> 
     };
     (0..9).filter_map(rests_on_group).find_map(|group| {
         let rest = response.among(cohort.restricted(|word| !group[word]));
-        (4.0 * statistic(&rest) < statistic(response)).then(|| mask::size(&group))
+        (2.0 * statistic(&rest) < statistic(response)).then(|| mask::size(&group))
     })
 }

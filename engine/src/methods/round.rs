@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::checking;
 use super::correction::Threshold;
 use super::diagnostics::Inflation;
-use super::null_model::NullModel;
+use super::null_model::{self, NullModel};
 use super::search::Search;
 use super::survey::Survey;
 use super::sweep::Sweep;
@@ -231,7 +231,7 @@ impl Round {
             response: response.clone(),
             variants: variants[at * PER_UNIT..].iter().take(PER_UNIT).copied().collect(),
         };
-        survey.planner.in_steps().run("Weighing genotypes".into(), costs, unit).await
+        survey.planner.in_steps().run(null_model::STAGE.into(), costs, unit).await
     }
 
     /// The logarithm of the p-value at which a SNP is significant alone.

@@ -221,7 +221,9 @@ impl Search<'_> {
             linked_give_way: !rules.makes_groups,
             most_leading: rules.most_leading.max(fewest_leading).max(to_check),
             fewest_leading,
-            requested: self.requested_p.map(|p| (ln_p(p), rules.options.top as usize)),
+            requested: self
+                .requested_p
+                .map(|p| (ln_p(p), to_check.max(rules.options.top as usize))),
         };
         let requested = self
             .requested_p

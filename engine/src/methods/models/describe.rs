@@ -26,10 +26,9 @@ impl Targets {
             [model.response(), &model.conditioned.response]
                 .map(|response| Target::tested(study, response))
         };
-        Self {
-            plain: Target::plain(study, &model.unadjusted),
-            tested: model.fitter.is_some().then(tested),
-        }
+        // Cases and controls that need no adjustment are tested exactly, by logistic regression.
+        let is_adjusted = model.fitter.is_some() && model.response().residuals().is_some();
+        Self { plain: Target::plain(study, &model.unadjusted), tested: is_adjusted.then(tested) }
     }
 
     /// For a cohort that may have no trait at all.
