@@ -126,6 +126,14 @@ impl Cohort {
         MICE.get_or_init(|| Self::public("hs_mice/mice", 4).map(with_litters)).as_ref()
     }
 
+    /// A copy that has only typed SNPs, and about so many of them at most.
+    pub fn thinned(&self, snps: usize) -> Self {
+        let typed = || self.typed.iter().step_by((self.typed.len() / snps).max(1));
+        let calls = typed().map(|&snp| self.plain.calls[snp].clone()).collect();
+        let places = typed().map(|&snp| self.plain.places[snp].clone()).collect();
+        Self::of(Plain { calls, places, classes: self.plain.classes.clone() }, 1)
+    }
+
     pub fn samples(&self) -> usize {
         self.family.len()
     }

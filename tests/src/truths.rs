@@ -117,40 +117,57 @@ fn mice() -> &'static Cohort {
     Cohort::mice().unwrap()
 }
 
-/// These need the public data, and have its size.
-pub const ON_REAL_GENOTYPES: [Truth; 7] = [
-    ("mice, polygenic", |rng, _| {
-        mice().measured(sum([mice().additive(rng, 300, 0.5), mice().noise(rng, 0.5)]))
+/// These need the public data, and have its samples and about so many of its SNPs at most.
+pub const ON_REAL_GENOTYPES: [Truth; 8] = [
+    ("mice, polygenic", |rng, [snps, _]| {
+        mice().thinned(snps).measured(sum([mice().additive(rng, 300, 0.5), mice().noise(rng, 0.5)]))
     }),
-    ("mice, a disease with 30% cases", |rng, _| {
-        mice().diagnosed(&highest(
+    ("mice, a disease with 30% cases", |rng, [snps, _]| {
+        mice().thinned(snps).diagnosed(&highest(
             &sum([mice().additive(rng, 300, 0.5), mice().noise(rng, 0.5)]),
             0.3,
         ))
     }),
-    ("mice, a disease with 5% cases", |rng, _| {
-        mice().diagnosed(&highest(
+    ("mice, a disease with 5% cases", |rng, [snps, _]| {
+        mice().thinned(snps).diagnosed(&highest(
             &sum([mice().additive(rng, 300, 0.5), mice().noise(rng, 0.5)]),
             0.05,
         ))
     }),
-    ("mice, with three large QTL", |rng, _| {
-        mice().measured(sum([
+    ("mice, with three large QTL", |rng, [snps, _]| {
+        mice().thinned(snps).measured(sum([
             mice().additive(rng, 3, 0.3),
             mice().additive(rng, 300, 0.3),
             mice().noise(rng, 0.4),
         ]))
     }),
-    ("mice, with dominance and litters", |rng, _| {
+    ("mice, with dominance and litters", |rng, [snps, _]| {
         let genetic = [mice().additive(rng, 300, 0.35), mice().dominance(rng, 300, 0.15)];
-        mice().measured(sum([sum(genetic), mice().shared(rng, 0.15), mice().noise(rng, 0.35)]))
+        mice().thinned(snps).measured(sum([
+            sum(genetic),
+            mice().shared(rng, 0.15),
+            mice().noise(rng, 0.35),
+        ]))
     }),
-    ("inbred maize, polygenic", |rng, _| {
+    ("inbred maize, polygenic", |rng, [snps, _]| {
         static MAIZE: OnceLock<Cohort> = OnceLock::new();
         let maize = MAIZE.get_or_init(|| Cohort::public("maize/maize", 2).unwrap());
-        maize.measured(sum([maize.additive(rng, 300, 0.7), maize.noise(rng, 0.3)]))
+        maize.thinned(snps).measured(sum([maize.additive(rng, 300, 0.7), maize.noise(rng, 0.3)]))
     }),
-    ("chr10, an untyped variant with h² = 0.6", |rng, _| {
+    ("a cross of yeast, polygenic with log-normal noise", |rng, [snps, _]| {
+        static YEAST: OnceLock<Cohort> = OnceLock::new();
+        let fewer_segregants = |mut yeast: Cohort| {
+            yeast.plain.calls.iter_mut().for_each(|calls| calls.truncate(1300));
+            yeast.plain.classes.truncate(1300);
+            yeast.family.truncate(1300);
+            yeast
+        };
+        let yeast =
+            YEAST.get_or_init(|| fewer_segregants(Cohort::public("yeast/yeast", 4).unwrap()));
+        let noise = standardised(yeast.noise(rng, 1.0).into_iter().map(f64::exp).collect(), 0.6);
+        yeast.thinned(snps).measured(sum([yeast.additive(rng, 40, 0.4), noise]))
+    }),
+    ("chr10, an untyped variant with h² = 0.6", |rng, [snps, _]| {
         static CHR10: OnceLock<Cohort> = OnceLock::new();
         let whole = CHR10.get_or_init(|| Cohort::public("chr10_exercise/chr10", 1).unwrap());
         let is_common =
@@ -169,6 +186,8 @@ pub const ON_REAL_GENOTYPES: [Truth; 7] = [
         cohort.plain.places.iter_mut().for_each(|place| {
             place.0 = if (place.1 - position).abs() < 10_000_000 { "1" } else { "2" }.into()
         });
-        cohort.measured(sum([standardised(whole.copies(cause), 0.6), whole.noise(rng, 0.4)]))
+        cohort
+            .thinned(snps)
+            .measured(sum([standardised(whole.copies(cause), 0.6), whole.noise(rng, 0.4)]))
     }),
 ];

@@ -30,45 +30,6 @@ fn is_false(pair: &Pair) -> bool {
 fn of_pairs(study: &Study, seed: u64) -> Errors {
     let options = PairOptions { seed, ..PairOptions::default() };
     let findings = scan_with(study, testing(&tests_of(study), options.clone()));
-    if std::env::var("SHOW").is_ok() {
-        for t in tests_of(study) {
-            if let Some(p) = findings.pairs.iter().find(|p| p.test == t && is_false(p)) {
-                println!(
-                    "  {seed} {:?} {}:{} {}:{} maf {:.2} {:.2} padj {:.1e} {:?} {:?} p1 {:.0e} {:.0e} r2 {:.2} {:?} {:?}",
-                    p.test,
-                    p.chr1,
-                    p.pos1,
-                    p.chr2,
-                    p.pos2,
-                    p.maf1,
-                    p.maf2,
-                    p.p_adj,
-                    p.verdict,
-                    p.check,
-                    p.p1,
-                    p.p2,
-                    p.r2,
-                    p.samples,
-                    findings.study.adjustment.as_ref().map(|a| (
-                        a.polygenic.map(|s| s.heritability as f32),
-                        a.conditioned.len(),
-                        a.unequal_variance
-                    ))
-                );
-            }
-        }
-    }
-    if std::env::var("LAMBDA").is_ok() {
-        println!(
-            "L {:?} {:?}",
-            findings
-                .scans
-                .iter()
-                .filter_map(|s| Some(s.inflation.as_ref()?.lambda as f32))
-                .collect::<Vec<_>>(),
-            findings.study.adjustment.as_ref().map(|a| a.remaining_polygenic.or(a.polygenic))
-        );
-    }
     let erred = |test: PairTest| {
         (test.name(), findings.pairs.iter().any(|pair| pair.test == test && is_false(pair)))
     };
@@ -131,16 +92,11 @@ fn count(
 
 fn check_each(truths: &[Truth], size: [usize; 2], errors: fn(&Study, u64) -> Errors) {
     let mut failures = Vec::new();
-    let studies = std::env::var("STUDIES").map_or(200, |n| n.parse().unwrap());
-    for truth in truths
-        .iter()
-        .filter(|t| std::env::var("ONLY").map_or(true, |o| o.split('|').any(|o| t.0.contains(o))))
-    {
-        let start = std::time::Instant::now();
-        let counts = count(&[*truth], size, studies, errors);
+    for truth in truths {
+        let counts = count(&[*truth], size, 200, errors);
         let cells: Vec<_> =
             counts.iter().map(|(method, (count, _))| format!("{method} {count}")).collect();
-        println!("{}, of {studies}: {} [{:.0?}]", truth.0, cells.join(", "), start.elapsed());
+        println!("{}, of 200: {}", truth.0, cells.join(", "));
         let too_many = counts.into_iter().filter(|&(_, (count, of))| !at_most_5_percent(count, of));
         failures.extend(too_many.map(|(method, _)| format!("{method} on {}", truth.0)));
     }
@@ -161,27 +117,27 @@ fn small_cohorts_of_all_kinds_seldom_give_a_false_finding() {
 #[test]
 #[ignore = "long"]
 fn simulated_cohorts_seldom_give_a_false_pair() {
-    check_each(&SIMULATED, [600, 2400], of_pairs);
+    check_each(&SIMULATED, [400, 2400], of_pairs);
 }
 
 #[test]
 #[ignore = "long"]
 fn real_genotypes_seldom_give_a_false_pair() {
     if public_data("").is_some() {
-        check_each(&ON_REAL_GENOTYPES, [0; 2], of_pairs);
+        check_each(&ON_REAL_GENOTYPES, [2500, 0], of_pairs);
     }
 }
 
 #[test]
 #[ignore = "long"]
 fn simulated_cohorts_seldom_give_a_false_model() {
-    check_each(&SIMULATED, [300, 1500], of_models);
+    check_each(&SIMULATED, [200, 1200], of_models);
 }
 
 #[test]
 #[ignore = "long"]
 fn real_genotypes_seldom_give_a_false_model() {
     if public_data("").is_some() {
-        check_each(&ON_REAL_GENOTYPES, [0; 2], of_models);
+        check_each(&ON_REAL_GENOTYPES, [400, 0], of_models);
     }
 }

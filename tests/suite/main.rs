@@ -2,6 +2,7 @@
 
 mod biobank;
 mod cohort_error_rates;
+mod cohort_power;
 mod command_line;
 mod corrections;
 mod drivers;

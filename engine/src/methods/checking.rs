@@ -12,6 +12,7 @@ use super::round::{Round, RoundRules, Tested};
 use super::survey::Survey;
 use crate::Result;
 use crate::model::checks::{Checked, Checks, Context, Standing, Suspect};
+use crate::model::response::Response;
 use crate::options::{Correction, PairTest};
 use crate::scan::hits::{Counts, Hit};
 use crate::stats::{Limit, r2};
@@ -21,16 +22,18 @@ use crate::study::{GenotypeSource, Study, distinct};
 const NEIGHBOURS: usize = 15;
 const PAIRS_PER_UNIT: usize = 16;
 
-/// The most pairs that are checked for each test. Each takes some hundred passes over the samples.
-pub fn max_checked(samples: u32) -> usize {
-    (20_000_000 / samples.max(1) as usize).clamp(200, 20_000)
+/// The most pairs that are checked for each test. Each takes some hundred passes over the samples,
+/// and a logistic refit several times as many.
+pub fn max_checked(response: &Response) -> usize {
+    let visits = if response.is_quantitative() { 50_000_000 } else { 10_000_000 };
+    (visits / response.cohort.size().max(1) as usize).clamp(200, 20_000)
 }
 
 /// Checks each test's significant pairs, and puts what is left of them in the round.
 pub async fn apply(survey: &Survey, rules: &RoundRules<'_>, round: &mut Round) -> Result<()> {
     let model = round.model.clone();
     let Some((fitter, _)) = &model.fitter else { return Ok(()) };
-    let most = max_checked(model.response().cohort.size());
+    let most = max_checked(model.response());
     let chosen: Vec<_> = round.tests.iter().map(|tested| choose(&tested.leading, most)).collect();
     let mut outcomes = Vec::new();
     if chosen.iter().any(|hits| !hits.is_empty()) {
@@ -109,7 +112,7 @@ async fn run(
         gains: [1, (2 * prominent).max(4) - 3]
             .map(|tries| Limit::new(round.ln_single() - libm::log(tries as f64))),
         ln_interaction: round.ln_interaction(),
-        components,
+        components: components.filter(|found| !found.is_empty()),
     });
     let genome = study.along_genome(&fitter.candidates);
     let places: HashMap<_, _> = genome.iter().copied().zip(0..).collect();

@@ -75,6 +75,16 @@ pub struct StudyFacts {
     pub positions_used: bool,
 }
 
+impl StudyFacts {
+    /// What was done to the residuals of a quantitative trait for which ranks were asked.
+    pub(crate) fn taming(&self) -> &'static str {
+        match &self.adjustment {
+            Some(Adjustment { clipped: true, .. }) => "clipped at five standard deviations",
+            _ => "rank-normalised",
+        }
+    }
+}
+
 /// What was left out of an analysis, by reason.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]

@@ -44,6 +44,8 @@ pub struct Adjustment {
     pub components: u32,
     /// Whether the trait's variance differs with a covariate or with ancestry, and was equalised.
     pub unequal_variance: bool,
+    /// Whether the residuals were clipped instead of ranked, as they are in a large cross of two lines.
+    pub clipped: bool,
     /// λ of the single SNPs with the covariates alone, and under the null model.
     pub lambda: Option<[f64; 2]>,
 }
@@ -182,6 +184,7 @@ impl NullModel {
                 .collect(),
             remaining_polygenic: conditioned.as_ref().and_then(|fit| fit.shares),
             components: fitter.fixed_components() as u32,
+            clipped: fitter.only_clips,
             unequal_variance: last.has_unequal_variance,
             lambda: (!first.is_unadjusted)
                 .then(|| Some([lambda(&singles)?, lambda(&adjusted)?]))

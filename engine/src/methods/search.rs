@@ -209,11 +209,8 @@ impl Search<'_> {
     ) -> Goal {
         let ln_p = |p: f64| libm::log(p).clamp(f64::MIN, 0.0);
         // What is checked must not depend on how much is listed.
-        let to_check = if rules.options.fits_null_model() {
-            5 * max_checked(self.response.cohort.size())
-        } else {
-            0
-        };
+        let to_check =
+            if rules.options.fits_null_model() { 5 * max_checked(&self.response) } else { 0 };
         let selection = Selection {
             significant: threshold.significant,
             leading: ln_p(leading_p),

@@ -105,15 +105,26 @@ impl Standardised {
         }
     }
 
-    /// Pulls outliers in to five standard deviations, so that they cannot decide a variance.
+    /// [Clips](clip) outliers, and takes out of the other residuals what those had done to the fit.
     pub fn tame(&mut self) {
-        for _ in 0..20 {
-            let limit = 5.0 * libm::sqrt(self.variance());
-            if self.values.iter().all(|value| value.abs() <= 1.1 * limit) {
-                return;
-            }
-            self.values.iter_mut().for_each(|value| *value = value.clamp(-limit, limit));
+        for _ in 0..3 {
+            clip(&mut self.values, self.basis.freedom());
             self.basis.remove_from(&mut self.values);
         }
+    }
+}
+
+/// Pulls the residuals of so many samples in to five standard deviations of what results, so that
+/// no outlier can decide a variance or a test.
+pub fn clip(values: &mut [f64], samples: usize) {
+    let mut last = f64::INFINITY;
+    // A trait that is nearly all ties would shrink without end.
+    for _ in 0..12 {
+        let limit = 5.0 * libm::sqrt(inner(values, values) / samples.max(1) as f64);
+        if limit >= 0.95 * last {
+            return;
+        }
+        values.iter_mut().for_each(|value| *value = value.clamp(-limit, limit));
+        last = limit;
     }
 }

@@ -165,9 +165,11 @@ impl<'a> PairData<'a> {
                 snps().all(|snp| limit.is_reached(gains[snp].0, gains[snp].1))
             }
             Model::Linear { .. } => snps().all(|snp| gain(snp).ln_p <= limit.ln_p),
-            Model::Logistic { .. } => {
-                // A refit is costly, and the rough test is within a factor of two of it.
-                let may_beat = |gain: Score| limit.is_reached(2.0 * gain.statistic, gain.df);
+            Model::Logistic { ref decorrelated, .. } => {
+                // A refit is costly. Its deviance is at most twice the rough test's statistic, and
+                // with decorrelated residuals it is scaled to about that.
+                let margin = if decorrelated.is_some() { 1.2 } else { 2.0 };
+                let may_beat = |gain: Score| limit.is_reached(margin * gain.statistic, gain.df);
                 let beats = |gain: Score| {
                     limit.is_reached(gain.pearson_and_deviance.map_or(0.0, |both| both[1]), gain.df)
                 };

@@ -2,10 +2,11 @@
 
 use std::hash::Hash;
 
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use crate::stats::vectors;
-use crate::study::{Calls, Cohort, Covariate, MISSING, Study};
+use crate::study::{Calls, Cohort, Covariate, Study};
 use crate::{Error, Result};
 
 /// A fit's cost grows with the square of this.
@@ -84,7 +85,10 @@ impl Regressors {
             let mut column = vec![0.0; 64 * cohort.words()];
             members.iter().zip(standardised(&values)).for_each(|(&at, value)| column[at] = value);
             all.columns.push(column);
-            profiles = numbered(profiles, values.iter().map(|value| value.to_bits()));
+            // Once every sample has a profile of its own, no column can part them further.
+            if profiles.last().is_some_and(|&last| last as usize + 1 < members.len()) {
+                profiles = numbered(profiles, values.iter().map(|value| value.to_bits()));
+            }
         }
         all.with_profiles(&members, profiles)
     }
@@ -144,20 +148,21 @@ fn coded(calls: Calls, cohort: &Cohort, values: [f64; 3]) -> Vec<f64> {
     let [controls, cases] = cohort.count_codes(calls);
     let counts = [0, 1, 2].map(|code| f64::from(controls[code] + cases[code]));
     let sum: f64 = counts.iter().zip(values).map(|(count, value)| count * value).sum();
-    let mut by_code = [values[0], values[1], values[2], 0.0];
-    by_code[usize::from(MISSING)] = sum / counts.iter().sum::<f64>().max(1.0);
+    let mean = sum / counts.iter().sum::<f64>().max(1.0);
     let mut column = vec![0.0; 64 * cohort.words()];
-    for ((column, low), high) in column.chunks_mut(64).zip(calls.low).zip(calls.high) {
+    dispatch!(Level::new(), _ => for ((column, low), high) in column.as_chunks_mut::<64>().0.iter_mut().zip(calls.low).zip(calls.high) {
         for (bit, value) in column.iter_mut().enumerate() {
-            *value = by_code[(low >> bit & 1 | (high >> bit & 1) << 1) as usize];
+            let (even, odd) = if high >> bit & 1 == 0 { (values[0], values[1]) } else { (values[2], mean) };
+            *value = if low >> bit & 1 == 0 { even } else { odd };
         }
-    }
+    });
     column
 }
 
 /// Parts numbered groups further by a key, and numbers the parts as they first appear.
 fn numbered<Key: Hash + Eq>(groups: Vec<u32>, keys: impl Iterator<Item = Key>) -> Vec<u32> {
-    let mut numbers = foldhash::HashMap::default();
+    let mut numbers =
+        foldhash::HashMap::with_capacity_and_hasher(groups.len().min(8192), Default::default());
     let number = |part| {
         let next = numbers.len() as u32;
         *numbers.entry(part).or_insert(next)

@@ -102,7 +102,7 @@ pub fn outlier_warning(findings: &Findings) -> Option<Vec<String>> {
             pair.snp2,
             counted(samples, "sample")
         ),
-        "A badly called plate does that. The column outliers marks each such pair.".into(),
+        "A badly called plate does that, and so can one large family. The column outliers marks each such pair.".into(),
         "Look at those SNPs' calls, or give the plates with --covar.".into(),
     ])
 }

@@ -24,9 +24,9 @@ pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
         None => counted(facts.analysed, "sample"),
     };
     let ranked = if facts.cases.is_none() && request.transform() == Transform::Rank {
-        "; its residuals were rank-normalised"
+        format!("; its residuals were {}", facts.taming())
     } else {
-        ""
+        String::new()
     };
     let mut lines = vec![
         format!("Study: {samples} and {}.", counted(facts.variants, "variant")),

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::kinship::{Kinship, Resemblance};
 use super::{Setting, VarianceShares};
 use crate::Result;
-use crate::model::basis::Standardised;
+use crate::model::basis::{Standardised, clip};
 use crate::model::census::Single;
 use crate::model::checks::Tested;
 use crate::model::components::Components;
@@ -37,6 +37,8 @@ pub struct Fitter {
     components: OnceLock<Arc<Components>>,
     /// Of cases and controls: the components that are fitted as covariates.
     fixed_components: Vec<Vec<f64>>,
+    /// Whether a quantitative trait's outliers are only pulled in, though ranks were asked for.
+    pub only_clips: bool,
     /// The share of the polygenic term that close relatives share, as last estimated.
     mix: f64,
     pub selected: Vec<u32>,
@@ -79,7 +81,11 @@ impl Fitter {
         let markers: Vec<_> = candidates.iter().copied().filter(is_marker).collect();
         let kinship =
             Kinship::new(&setting.planner, unadjusted.cohort.clone(), &markers, setting.seed);
+        let only_clips = setting.transform == Transform::Rank
+            && unadjusted.is_quantitative()
+            && candidates.iter().all(|&at| has_two_large_classes(&singles[at as usize]));
         let mut fitter = Self {
+            only_clips,
             setting,
             unadjusted,
             candidates,
@@ -297,7 +303,9 @@ impl Fitter {
         }
         let ties = self.ties();
         let rank = |values: &mut [f64]| {
-            if is_ranked {
+            if self.only_clips {
+                clip(values, cohort.size() as usize);
+            } else if is_ranked {
                 ties.normalise(values, cohort.samples(), regressors);
             }
         };
@@ -311,7 +319,7 @@ impl Fitter {
             tested: Tested { response: of_values(values), unranked },
             shares,
             has_unequal_variance,
-            is_unadjusted: !has_genetics && !has_unequal_variance,
+            is_unadjusted: !has_genetics && !has_unequal_variance && !self.only_clips,
             mix: found_mix,
         })
     }
@@ -369,6 +377,14 @@ impl Fitter {
             mix: found_mix,
         })
     }
+}
+
+/// Whether a SNP is like those of a large cross of two lines. If all are, no pair has a rare cell,
+/// and skew cancels out of each test. Ranks would then only hide interactions that lie in a tail.
+fn has_two_large_classes(single: &Single) -> bool {
+    let mut sizes = single.genotypes();
+    sizes.sort_unstable();
+    sizes[0] == 0 && sizes[1] >= 400 && 2 * sizes[1] >= sizes[2]
 }
 
 /// A logistic response with these decorrelated residuals, scaled to the size of its own.

@@ -103,15 +103,22 @@ impl Kinship {
             .samples()
             .map(|_| Lanes(std::array::from_fn(|_| random_sign(&mut rng) as f32)))
             .collect();
-        let mut vectors = Vec::new();
-        for _ in 0..PASSES {
+        let orthonormal = |rows: &[Lanes]| {
             let mut basis = Basis { roots: vec![1.0; 64 * cohort.words()], vectors: Vec::new() };
-            (0..LANES).for_each(|lane| basis.add(from_lanes(cohort, &rows, lane)));
-            vectors = to_lanes(cohort, basis.vectors);
-            rows = self.product(&markers, vectors.clone()).await?;
+            (0..LANES).for_each(|lane| basis.add(from_lanes(cohort, rows, lane)));
+            to_lanes(cohort, basis.vectors)
+        };
+        for _ in 1..PASSES {
+            rows = self.product(&markers, orthonormal(&rows)).await?;
         }
+        let (vectors, (first, second)) =
+            (orthonormal(&rows), markers.variants.split_at(markers.variants.len() / 2));
+        let half =
+            |variants: &[u32]| Markers { cohort: cohort.clone(), variants: variants.to_vec() };
+        let first = self.product(&half(first), vectors.clone()).await?;
+        let second = self.product(&half(second), vectors.clone()).await?;
         let scores = self.scores(&markers, vectors).await?;
-        Ok(Components::new(markers, &scores, &rows))
+        Ok(Components::new(markers, &scores, [&first, &second]))
     }
 
     /// Fits a polygenic term of which the share `mix` follows [S](Relatives), and the rest K.

@@ -132,7 +132,11 @@ fn study(report: &Report) -> String {
         "We analysed {} in {samples}{adjusted}.{}{}",
         counted(facts.variants - left_out, "variant"),
         null_model(report, facts),
-        if is_ranked { " The trait's residuals were rank-normalised." } else { "" }
+        if is_ranked {
+            format!(" The trait's residuals were {}.", facts.taming())
+        } else {
+            String::new()
+        }
     )
 }
 
