@@ -23,16 +23,15 @@ fn methods(is_measured: bool, [cart, c50, logic, forest, mdr]: [&str; 5]) -> Str
     format!("--methods cart{cart},c50{c50}{split},logic{logic},forest{forest},mdr{mdr}{split}")
 }
 
-fn check_noise(size: &str, studies: u64, options: [&str; 5]) {
-    for (is_measured, null) in [(false, "--vary cases=40,400"), (true, "--model noise")] {
-        let arguments = format!(
-            "{} {size} --samples 800 {null} --replicates {studies}",
-            methods(is_measured, options)
-        );
-        for (what, share) in shares(&arguments, "found") {
-            assert_at_most_5_percent(&what, (share * studies as f64).round() as usize, studies);
-        }
-    }
+/// For each method in each of three kinds of noise, the studies with a finding.
+fn findings_of_noise(size: &str, studies: u64, options: [&str; 5]) -> Vec<(String, usize)> {
+    let of_kind = |(is_measured, null)| {
+        let methods = methods(is_measured, options);
+        shares(&format!("{methods} {size} --samples 800 {null} --replicates {studies}"), "found")
+    };
+    let all =
+        [(false, "--vary cases=40,400"), (true, "--model noise")].into_iter().flat_map(of_kind);
+    all.map(|(what, share)| (what, (share * studies as f64).round() as usize)).collect()
 }
 
 fn check_power(size: &str, studies: u64, options: [&str; 5]) {
@@ -60,7 +59,12 @@ const BRIEF: [&str; 5] = [
 
 #[test]
 fn noise_is_seldom_a_finding() {
-    check_noise("--snps 10", 400, BRIEF);
+    // A permutation test's rate is 5% exactly, so one of fifteen separate checks would often fail.
+    let counts = findings_of_noise("--snps 10", 400, BRIEF);
+    for method in ["cart", "c50", "logic", "forest", "mdr"] {
+        let own = counts.iter().filter(|(what, _)| what.starts_with(method));
+        assert_at_most_5_percent(method, own.map(|(_, count)| count).sum(), 1200);
+    }
 }
 
 #[test]
@@ -74,6 +78,8 @@ fn a_strong_pair_is_found() {
 #[ignore = "long"]
 fn error_rates_and_power_hold_in_many_studies() {
     let options = ["", "", "", ":trees=100", ""];
-    check_noise("--snps 100", 200, options);
+    for (what, count) in findings_of_noise("--snps 100", 200, options) {
+        assert_at_most_5_percent(&what, count, 200);
+    }
     check_power("--snps 100", 30, options);
 }

@@ -114,7 +114,7 @@ fn sparse_tables_have_the_interaction_test_of_rs_glm() {
     for (samples, case_share) in [(25, 0.5), (150, 0.1), (3000, 0.3)] {
         let shape = Shape { case_share, missing_calls: 0.05, ..Shape::new(24, samples) };
         pairs.extend(
-            scan(&shape.draw().study(), up_to(1.0))
+            scan(&shape.draw().study(), interloci_tests::unadjusted(up_to(1.0)))
                 .pairs
                 .into_iter()
                 .filter(|pair| pair.interaction_df > 0),
