@@ -3,6 +3,7 @@
 mod gpu;
 mod inputs;
 mod models;
+mod null_model;
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -51,7 +52,10 @@ pub struct BenchmarkOptions {
     /// Time trees, forests, logic regression and MDR instead, beside the peers that are installed
     #[arg(long, conflicts_with = "inputs")]
     models: bool,
-    /// Of those, time only these jobs, parted by commas
+    /// Time the fit of the null model beside the scan instead, in simulated families
+    #[arg(long, conflicts_with_all = ["inputs", "models"])]
+    null_model: bool,
+    /// Of the inputs or the models, time only these jobs, parted by commas
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     job: Vec<String>,
     /// The PLINK 2 program
@@ -76,6 +80,9 @@ pub fn run(options: &BenchmarkOptions) -> Result<()> {
     let cpu = Threads::new(options.threads)?;
     if options.models {
         return models::time(options);
+    }
+    if options.null_model {
+        return null_model::time(&options.cases, &cpu);
     }
     if options.inputs {
         return inputs::time(options, cpu.device().threads);
@@ -144,16 +151,18 @@ fn time_programs(options: &BenchmarkOptions, cpu: &Threads) -> Result<()> {
     say("")
 }
 
+/// The study that a case asks for, if it is a size.
+fn simulation_of(case: &str) -> Option<Simulation> {
+    let (shape, missing) = case.split_once(':').unwrap_or((case, "0"));
+    let (snps, samples) = shape.split_once('x')?;
+    let (snps, samples, missing) =
+        (snps.parse().ok()?, samples.parse().ok()?, missing.parse().ok()?);
+    Some(Simulation { snps, samples, missing, ..Simulation::default() })
+}
+
 /// The prefix of a case's files, which are simulated in `folder` if the case is a size.
 fn prepare(case: &str, quantitative: bool, folder: &Path) -> Result<PathBuf> {
-    let size = || {
-        let (shape, missing) = case.split_once(':').unwrap_or((case, "0"));
-        let (snps, samples) = shape.split_once('x')?;
-        let (snps, samples, missing) =
-            (snps.parse().ok()?, samples.parse().ok()?, missing.parse().ok()?);
-        Some(Simulation { snps, samples, missing, ..Simulation::default() })
-    };
-    let Some(simulation) = size() else {
+    let Some(simulation) = simulation_of(case) else {
         return Ok(case.strip_suffix(".bed").unwrap_or(case).into());
     };
     let mut study = simulation.generate(1)?.0;

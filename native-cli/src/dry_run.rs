@@ -36,6 +36,7 @@ pub fn run(order: Order, running: &Running, shard: Option<Shard>) -> Result<()> 
             counted(variants, "variant")
         ));
     }
+    let reading = reading + forecast.as_ref().map_or(0.0, |forecast| forecast.preparation);
     let outlook = forecast.as_ref().and_then(|forecast| forecast.outlook);
     let pairs = outlook.and_then(|outlook| outlook.pairs);
     lines.extend(pairs.map(|pairs| format!("Pairs: {}.", thousands(pairs))));

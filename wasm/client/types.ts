@@ -14,8 +14,10 @@ import type {
 } from "../generated/engine.js";
 
 export type {
+  Adjustment,
   Applied,
   Cause,
+  Check,
   Contents,
   Device,
   FilterStep,

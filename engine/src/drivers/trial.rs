@@ -9,6 +9,8 @@ const SECONDS_TIMED: f64 = 1.0;
 /// What a job would take.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Forecast {
+    /// The seconds of all that comes before its real work, such as the fit of the null model.
+    pub preparation: f64,
     /// The label of its first stage of real work.
     pub stage: String,
     /// The seconds of that stage.
@@ -28,6 +30,7 @@ pub async fn forecast<T>(
     seconds: impl Fn() -> f64,
     mut on_progress: impl FnMut(Progress),
 ) -> Result<Option<Forecast>> {
+    let began = seconds();
     let is_real = |stage: &Stage| !stage.is_errand();
     let Step::Run(stage) = drive_until(&mut job, executor, is_real, &mut on_progress).await? else {
         return Ok(None);
@@ -43,5 +46,10 @@ pub async fn forecast<T>(
     }
     let cost = |units: &[usize]| units.iter().map(|&unit| costs[unit] + 1.0).sum::<f64>();
     let seconds = (seconds() - start) * cost(&wanted) / cost(&wanted[..timed]);
-    Ok(Some(Forecast { stage: stage.label().to_owned(), seconds, outlook: job.outlook() }))
+    Ok(Some(Forecast {
+        preparation: start - began,
+        stage: stage.label().to_owned(),
+        seconds,
+        outlook: job.outlook(),
+    }))
 }
