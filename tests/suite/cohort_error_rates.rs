@@ -122,6 +122,13 @@ fn simulated_cohorts_seldom_give_a_false_pair() {
 
 #[test]
 #[ignore = "long"]
+fn sibships_too_many_for_a_matrix_seldom_give_a_false_pair() {
+    let sibships = SIMULATED.into_iter().filter(|truth| truth.0.starts_with("sibships"));
+    check_each(&sibships.collect::<Vec<_>>(), [400, 6000], of_pairs);
+}
+
+#[test]
+#[ignore = "long"]
 fn real_genotypes_seldom_give_a_false_pair() {
     if public_data("").is_some() {
         check_each(&ON_REAL_GENOTYPES, [2500, 0], of_pairs);

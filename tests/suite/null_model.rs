@@ -173,6 +173,26 @@ fn the_fit_is_the_same_on_any_back_end_and_shards_need_one_round() {
     folder.assert_same_outputs("merged", "whole");
 }
 
+/// The larger cohort is first searched for relatives in a random part of it.
+#[test]
+fn cohorts_too_large_for_a_matrix_allow_for_what_sibs_share() {
+    for (samples, descent, expected) in
+        [(5400, SIBS, 0.4), (18_000, SIBS, 0.4), (18_000, UNRELATED, 0.0)]
+    {
+        let rng = &mut Rng::seed_from_u64(1);
+        let cohort = Cohort::draw(rng, [600, samples], descent);
+        let study = cohort.measured(sum([
+            cohort.additive(rng, 200, 0.2),
+            cohort.shared(rng, 0.4),
+            cohort.noise(rng, 0.4),
+        ]));
+        let findings = interactions(&study, PairOptions::default());
+        assert_close(findings.study.adjustment.unwrap().polygenic.unwrap().shared, expected, 0.1);
+        // λ has a standard error of 0.04 here. Among the sibs it is 1.6 or more under K alone.
+        assert_close(findings.scans[0].inflation.as_ref().unwrap().lambda, 1.0, 0.12);
+    }
+}
+
 #[test]
 fn a_job_takes_up_a_saved_fit_instead_of_repeating_it() {
     use interloci::drivers::{Inline, drive};

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use kinship::{MAX_SAMPLES_FOR_MATRIX, MIN_MARKERS};
+pub(crate) use kinship::MIN_MARKERS;
 
 use super::diagnostics::Inflation;
 use super::focus::Finder;

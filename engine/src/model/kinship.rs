@@ -55,6 +55,21 @@ impl Markers {
         sums
     }
 
+    /// These columns of ZZᵀ, sixteen at a time and from the diagonal down.
+    pub fn columns(&self, columns: Range<usize>, source: &dyn GenotypeSource) -> Vec<Lanes> {
+        let (size, mut tables) = (self.cohort.size() as usize, Tables::default());
+        let firsts = columns.step_by(LANES);
+        let mut rows = vec![Lanes::default(); firsts.clone().map(|first| size - first).sum()];
+        self.for_each_slab(source, |_, slab| {
+            let mut rest = &mut rows[..];
+            dispatch!(Level::new(), simd => for first in firsts.clone() {
+                let panel = rest.split_off_mut(..size - first).expect("each panel has its rows");
+                slab.add_product(simd, &slab.columns(first), &mut tables, panel);
+            });
+        });
+        rows
+    }
+
     fn zeros(&self) -> Vec<Lanes> {
         vec![Lanes::default(); self.cohort.size() as usize]
     }
@@ -101,7 +116,7 @@ impl Product {
 pub enum Rows {
     /// Zᵀ · `vectors`: a row for each marker.
     Scores { markers: Markers, vectors: Arc<Vec<Lanes>> },
-    /// These columns of ZZᵀ, sixteen at a time and from the diagonal down.
+    /// What [`Markers::columns`] gives.
     Columns { markers: Markers, columns: Range<usize> },
     /// These rows of K · `vectors`.
     MatrixProduct { matrix: Arc<Matrix>, rows: Range<usize>, vectors: Arc<Vec<Lanes>> },
@@ -127,18 +142,7 @@ impl Rows {
                 scores.truncate(markers.variants.len());
                 scores
             }
-            Self::Columns { markers, columns } => {
-                let (size, mut tables) = (markers.cohort.size() as usize, Tables::default());
-                let firsts = || columns.clone().step_by(LANES);
-                let mut panels: Vec<_> =
-                    firsts().map(|first| vec![Lanes::default(); size - first]).collect();
-                markers.for_each_slab(source, |_, slab| {
-                    dispatch!(Level::new(), simd => for (first, panel) in firsts().zip(&mut panels) {
-                        slab.add_product(simd, &slab.columns(first), &mut tables, panel);
-                    });
-                });
-                panels.concat()
-            }
+            Self::Columns { markers, columns } => markers.columns(columns.clone(), source),
             Self::MatrixProduct { matrix, rows, vectors } => {
                 let (mut product, size) = (vec![Lanes::default(); rows.len()], matrix.size);
                 let values = matrix.values[rows.start * size..rows.end * size].chunks(ROWS * size);
@@ -162,20 +166,45 @@ impl Matrix {
     /// From what [`Rows::Columns`] gave for all columns.
     pub fn new(size: usize, markers: usize, panels: Vec<Lanes>) -> Self {
         let mut values = vec![0.0; size * size];
-        let places =
-            (0..size).step_by(LANES).flat_map(|first| (first..size).map(move |row| (first, row)));
-        for ((first, row), sums) in places.zip(panels) {
-            for (column, sum) in (first..=row).zip(sums.0) {
-                let value = sum / markers as f32;
-                (values[row * size + column], values[column * size + row]) = (value, value);
-            }
+        for Kin { samples, kinship } in entries(0..size, size, markers, &panels) {
+            let [row, column] = samples.map(|sample| sample as usize);
+            (values[row * size + column], values[column * size + row]) = (kinship, kinship);
         }
         Self { size, values }
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
-        self.values.chunks(self.size)
+    /// Each pair of different samples, once.
+    pub fn pairs(&self) -> impl Iterator<Item = Kin> + Clone {
+        (0..).zip(self.values.chunks(self.size)).flat_map(|(row, values)| {
+            (0..row)
+                .zip(values)
+                .map(move |(column, &kinship)| Kin { samples: [row, column], kinship })
+        })
     }
+}
+
+/// An entry of K: the places of two samples in their cohort, the later first, and their kinship.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Kin {
+    pub samples: [u32; 2],
+    pub kinship: f32,
+}
+
+/// The entries of K in what [`Markers::columns`] gave for so many samples and markers.
+pub fn entries(
+    columns: Range<usize>,
+    size: usize,
+    markers: usize,
+    panels: &[Lanes],
+) -> impl Iterator<Item = Kin> {
+    let (size, markers) = (size as u32, markers as f32);
+    let firsts = (columns.start as u32..columns.end as u32).step_by(LANES);
+    let places = firsts.flat_map(move |first| (first..size).map(move |row| (first, row)));
+    places.zip(panels).flat_map(move |((first, row), sums)| {
+        let entry =
+            move |(column, sum): (u32, f32)| Kin { samples: [row, column], kinship: sum / markers };
+        (first..=row).zip(sums.0).map(entry)
+    })
 }
 
 /// Up to sixteen vectors over all samples, as a row for each sample of the cohort.

@@ -4,40 +4,77 @@
 //! The covariance S of two samples is the cosine between their circles. So it is 1 for full sibs,
 //! however their kinship scatters, and it is a valid covariance in any pedigree.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use std::ops::Range;
 
-use super::kinship::Matrix;
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::kinship::{Kin, Markers, entries};
 use super::slab::Lanes;
+use crate::study::{GenotypeSource, distinct};
 
 /// The kinship from which two samples count as close, which half sibs exceed.
 const CLOSE: f32 = 0.2;
+/// A sample that is close to more than this many belongs to a population, not to a family.
+const MAX_CIRCLE: usize = 1000;
+
+/// Finds the pairs that are close, or as unlike, in some columns of a K that is too large to hold.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KinSearch {
+    pub markers: Markers,
+    pub columns: Range<usize>,
+}
+
+impl KinSearch {
+    pub fn variants(&self) -> Vec<u32> {
+        distinct(self.markers.variants.iter().copied())
+    }
+
+    pub fn run(&self, source: &dyn GenotypeSource) -> Vec<Kin> {
+        let Self { markers, columns } = self;
+        let (panels, size) = (markers.columns(columns.clone(), source), markers.cohort.size());
+        let mut found = vec![Vec::new(); columns.len()];
+        entries(columns.clone(), size as usize, markers.variants.len(), &panels)
+            .filter(|kin| kin.kinship.abs() > CLOSE && kin.samples[0] != kin.samples[1])
+            .for_each(|kin| found[kin.samples[1] as usize - columns.start].push(kin));
+        found.into_iter().filter(|column| column.len() <= MAX_CIRCLE).flatten().collect()
+    }
+}
+
+/// Whether one sample in ten has a close relative, and far fewer pairs are as unlike. In a single
+/// cross both are common by chance, and there S would absorb the very interactions that are sought.
+///
+/// The pairs are those among `seen` samples, drawn at random from `size`.
+pub fn are_common(pairs: impl Iterator<Item = Kin>, seen: usize, size: usize) -> bool {
+    let [close, unlike] = pairs.fold([0_u64; 2], |[close, unlike], Kin { kinship, .. }| {
+        [close + u64::from(kinship > CLOSE), unlike + u64::from(kinship < -CLOSE)]
+    });
+    close > 3 * unlike + (seen as u64).pow(2) / (20 * size as u64)
+}
 
 pub struct Relatives {
-    /// For each sample, the others in its circle and itself, each with its entry of B.
+    /// For each sample, itself and the others in its circle, each with its entry of B.
     circles: Vec<Vec<(u32, f32)>>,
     /// One over the length of each circle.
     scales: Vec<f32>,
 }
 
 impl Relatives {
-    /// `None` unless many pairs of samples are close, and far fewer are as unlike. In a single cross
-    /// both are common by chance, and there S would absorb the very interactions that are sought.
-    pub fn of(matrix: &Matrix) -> Option<Self> {
-        let circle = |(own, row): (u32, &[f32])| -> Vec<_> {
-            let entry = |(other, &kinship): (u32, &f32)| {
-                let share = if other == own { 1.0 } else { (kinship / CLOSE - 1.0).min(1.0) };
-                (share > 0.0).then_some((other, share))
-            };
-            (0..).zip(row).filter_map(entry).collect()
-        };
-        let circles: Vec<_> = (0..).zip(matrix.rows()).map(circle).collect();
-        let close: usize = circles.iter().map(|circle| circle.len() - 1).sum();
-        let unlike = matrix.rows().flatten().filter(|&&kinship| kinship < -CLOSE).count();
+    /// The close ones among these pairs of so many samples, if they [are common](are_common).
+    pub fn among(pairs: impl Iterator<Item = Kin> + Clone, size: usize) -> Option<Self> {
+        if !are_common(pairs.clone(), size, size) {
+            return None;
+        }
+        let mut circles: Vec<_> = (0..size as u32).map(|own| vec![(own, 1.0)]).collect();
+        for Kin { samples: [one, other], kinship } in pairs.filter(|kin| kin.kinship > CLOSE) {
+            let share = (kinship / CLOSE - 1.0).min(1.0);
+            circles[one as usize].push((other, share));
+            circles[other as usize].push((one, share));
+        }
         let scale = |circle: &Vec<(u32, f32)>| {
             1.0 / libm::sqrtf(circle.iter().map(|(_, share)| share * share).sum())
         };
-        (close > 3 * unlike + circles.len() / 10)
-            .then(|| Self { scales: circles.iter().map(scale).collect(), circles })
+        Some(Self { scales: circles.iter().map(scale).collect(), circles })
     }
 
     /// S · `vectors`.

@@ -1,7 +1,7 @@
 //! What the trait was adjusted for, and what may still be wrong, in plain words.
 
 use super::words::{counted, some_of};
-use crate::methods::null_model::{MAX_SAMPLES_FOR_MATRIX, MIN_MARKERS};
+use crate::methods::null_model::MIN_MARKERS;
 use crate::methods::{Adjustment, Findings, VarianceShares};
 use crate::options::Request;
 
@@ -75,10 +75,6 @@ pub fn inflation_warning(findings: &Findings) -> Vec<String> {
         Some(Adjustment { markers: 0, .. }) => &[
             "That suggests mixed ancestry or related samples, which these few SNPs cannot measure.",
             "Give an input with SNPs from across the genome and choose among them with --extract, or give ancestry with --covar.",
-        ],
-        Some(_) if findings.study.analysed > MAX_SAMPLES_FOR_MATRIX => &[
-            "Ancestry and kinship are allowed for, so the cause may be batches, or an environment that relatives share.",
-            "Give the batches with --covar, or remove close relatives with --rel-cutoff.",
         ],
         Some(_) => &[
             "Ancestry and relatives are allowed for, so the cause may be batches or badly called samples.",

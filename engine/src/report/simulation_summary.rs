@@ -176,7 +176,7 @@ fn headline(rows: &[PowerRow]) -> String {
             [low.min(share.value), high.max(share.value)]
         })
         .map(|share| libm::round(100.0 * share));
-    let what = if has_causes { "All causes were found" } else { "Noise gave a finding" };
+    let what = if has_causes { "All causes were found" } else { "There was a false finding" };
     match low == high {
         true => format!("{what} in {low}% of the simulated studies."),
         false => {

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::learn::fit::{Fit, Fits};
 use crate::model::census::{Census, Single};
 use crate::model::checks::{Checked, Checks};
-use crate::model::kinship::{Product, Rows, Summed};
+use crate::model::kinship::{Kin, Product, Rows, Summed};
+use crate::model::relatives::KinSearch;
 use crate::model::response::Model;
 use crate::model::slab::Lanes;
 use crate::model::weights::Unevenness;
@@ -119,4 +120,5 @@ tasks! {
     Rows -> Vec<Lanes>, joined by extend;
     Unevenness -> Vec<u8>, joined by extend;
     Checks -> Vec<Checked>, joined by extend;
+    KinSearch -> Vec<Kin>, joined by extend;
 }

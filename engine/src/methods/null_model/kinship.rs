@@ -1,15 +1,17 @@
 //! The stages that multiply by the kinship matrix, and what is found with them.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::STAGE;
 use crate::Result;
 use crate::model::basis::{Basis, Standardised};
 use crate::model::components::Components;
-use crate::model::kinship::{Markers, Matrix, Product, Rows, from_lanes, to_lanes};
-use crate::model::relatives::Relatives;
+use crate::model::kinship::{Kin, Markers, Matrix, Product, Rows, from_lanes, to_lanes};
+use crate::model::relatives::{KinSearch, Relatives, are_common};
 use crate::model::reml::{Polygenic, Reml, random_sign};
 use crate::model::slab::{LANES, Lanes, SLAB};
 use crate::model::stepwise::product;
@@ -22,16 +24,19 @@ use crate::work::{Planner, Task};
 pub const MIN_MARKERS: usize = 64;
 const MAX_MARKERS: usize = 32_768;
 const MARKERS_FOR_COMPONENTS: usize = 2048;
-/// Up to so many samples the matrix is made whole, which the second variance component needs.
-pub const MAX_SAMPLES_FOR_MATRIX: u32 = 5000;
+/// Up to so many samples the matrix is made whole.
+const MAX_SAMPLES_FOR_MATRIX: u32 = 5000;
+/// In a larger cohort, these are enough to tell sibs from unrelated samples.
+const MARKERS_FOR_RELATIVES: usize = 1024;
 
 /// The kinship of a cohort's samples.
 pub struct Kinship {
     planner: Planner,
     seed: u64,
     pub markers: Markers,
-    /// K itself and the close relatives in it, once they are needed.
-    dense: OnceLock<(Arc<Matrix>, Option<Relatives>)>,
+    /// K itself, and the close relatives, once they are needed.
+    matrix: OnceLock<Arc<Matrix>>,
+    relatives: OnceLock<Option<Relatives>>,
 }
 
 /// What resembling samples are alike in.
@@ -48,7 +53,8 @@ impl Kinship {
             planner: planner.in_steps(),
             seed,
             markers: Markers { cohort, variants: evenly(markers, MAX_MARKERS) },
-            dense: OnceLock::new(),
+            matrix: OnceLock::new(),
+            relatives: OnceLock::new(),
         })
     }
 
@@ -125,15 +131,14 @@ impl Kinship {
     pub async fn fit(&self, residuals: &Standardised, mix: f64) -> Result<Polygenic> {
         let (cohort, count) = (&*self.markers.cohort, self.markers.variants.len());
         // With fewer markers than samples, a pass over the markers costs less than one over the matrix.
-        let wants_matrix = count > cohort.size() as usize;
-        let dense = if wants_matrix || mix > 0.0 { self.dense().await? } else { None };
-        let relatives = dense.and_then(|(_, relatives)| relatives.as_ref()).filter(|_| mix > 0.0);
+        let matrix = if count > cohort.size() as usize { self.matrix().await? } else { None };
+        let relatives = if mix > 0.0 { self.relatives().await? } else { None };
         let mut reml = Reml::new(residuals, &mut self.rng(2));
         loop {
             let vectors = to_lanes(cohort, reml.vectors());
             let shared = relatives.map(|relatives| relatives.times(&vectors));
-            let (mut rows, scale) = match dense.filter(|_| wants_matrix) {
-                Some((matrix, _)) => (self.matrix_product(matrix, vectors).await?, 1.0 - mix),
+            let (mut rows, scale) = match matrix {
+                Some(matrix) => (self.matrix_product(matrix, vectors).await?, 1.0 - mix),
                 None => (self.product(&self.markers, vectors).await?, (1.0 - mix) / count as f64),
             };
             for (at, row) in rows.iter_mut().enumerate() {
@@ -153,7 +158,7 @@ impl Kinship {
         /// The likelihood ratio that a variance component reaches by chance one time in five.
         const MIN_EVIDENCE: f64 = 0.7;
         let additive = self.fit(residuals, 0.0).await?;
-        if self.dense().await?.is_none_or(|(_, relatives)| relatives.is_none()) {
+        if self.relatives().await?.is_none() {
             return Ok((additive, 0.0));
         }
         let mut tried = vec![[0.0, additive.evidence]];
@@ -184,25 +189,70 @@ impl Kinship {
         })
     }
 
-    /// K itself and its close relatives, unless the cohort is too large for it.
-    async fn dense(&self) -> Result<Option<&(Arc<Matrix>, Option<Relatives>)>> {
-        const COLUMNS: usize = 8 * LANES;
-        let (markers, size) = (self.markers.clone(), self.markers.cohort.size() as usize);
-        if self.dense.get().is_none() && size <= MAX_SAMPLES_FOR_MATRIX as usize {
-            let count = markers.variants.len();
-            let costs = (0..size)
-                .step_by(COLUMNS)
-                .map(|first| 4.0 * (COLUMNS * (size - first)) as f64 * count as f64);
-            let unit = move |at: usize| Rows::Columns {
-                markers: markers.clone(),
-                columns: at * COLUMNS..size.min((at + 1) * COLUMNS),
-            };
-            let panels = self.planner.run(STAGE.into(), costs.collect(), unit).await?;
-            let matrix = Matrix::new(size, count, panels);
-            let relatives = Relatives::of(&matrix);
-            self.dense.get_or_init(|| (matrix.into(), relatives));
+    /// K itself, unless the cohort is too large for it.
+    async fn matrix(&self) -> Result<Option<&Arc<Matrix>>> {
+        let Markers { cohort, variants } = &self.markers;
+        if self.matrix.get().is_none() && cohort.size() <= MAX_SAMPLES_FOR_MATRIX {
+            let task = |markers, columns| Rows::Columns { markers, columns };
+            let panels = self.by_columns(self.markers.clone(), task).await?;
+            let matrix = Matrix::new(cohort.size() as usize, variants.len(), panels);
+            self.matrix.get_or_init(|| matrix.into());
         }
-        Ok(self.dense.get())
+        Ok(self.matrix.get())
+    }
+
+    /// The close relatives, if they are common.
+    async fn relatives(&self) -> Result<Option<&Relatives>> {
+        if self.relatives.get().is_none() {
+            let size = self.markers.cohort.size() as usize;
+            let found = match self.matrix().await? {
+                Some(matrix) => Relatives::among(matrix.pairs(), size),
+                None => Relatives::among(self.search_for_kin().await?.into_iter(), size),
+            };
+            self.relatives.get_or_init(|| found);
+        }
+        Ok(self.relatives.get().and_then(Option::as_ref))
+    }
+
+    /// The close pairs of a large cohort. The search takes n² operations, so it is made only if a
+    /// random part of the cohort shows that they are common.
+    async fn search_for_kin(&self) -> Result<Vec<Kin>> {
+        const SEEN_FIRST: f64 = 8192.0;
+        let (whole, mut rng) = (&self.markers.cohort, self.rng(3));
+        let among = |cohort| {
+            let variants = evenly(&self.markers.variants, MARKERS_FOR_RELATIVES);
+            self.by_columns(Markers { cohort, variants }, |markers, columns| KinSearch {
+                markers,
+                columns,
+            })
+        };
+        let share = SEEN_FIRST / f64::from(whole.size());
+        if share < 0.5 {
+            let mut word =
+                || (0..64).fold(0, |word, _| word << 1 | u64::from(rng.random_bool(share)));
+            let drawn: Vec<_> = (0..whole.words()).map(|_| word()).collect();
+            let part = Arc::new(whole.restricted(|word| drawn[word]));
+            let (seen, size) = (part.size() as usize, whole.size() as usize);
+            if !are_common(among(part).await?.into_iter(), seen, size) {
+                return Ok(Vec::new());
+            }
+        }
+        among(whole.clone()).await
+    }
+
+    /// Runs a task on each run of the columns of K.
+    async fn by_columns<T: Task + 'static>(
+        &self,
+        markers: Markers,
+        task: fn(Markers, Range<usize>) -> T,
+    ) -> Result<T::Output> {
+        const COLUMNS: usize = 8 * LANES;
+        let (size, count) = (markers.cohort.size() as usize, markers.variants.len() as f64);
+        let cost = |first| 4.0 * COLUMNS as f64 * (size - first) as f64 * count;
+        let costs = (0..size).step_by(COLUMNS).map(cost).collect();
+        let unit =
+            move |at: usize| task(markers.clone(), at * COLUMNS..size.min((at + 1) * COLUMNS));
+        self.planner.run(STAGE.into(), costs, unit).await
     }
 
     async fn matrix_product(
