@@ -128,6 +128,19 @@ for (const webgpu of [true, false]) {
       }
     });
 
+    test("the null model of families gives the command line's bytes", async () => {
+      const families = "--family-size 6 --family-effect 0.3 --background 0.3 --snps 300";
+      // The kinship matrix is made whole for the first, and not for the second.
+      for (const cohort of ["--samples 900 --model M27", "--samples 5400 --model noise"]) {
+        interloci(study.folder, ...`simulate ${families} ${cohort} --out sibs`.split(" "));
+        const paths = ["bed", "bim", "fam"].map((suffix) => `${study.folder}/sibs.${suffix}`);
+        const result = await analyze(paths, { method: "scan" });
+        assert.notEqual(result.report.study.adjustment.polygenic, null);
+        assert.ok(result.progress.some(({ stage }) => stage === "Fitting the null model"));
+        assertLikeCommandLine(study, result, "scan", "sibs");
+      }
+    });
+
     test("one pair gives the command line's bytes", async () => {
       const result = await analyze(study.plink, { method: "pair", snp1: "rs1", snp2: "rs0" });
       assert.equal(result.report.patterns[0].class, "M170");

@@ -11,8 +11,10 @@ use crate::cohorts::{
 };
 use crate::studies::normal;
 
-/// A name, and how to make a study of so many SNPs and samples.
-pub type Truth = (&'static str, fn(&mut Rng, [usize; 2]) -> Study);
+/// Makes a study of so many SNPs and samples.
+pub type Make = fn(&mut Rng, [usize; 2]) -> Study;
+/// A design with its name.
+pub type Truth = (&'static str, Make);
 
 fn by_sample(cohort: &Cohort, value: impl FnMut(usize) -> f64) -> Vec<f64> {
     (0..cohort.samples()).map(value).collect()

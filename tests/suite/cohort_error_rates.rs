@@ -9,7 +9,7 @@ use interloci::study::{Study, Trait};
 use interloci::{Analysis, Request};
 use interloci_tests::cohorts::{Rng, carries_causes};
 use interloci_tests::programs::public_data;
-use interloci_tests::truths::{ON_REAL_GENOTYPES, SIMULATED, Truth};
+use interloci_tests::truths::{Make, ON_REAL_GENOTYPES, SIMULATED, Truth};
 use interloci_tests::{
     assert_at_most_5_percent, at_most_5_percent, scan_with, testing, tests_of, two_lomb,
 };
@@ -76,7 +76,7 @@ fn count(
     errors: fn(&Study, u64) -> Errors,
 ) -> BTreeMap<&'static str, (usize, u64)> {
     let all = truths.iter().flat_map(|(_, make)| (1..=studies).map(move |seed| (make, seed)));
-    let of_study = |(at, (make, seed)): (usize, (&fn(&mut Rng, _) -> Study, u64))| {
+    let of_study = |(at, (make, seed)): (usize, (&Make, u64))| {
         // Pooled truths must not share their genotypes and noise.
         errors(&make(&mut Rng::seed_from_u64(at as u64 + 1), size), seed)
     };

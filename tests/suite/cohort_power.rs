@@ -73,7 +73,8 @@ fn a_polygenic_background_is_taken_out_of_the_noise() {
 #[ignore = "long"]
 fn the_null_model_costs_no_power_without_a_background_and_gains_it_with_one() {
     use PairTest::{Association, Interaction, Regression};
-    let designs: [(&str, fn(&mut Rng) -> Study); 4] = [
+    type Make = fn(&mut Rng) -> Study;
+    let designs: [(&str, Make); 4] = [
         ("dominant × dominant, a measurement", |rng| measurement(rng, 1.0, 0.05, 0.0)),
         ("recessive × recessive, a measurement", |rng| measurement(rng, 2.0, 0.022, 0.0)),
         ("dominant × dominant, a disease", |rng| disease(rng, 1.0, 0.22, 0.0, 0.0)),

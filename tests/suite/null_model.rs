@@ -10,7 +10,7 @@ use interloci::study::Study;
 use interloci_tests::cohorts::{
     ADMIXED, Cohort, Descent, Rng, TWO_ANCESTRIES, UNRELATED, by_log_odds, highest, sum,
 };
-use interloci_tests::programs::{Folder, number};
+use interloci_tests::programs::{self, Folder, number};
 use interloci_tests::studies::normal;
 use interloci_tests::{
     assert_close, on_gpu, open_gpu, run_on, scan_with, skipped, testing, tests_of, unadjusted,
@@ -265,6 +265,9 @@ fn condition_is_a_covariate_of_three_genotypes() {
         .iter()
         .zip(expected)
         .for_each(|(&ours, expected)| assert_close(ours, expected, 1e-4));
+    let spaced =
+        folder.command(programs::interloci(), scan).args(["--condition", "snp91, snp92"]).output();
+    assert!(String::from_utf8(spaced.unwrap().stdout).unwrap().contains("on: snp91 and snp92."));
     folder.assert_fails(
         &format!("{scan} --condition snp91,rs7"),
         1,
@@ -295,11 +298,11 @@ fn each_mimic_is_named_by_the_check_that_catches_it() {
     let mut cohort = Cohort::draw(rng, [200, 3000], TWO_ANCESTRIES);
     // snp150 stands in for ancestry, snp170 for a covariate, and snp3 and snp4 both tag snp5.
     let exposure = cohort.noise(rng, 1.0);
-    for at in 0..3000 {
+    for (at, &exposure) in exposure.iter().enumerate() {
         let mut draw =
             |chance: f64| u8::from(rng.random_bool(chance)) + u8::from(rng.random_bool(chance));
         cohort.plain.calls[149][at] = draw(0.1 + 0.8 * cohort.ancestry[at]);
-        cohort.plain.calls[169][at] = draw(if exposure[at] > 0.0 { 0.85 } else { 0.15 });
+        cohort.plain.calls[169][at] = draw(if exposure > 0.0 { 0.85 } else { 0.15 });
     }
     let (snp, noise) = (cohort.copies(0), cohort.noise(rng, 1.0));
     let by_sample = |value: &dyn Fn(usize) -> f64| (0..3000).map(value).collect::<Vec<_>>();

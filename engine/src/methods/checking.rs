@@ -208,7 +208,7 @@ fn settle(tested: &mut Tested, rules: &RoundRules, alpha: f64, pairs: u64) {
     }
     tested.counts = counts;
     let mut leading = std::mem::take(&mut tested.leading);
-    leading.retain(|hit| !hit.marginal && !(rules.makes_groups && tested.is_unchecked(hit)));
+    leading.retain(|hit| !(hit.marginal || (rules.makes_groups && tested.is_unchecked(hit))));
     tested.leading = leading;
     if let Some(p) = rules.options.report_p {
         let (requested, count) = &mut tested.requested;

@@ -199,7 +199,7 @@ impl<'a> PairData<'a> {
             Model::Logistic { residuals, null: start, decorrelated } => {
                 let scanned = || {
                     score_test(
-                        self.sums(decorrelated.as_ref().unwrap_or(residuals), true),
+                        self.sums(decorrelated.as_deref().unwrap_or(residuals), true),
                         (null, extra),
                     )
                 };

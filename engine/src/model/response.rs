@@ -28,7 +28,7 @@ pub enum Model {
     Table,
     /// Cases and controls, with the fit of the covariates alone. Under a polygenic term,
     /// `decorrelated` has the same residuals with the resemblance of relatives taken out.
-    Logistic { residuals: Residuals, null: Predictor, decorrelated: Option<Residuals> },
+    Logistic { residuals: Residuals, null: Predictor, decorrelated: Option<Box<Residuals>> },
     /// A quantitative trait, less its null model's fit. `raw` is there if it was rank-normalised
     /// while it still had the SNPs' main effects in it.
     Linear { residuals: Residuals, raw: Option<Arc<Raw>> },
@@ -214,9 +214,8 @@ impl Response {
     pub fn residuals(&self) -> Option<&Residuals> {
         match &self.model {
             Model::Table => None,
-            Model::Logistic { decorrelated: Some(residuals), .. }
-            | Model::Logistic { residuals, .. }
-            | Model::Linear { residuals, .. } => Some(residuals),
+            Model::Logistic { decorrelated: Some(residuals), .. } => Some(residuals),
+            Model::Logistic { residuals, .. } | Model::Linear { residuals, .. } => Some(residuals),
         }
     }
 
@@ -235,7 +234,7 @@ impl Response {
             Model::Logistic { residuals, null, decorrelated } => {
                 let mut null = null.clone();
                 null.slopes.resize(regressors.columns.len(), 0.0);
-                let decorrelated = decorrelated.as_ref().map(again);
+                let decorrelated = decorrelated.as_deref().map(again).map(Box::new);
                 Model::Logistic { residuals: again(residuals), null, decorrelated }
             }
         };
@@ -250,7 +249,7 @@ impl Response {
             Model::Table => (None, None),
             Model::Linear { residuals, .. } => (Some(residuals), None),
             Model::Logistic { residuals, decorrelated, .. } => {
-                (Some(residuals), decorrelated.as_mut())
+                (Some(residuals), decorrelated.as_deref_mut())
             }
         };
         for residuals in first.into_iter().chain(second) {

@@ -16,12 +16,12 @@ const MOST_COMPONENTS: u32 = 100;
 #[serde(default, rename_all = "camelCase")]
 pub struct FilterOptions {
     /// Keep only these chromosomes, such as 1-22,X. An analysis skips X unless it is named here
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ','))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = super::settings::trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | number | (string | number)[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub chr: Vec<String>,
     /// Remove these chromosomes
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ','))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = super::settings::trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | number | (string | number)[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub not_chr: Vec<String>,

@@ -114,12 +114,12 @@ pub struct TraitOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub covar: Option<String>,
     /// The covariates' columns, in that file (by default all) or in the input, parted by commas
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ','))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = super::settings::trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | string[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub covar_name: Vec<String>,
     /// Covariates whose numbers stand for categories, parted by commas
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ','))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = super::settings::trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | string[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub covar_categorical: Vec<String>,

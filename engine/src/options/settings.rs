@@ -32,6 +32,12 @@ pub fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     items.iter().map(|item| T::deserialize(item.as_str().into_deserializer())).collect()
 }
 
+/// An item of a list on the command line, where a space may follow each comma.
+#[cfg(feature = "clap")]
+pub fn trimmed(item: &str) -> Result<String, std::convert::Infallible> {
+    Ok(item.trim().to_owned())
+}
+
 /// A flag's name in camelCase.
 pub fn key(flag: &str) -> String {
     let mut words = flag.trim().trim_start_matches('-').split(['-', '_']);

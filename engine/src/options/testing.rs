@@ -107,7 +107,7 @@ pub struct AdjustOptions {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub adjust: Adjust,
     /// Also adjust for the genotypes of these SNPs, parted by commas
-    #[cfg_attr(feature = "clap", arg(long, value_name = "SNPS", value_delimiter = ','))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SNPS", value_delimiter = ',', value_parser = super::settings::trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | string[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub condition: Vec<String>,

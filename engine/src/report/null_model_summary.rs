@@ -18,7 +18,7 @@ pub fn fitted(request: &Request, adjustment: Option<&Adjustment>) -> Vec<String>
     lines.push(match polygenic {
         Some(shares) => format!("Null model: a polygenic term from {snps}, with {}.", in_words(shares)),
         None if *markers == 0 => format!(
-            "Null model: it cannot allow for ancestry or relatives, which takes at least {MIN_MARKERS} common SNPs from across the genome."
+            "Null model: it cannot allow for ancestry or relatives, which takes at least {MIN_MARKERS} common SNPs from across the genome, each called in half of the samples."
         ),
         None if remaining_polygenic.is_some() => format!("Null model: kinship was measured from {snps}."),
         None => format!("Null model: {snps} show no sign that ancestry or relatives affect the trait."),
@@ -74,7 +74,7 @@ pub fn inflation_warning(findings: &Findings) -> Vec<String> {
         ],
         Some(Adjustment { markers: 0, .. }) => &[
             "That suggests mixed ancestry or related samples, which these few SNPs cannot measure.",
-            "Give an input with SNPs from across the genome and choose among them with --extract, or give ancestry with --covar.",
+            "Give an input with well-called SNPs from across the genome and choose among them with --extract, or give ancestry with --covar.",
         ],
         Some(_) => &[
             "Ancestry and relatives are allowed for, so the cause may be batches or badly called samples.",

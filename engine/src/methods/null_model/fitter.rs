@@ -393,12 +393,9 @@ fn decorrelated(mut response: Response, mut values: Vec<f64>) -> Response {
         let scale =
             libm::sqrt(inner(&residuals.values, &residuals.values) / inner(&values, &values));
         values.iter_mut().for_each(|value| *value *= scale);
-        *decorrelated = Some(Residuals::new(
-            values,
-            residuals.weights.clone(),
-            &response.cohort,
-            &response.regressors,
-        ));
+        let weights = residuals.weights.clone();
+        *decorrelated =
+            Some(Residuals::new(values, weights, &response.cohort, &response.regressors).into());
     }
     response
 }
