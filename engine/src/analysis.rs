@@ -12,7 +12,7 @@ use crate::error::require;
 use crate::formats::{Files, Fileset};
 use crate::methods::focus::Focus;
 use crate::methods::{Results, gene_names, ld, models, one_pair, pair_scan, two_lomb};
-use crate::options::{Backend, DemoOptions, InputOptions, Request};
+use crate::options::{Backend, DemoOptions, InputOptions, Request, RunOptions};
 use crate::power::{self, Plan};
 use crate::qc::{self, Preparation};
 use crate::report::{Report, thousands};
@@ -101,11 +101,11 @@ impl Analysis {
         let (seed, is_demo) = (request.pair_options().seed, matches!(request, Request::Demo(_)));
         let mut truth = None;
         match &mut request {
-            Request::Scan(options) => {
-                given = Given::Focus(Focus::read(&options.focus, files, &study)?)
+            Request::Scan(scan) => {
+                given = Given::Focus(Focus::read(&scan.focus, (files, options), &study)?)
             }
-            Request::Apply(options) => {
-                given = Given::Fit(models::apply::read(files, &options.fit, &study)?)
+            Request::Apply(apply) => {
+                given = Given::Fit(models::apply::read((files, options), &apply.fit, &study)?)
             }
             Request::Demo(DemoOptions { simulation, .. })
             | Request::Simulate(SimulateOptions { simulation, .. }) => {
@@ -148,19 +148,15 @@ impl Analysis {
     /// # Errors
     /// If the study cannot be analysed, or a GPU is demanded and there is none.
     #[cfg(not(target_family = "wasm"))]
-    pub fn run(
-        &self,
-        options: &crate::options::RunOptions,
-        on_progress: impl FnMut(Progress),
-    ) -> Result<Report> {
+    pub fn run(&self, options: &RunOptions, on_progress: impl FnMut(Progress)) -> Result<Report> {
         options.validate()?;
         let threads = crate::drivers::Threads::new(options.threads)?;
         let start = std::time::Instant::now();
         let seconds = || start.elapsed().as_secs_f64();
-        pollster::block_on(self.run_with(&threads, options.backend, seconds, on_progress))
+        pollster::block_on(self.run_with(&threads, options, seconds, on_progress))
     }
 
-    /// Runs on `cpu` and, if `backend` allows and it pays, on a GPU. The clock `seconds` serves
+    /// Runs on `cpu` and, if `options` allow and it pays, on a GPU. The clock `seconds` serves
     /// only to see which of them is faster.
     ///
     /// # Errors
@@ -169,13 +165,16 @@ impl Analysis {
     pub async fn run_with(
         &self,
         cpu: &impl Executor,
-        backend: Backend,
+        options: &RunOptions,
         seconds: impl Fn() -> f64,
         on_progress: impl FnMut(Progress),
     ) -> Result<Report> {
         #[cfg(feature = "gpu")]
-        let cpu = &crate::drivers::WithGpu { gpus: &self.gpus(backend, cpu, seconds).await?, cpu };
-        require(cfg!(feature = "gpu") || backend != Backend::Gpu, "this build has no GPU support")?;
+        let cpu = &crate::drivers::WithGpu { gpus: &self.gpus(options, cpu, seconds).await?, cpu };
+        require(
+            cfg!(feature = "gpu") || options.backend != Backend::Gpu,
+            "this build has no GPU support",
+        )?;
         self.run_on(cpu, on_progress).await
     }
 

@@ -6,18 +6,23 @@ mod bgzf;
 mod by_sample;
 mod by_variant;
 mod calls;
+mod column_names;
 mod contents;
+mod covariates;
 mod exports;
 mod fileset;
 pub(crate) mod genes;
+mod id_column;
 pub(crate) mod ids;
 mod lines;
 mod matching;
 mod merge;
+mod numbers;
 mod ped;
 mod pgen;
 mod pheno;
 mod reader;
+mod roles;
 mod rows;
 mod samples;
 pub(crate) mod selections;
@@ -25,6 +30,7 @@ mod sheet;
 mod stream;
 mod table;
 mod text;
+mod traits;
 mod values;
 mod variants;
 mod vcf;
@@ -33,12 +39,13 @@ use std::io::{self, Read, Seek, Write};
 
 use serde::{Deserialize, Serialize};
 
-pub use contents::{Contents, SampleColumn};
+pub use contents::{Contents, FileFacts, SampleColumn};
 pub use fileset::{Fileset, Format};
 pub use lines::MAX_LINE_BYTES;
 pub(crate) use pheno::Need;
 pub(crate) use reader::{Reader, Rules};
-pub(crate) use text::{quoted, read as read_text};
+pub use roles::Role;
+pub(crate) use text::{Limits, quoted, read as read_text};
 
 use crate::Result;
 use crate::options::InputOptions;
@@ -52,7 +59,7 @@ impl<T: Read + Seek> Input for T {}
 ///
 /// Any function from a name to an [`Input`] will do, such as `|name: &str| File::open(name)`.
 pub trait Files {
-    /// Opens one file.
+    /// Opens one file. It may be opened several times, and must be read from its start each time.
     ///
     /// # Errors
     /// If there is no such file.
@@ -78,6 +85,9 @@ pub struct InputFacts {
     pub variants: u32,
     /// What had to be interpreted, a sentence each.
     pub notes: Vec<String>,
+    /// The names of the columns that samples were identified by, in the tables that were read.
+    #[serde(default)]
+    pub id_columns: Vec<String>,
 }
 
 /// Reads a study as it stands, with its trait if it has one. No filter is applied.
@@ -111,6 +121,10 @@ pub enum StudyFile {
 impl StudyFile {
     /// The three files that PLINK reads together.
     pub const PLINK: [Self; 3] = [Self::Bed, Self::Bim, Self::Fam];
+
+    /// Every kind.
+    pub const ALL: [Self; 6] =
+        [Self::Bed, Self::Bim, Self::Fam, Self::Vcf, Self::Trait, Self::Table];
 
     /// What follows the prefix and a dot in the file's name.
     pub fn suffix(self) -> &'static str {

@@ -22,7 +22,7 @@ mod survey;
 mod sweep;
 pub(crate) mod two_lomb;
 
-pub use crate::model::checks::Check;
+pub use crate::model::checks::PairCheck;
 pub use diagnostics::Inflation;
 pub use findings::{
     ClassCount, Ensemble, Findings, GeneInGroup, Group, Overlap, Removed, ScanFacts, SingleTest,

@@ -24,7 +24,7 @@ pub(crate) use components::Components;
 pub use linkage::LdPair;
 pub(crate) use relationship::Matrix;
 
-use crate::formats::{Files, Fileset, InputFacts, Need, Reader, Rules, ids};
+use crate::formats::{Files, Fileset, InputFacts, Need, Reader, Rules, ids, quoted};
 use crate::options::{FilterOptions, InputOptions, QcOptions, Request};
 use crate::report::counted;
 use crate::study::{Sample, Study, Variant, mask};
@@ -85,8 +85,11 @@ pub(crate) fn prepare(
     on_progress: OnProgress,
 ) -> Result<(Study, Preparation)> {
     let filters = &options.filters;
-    let genes =
-        filters.genes.as_ref().map(|file| crate::formats::genes::read(files, file)).transpose()?;
+    let genes = filters
+        .genes
+        .as_ref()
+        .map(|file| crate::formats::genes::read(files, file, options))
+        .transpose()?;
     let selection = Selection::new(options, files)?;
     let rules = Rules { options, wanted: &|variant| selection.may_keep(variant) };
     let need = if request.needs_trait() { Need::Required } else { Need::Optional };
@@ -101,17 +104,25 @@ pub(crate) fn prepare(
         [("--keep", &filters.keep, true), ("--remove", &filters.remove, false)]
     {
         if let Some(file) = file {
-            let (listed, unmatched) = ids::listed(files, file, &work.study.samples)?;
-            let note = (unmatched > 0)
-                .then(|| format!("{} matched no sample", counted(unmatched, "line")));
-            work.keep_samples(
-                flag,
-                file,
-                &Vec::from_iter(listed.iter().map(|&is| is == keeps)),
-                note,
-            )?;
+            let ids::List { is_listed, unmatched, id_name } =
+                ids::listed(files, file, &work.study.samples, options)?;
+            let is_plinks = |name: &&String| matches!(name.as_str(), "IID" | "1" | "2");
+            let column = id_name.iter().find(|name| !is_plinks(name));
+            let notes = [
+                column.map(|name| format!("by the column {}", quoted(name))),
+                (unmatched > 0)
+                    .then(|| format!("{} matched no sample", counted(unmatched, "line"))),
+            ];
+            let note = notes.into_iter().flatten().reduce(|first, second| first + "; " + &second);
+            work.record.input.iter_mut().for_each(|input| input.id_columns.extend(id_name.clone()));
+            let kept: Vec<_> = is_listed.iter().map(|&is| is == keeps).collect();
+            work.keep_samples(flag, file, &kept, note)?;
         }
     }
+    work.record
+        .input
+        .iter()
+        .try_for_each(|input| options.format.check_id_columns(&input.id_columns))?;
     if need == Need::Required {
         work.study.check_trait()?;
     }

@@ -24,8 +24,8 @@ use serde::Serialize;
 
 pub(crate) use study_summary::classes;
 pub(crate) use tsv::write_names;
-pub use words::{counted, printable, thousands};
-pub(crate) use words::{genotype, some_of};
+pub(crate) use words::genotype;
+pub use words::{counted, printable, some_of, thousands};
 
 use crate::drivers::Device;
 use crate::formats::StudyFile;
@@ -112,6 +112,48 @@ pub enum ReportFile {
 }
 
 impl ReportFile {
+    /// Every kind but the study's own files.
+    pub const RESULTS: [Self; 16] = [
+        Self::Pairs,
+        Self::Singles,
+        Self::Patterns,
+        Self::Truth,
+        Self::Linkage,
+        Self::Removed,
+        Self::Components,
+        Self::Relationships,
+        Self::Snps,
+        Self::Rules,
+        Self::Predictions,
+        Self::Power,
+        Self::Comparisons,
+        Self::Replicates,
+        Self::Json,
+        Self::Html,
+    ];
+
+    /// Text near the start of such a file by which it is known for interloci's. Files that other
+    /// programs write alike have none.
+    pub fn signature(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Pairs => "snp1\tchr1\tpos1\tallele1\tother1\tmaf1\t",
+            Self::Singles => "\tlog10p\tset_aside\t",
+            Self::Patterns => "pattern\tclass\tclass_name\t",
+            Self::Truth => "snp\tcause\n",
+            Self::Linkage => "snp1\tchr1\tpos1\tsnp2\tchr2\tpos2\tn\tr2\tdprime\n",
+            Self::Removed => "filter\tkind\tfid\tid\tchr\tpos\n",
+            Self::Snps => "snp\tchr\tpos\timportance\tselected",
+            Self::Rules => "rule\tcondition\tweight\tsupport\t",
+            Self::Predictions => "FID\tIID\tprediction",
+            Self::Power => "scenario\tsnps\tsamples\tmethod\treplicates\t",
+            Self::Comparisons => "scenario\tsnps\tsamples\tmethod1\t",
+            Self::Replicates => "scenario\tsnps\tsamples\tmethod\tseed\t",
+            Self::Json => ",\"programVersion\":\"",
+            Self::Html => "<title>interloci: ",
+            Self::Study(_) | Self::Components | Self::Relationships => return None,
+        })
+    }
+
     /// The files that a request's report has.
     pub fn of(request: &Request, filters: &FilterOptions) -> Vec<Self> {
         let mut files = match request {

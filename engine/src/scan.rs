@@ -13,7 +13,7 @@ pub(crate) mod ledger;
 pub(crate) mod links;
 pub(crate) mod permutations;
 pub(crate) mod scoring;
-mod screen;
+pub(crate) mod screen;
 pub(crate) mod tally;
 pub(crate) mod tile;
 

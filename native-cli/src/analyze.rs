@@ -1,7 +1,5 @@
 //! Running an analysis: files in, files out.
 
-use std::fs::File;
-use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
@@ -16,9 +14,10 @@ use interloci::{Analysis, Request};
 
 use crate::arguments::{Input, Running};
 use crate::checkpoint::Checkpoint;
-use crate::output::{Destination, Outputs};
+use crate::files::Disk;
+use crate::output::{self, Destination, Outputs};
 use crate::progress::Bar;
-use crate::say;
+use crate::{say, tell};
 
 /// What was asked for.
 #[derive(Clone)]
@@ -26,8 +25,7 @@ pub struct Order {
     pub request: Request,
     pub names: Vec<String>,
     pub options: InputOptions,
-    /// What the names of its files are relative to; empty for the current folder.
-    pub folder: PathBuf,
+    pub disk: Disk,
 }
 
 /// Hashing a study takes time, which a short run never needs to spend.
@@ -51,7 +49,7 @@ pub fn run(order: Order, running: &Running) -> Result<()> {
     let (job, checkpoint) = Checkpoint::resume(&session, &prefix, Journal::default())?;
     let results =
         pollster::block_on(drive(job, &session.executor(), |step| session.bar.show(&step)))?;
-    session.finish(results, &outputs, checkpoint)
+    session.finish(results, outputs, checkpoint)
 }
 
 impl Order {
@@ -59,7 +57,7 @@ impl Order {
     pub fn new(request: Request, input: Option<Input>) -> Self {
         let (names, options) =
             input.map(|input| (input.names(), input.options)).unwrap_or_default();
-        Self { request, names, options, folder: PathBuf::new() }
+        Self { request, names, options, disk: Disk::default() }
     }
 
     pub fn prefix<'a>(&self, running: &'a Running) -> &'a str {
@@ -68,28 +66,25 @@ impl Order {
         running.out.as_deref().unwrap_or(usual)
     }
 
-    fn open(&self) -> impl Fn(&str) -> std::io::Result<File> {
-        |name| File::open(self.folder.join(name))
+    /// The names of all the files that it reads.
+    pub fn inputs(&self) -> Result<Vec<String>> {
+        let of_study =
+            Fileset::find(&self.names, &self.disk)?.into_iter().flat_map(|one| one.files);
+        Ok(of_study.chain(self.options.files().chain(self.request.files()).cloned()).collect())
     }
 
     /// Checks the options, and that the report's files can be written.
     pub fn outputs(&self, running: &Running) -> Result<Outputs> {
         let files = ReportFile::of(&self.request, &self.options.filters);
-        let destination = self.destination(running)?;
-        let path = |file: &ReportFile| Ok((*file, destination.path(file.suffix())?));
-        files.iter().map(path).collect::<Result<_>>().map(Outputs)
+        Outputs::new(self.destination(running, "")?, files, running.overwrite)
     }
 
-    /// Checks the options, and that files can be written with their prefix.
-    pub fn destination<'a>(&self, running: &'a Running) -> Result<Destination<'a>> {
+    /// Checks the options, and takes the prefix for this run alone. `part` is added to it.
+    pub fn destination(&self, running: &Running, part: &str) -> Result<Destination> {
         self.request.validate().and(self.options.validate()).and(running.options.validate())?;
-        let filesets = Fileset::find(&self.names, &self.open())?;
-        let inputs = filesets
-            .iter()
-            .flat_map(|fileset| &fileset.files)
-            .chain(self.options.files())
-            .chain(self.request.files());
-        Destination::new(self.prefix(running), inputs.map(|name| self.folder.join(name)))
+        output::check_prefix(self.prefix(running))?;
+        let inputs = self.inputs()?.into_iter().map(|name| self.disk.folder.join(name));
+        Destination::new(format!("{}{part}", self.prefix(running)), inputs)
     }
 
     /// Reads the study, for work that is shared among so many shards.
@@ -98,12 +93,13 @@ impl Order {
         self.options.memory = self.options.memory.or_else(crate::memory::megabytes);
         let threads = Threads::new(running.options.threads)?;
         let analysis = threads.install(|| {
-            let (request, open) = (self.request.clone(), self.open());
-            let filesets = Fileset::find(&self.names, &open)?;
-            Analysis::read(request, &filesets, &self.options, &open, |step| bar.show(&step))
+            let filesets = Fileset::find(&self.names, &self.disk)?;
+            Analysis::read(self.request.clone(), &filesets, &self.options, &self.disk, |step| {
+                bar.show(&step)
+            })
         })?;
         let seconds = || start.elapsed().as_secs_f64();
-        let gpus = pollster::block_on(analysis.gpus(running.options.backend, &threads, seconds))?;
+        let gpus = pollster::block_on(analysis.gpus(&running.options, &threads, seconds))?;
 
         let hashed = analysis.clone();
         let heading = move || Heading {
@@ -112,7 +108,7 @@ impl Order {
             input: self.names,
             folder: std::env::current_dir()
                 .unwrap_or_default()
-                .join(self.folder)
+                .join(self.disk.folder)
                 .display()
                 .to_string(),
             digest: hashed.digest(),
@@ -135,13 +131,24 @@ impl Session<'_> {
     }
 
     /// Writes the report, and only then lets go of the checkpoint.
-    pub fn finish(self, results: Results, outputs: &Outputs, checkpoint: Checkpoint) -> Result<()> {
+    pub fn finish(
+        self,
+        results: Results,
+        mut outputs: Outputs,
+        checkpoint: Checkpoint,
+    ) -> Result<()> {
         self.bar.announce("Writing the report");
         let report = self.analysis.report(results, self.executor().device());
         // Waiting for the disk would take longer than redoing a short run after a power cut.
         let is_long = self.seconds() > 1.0 || checkpoint.exists();
-        self.threads.install(|| outputs.write(&report, is_long))?;
+        let removed = self.threads.install(|| outputs.write(&report, is_long))?;
         checkpoint.discard();
+        if !removed.is_empty() {
+            self.bar.note(&format!(
+                "Removed what an earlier run left under this prefix: {}.",
+                removed.join(", ")
+            ));
+        }
         self.conclude(&format!("{}\n", report.summary), &outputs.names())?;
         // Freeing a million names one by one takes time that the system can spare us.
         std::mem::forget((self.analysis, self.heading, report, self.threads));
@@ -153,7 +160,7 @@ impl Session<'_> {
         self.bar.clear();
         let device = self.executor().device();
         if let Some(fault) = &device.gpu_fault {
-            eprintln!("warning: a GPU failed, and its work was done without it. {fault}");
+            tell(&format!("warning: a GPU failed, and its work was done without it. {fault}"));
         }
         if self.running.quiet {
             return Ok(());

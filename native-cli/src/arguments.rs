@@ -182,6 +182,9 @@ pub struct Running {
     /// Start the names of the output files with this [default: interloci, or interloci-demo]
     #[arg(long, value_name = "PREFIX")]
     pub out: Option<String>,
+    /// Also replace files of those names that interloci did not write, or that were changed since
+    #[arg(long)]
+    pub overwrite: bool,
     /// Show neither progress nor the summary
     #[arg(long)]
     pub quiet: bool,
@@ -202,6 +205,9 @@ pub struct Part {
     /// Read the study, and say what time and memory the analysis would take here
     #[arg(long)]
     pub dry_run: bool,
+    /// Print the name of each file that the analysis would read, as a workflow needs them
+    #[arg(long, conflicts_with_all = ["dry_run", "shard"])]
+    pub list_inputs: bool,
 }
 
 #[derive(Args)]

@@ -7,12 +7,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use interloci::methods::Results;
-use interloci::report::printable;
 use interloci::work::{Job, Journal, Saved};
 
 use crate::analyze::{LazyHeading, Session};
-use crate::output;
 use crate::progress::Bar;
+use crate::{draft, tell};
 
 /// So many unfinished analyses can share a prefix. Beyond that, the last of them gives way.
 const MOST_CHECKPOINTS: u32 = 20;
@@ -82,7 +81,7 @@ impl Checkpoint {
     pub fn discard(self) {
         self.0.saving().is_on = false;
         let _ = fs::remove_file(&self.0.path);
-        output::sweep(&self.0.prefix);
+        draft::sweep(&self.0.prefix);
     }
 }
 
@@ -166,7 +165,7 @@ impl Keeper {
         if units == saving.units {
             return;
         }
-        match output::replace(
+        match draft::replace(
             &self.path,
             &Saved { heading: (**self.heading).clone(), journal }.to_bytes(),
         ) {
@@ -184,10 +183,7 @@ impl Keeper {
             self.save(&mut saving);
             self.bar.clear();
             if self.path.exists() {
-                eprintln!(
-                    "The same command will go on from {}.",
-                    printable(&self.path.display().to_string())
-                );
+                tell(&format!("The same command will go on from {}.", self.path.display()));
             }
         }
     }

@@ -12,8 +12,11 @@ use serde_json::{Value, json};
 use crate::arguments::Arguments;
 
 /// These are about the terminal, or are other spellings of INPUT.
-const LEFT_OUT: [&str; 11] = [
+const LEFT_OUT: [&str; 14] = [
     "help",
+    "overwrite",
+    "list-inputs",
+    "gpus",
     "out",
     "quiet",
     "memory",
@@ -61,16 +64,17 @@ fn flag(flag: &Arg) -> Option<Value> {
     let name = flag.get_long().filter(|name| !LEFT_OUT.contains(name) && !flag.is_hide_set())?;
     let values = flag.get_value_names().unwrap_or_default().iter().map(|name| name.as_str());
     let hint = values.collect::<Vec<_>>().join(" ");
-    let numbers = [TypeId::of::<u32>(), TypeId::of::<u64>(), TypeId::of::<f64>()];
+    let is_of = |kind: TypeId| flag.get_value_parser().type_id() == kind;
     let choices: Vec<_> =
         flag.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect();
     let kind = match flag.get_action() {
         ArgAction::SetTrue => "switch",
         _ if flag.get_num_args().is_some_and(|count| count.min_values() > 1) => "words",
         _ if flag.get_value_delimiter().is_some() => "list",
-        ArgAction::Append => "repeated",
         _ if hint.starts_with("FILE") => "file",
-        _ if numbers.iter().any(|number| flag.get_value_parser().type_id() == *number) => "number",
+        ArgAction::Append => "repeated",
+        _ if is_of(TypeId::of::<f64>()) => "number",
+        _ if is_of(TypeId::of::<u32>()) || is_of(TypeId::of::<u64>()) => "whole",
         _ => "text",
     };
     let defaults: Vec<_> =

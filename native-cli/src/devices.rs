@@ -7,16 +7,16 @@ use crate::say;
 
 pub fn list() -> Result<()> {
     let cpu = Threads::new(None)?.device();
-    say(&format!("cpu  {}, threads: {}", cpu.name, cpu.threads))?;
+    say(&format!("cpu    {}, threads: {}", cpu.name, cpu.threads))?;
     let adapters = pollster::block_on(Adapter::all());
-    for adapter in &adapters {
+    for (number, adapter) in adapters.iter().enumerate() {
         let kind = match adapter.kind() {
             AdapterKind::Discrete => "discrete",
             AdapterKind::Integrated => "integrated",
             AdapterKind::Unspecified => "hardware",
             AdapterKind::Software => "software: slower than the CPU, so only --backend gpu uses it",
         };
-        say(&format!("gpu  {}, {kind}", adapter.name()))?;
+        say(&format!("gpu {number}  {}, {kind}", adapter.name()))?;
     }
     if adapters.is_empty() {
         say("No GPU was found, and none is needed.")?;

@@ -6,7 +6,10 @@ mod benchmark;
 mod checkpoint;
 mod describe;
 mod devices;
+mod draft;
 mod dry_run;
+mod files;
+mod ledger;
 mod memory;
 mod merge;
 mod output;
@@ -50,7 +53,8 @@ fn main() -> ExitCode {
         },
         Command::Power(mut given) => {
             let names_scenarios = |word: &mut String| {
-                word.ends_with(".toml") || SHIPPED.iter().any(|(name, _)| name == word)
+                word.to_lowercase().ends_with(".toml")
+                    || SHIPPED.iter().any(|(name, _)| name == word)
             };
             given.options.scenarios = given
                 .options
@@ -72,7 +76,7 @@ fn main() -> ExitCode {
     if error.is::<merge::AnotherStage>() {
         return ExitCode::from(3);
     }
-    eprintln!("error: {}", printable(&format!("{error:#}")));
+    tell(&format!("error: {error:#}"));
     match error.downcast_ref() {
         Some(interloci::Error::Usage(_)) => ExitCode::from(2),
         _ => ExitCode::FAILURE,
@@ -88,6 +92,7 @@ fn analyse<Options: clap::Args>(
 
 fn start(order: Order, running: &Running, part: &Part) -> anyhow::Result<()> {
     match part {
+        Part { list_inputs: true, .. } => order.inputs()?.iter().try_for_each(|name| say(name)),
         Part { dry_run: true, shard, .. } => dry_run::run(order, running, *shard),
         Part { shard: Some(shard), from, .. } => {
             shard::run(order, running, *shard, from.as_deref())
@@ -103,6 +108,11 @@ fn quiet_mesa() {
         // SAFETY: `main` has started no thread yet that could be reading the environment.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", std::env::temp_dir()) };
     }
+}
+
+/// Prints a line on standard error. If that is full or closed, there is nowhere left to say so.
+fn tell(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(text));
 }
 
 /// Prints a line. A reader that has seen enough, such as `head`, is no failure.

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use interloci::drivers::drive_merged;
 use interloci::formats::Fileset;
-use interloci::report::printable;
+use interloci::report::{printable, some_of};
 use interloci::work::{Heading, Journal, Saved, Step};
 
 use crate::analyze::Order;
 use crate::arguments::MergeOptions;
 use crate::checkpoint::{self, Checkpoint};
-use crate::{output, say, shard};
+use crate::files::Disk;
+use crate::{draft, say, shard};
 
 /// No failure, and yet there is no report.
 #[derive(Debug)]
@@ -29,7 +30,8 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
     let names = prefixes.iter().map(|prefix| files_of(prefix)).collect::<Result<Vec<_>>>()?;
     let (heading, journal, outdated) = join(&names.concat())?;
     let order = order_of(&heading);
-    let (outputs, next) = (order.outputs(running)?, order.destination(running)?.path("stage")?);
+    let outputs = order.outputs(running)?;
+    let next = outputs.destination.path("stage")?;
     let prefix = order.prefix(running);
     let session = order.read(running, heading.shards).context("the shards' input")?;
     ensure!(
@@ -46,7 +48,7 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
             session.bar.show(&step)
         }))?;
     let stage = match step {
-        Step::Done(results) => return session.finish(results, &outputs, checkpoint),
+        Step::Done(results) => return session.finish(results, outputs, checkpoint),
         Step::Run(stage) => stage,
     };
     ensure!(
@@ -54,7 +56,7 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
             || heading.part.and_then(|(_, stage)| stage).is_some_and(|done| done < stage.number()),
         "the version of interloci that wrote these shards divided the work in another way; merge them with that, or add --finish-within inf"
     );
-    output::replace(
+    draft::replace(
         &next,
         &Saved { heading: (**session.heading).clone(), journal: checkpoint.journal() }.to_bytes(),
     )?;
@@ -81,7 +83,7 @@ fn files_of(prefix: &str) -> Result<Vec<String>> {
         let (number, count) = rest.strip_prefix('.')?.strip_suffix(".shard")?.split_once("-of-")?;
         Some((count.parse::<u32>().ok()?, number.parse::<u32>().ok()?, format!("{prefix}{rest}")))
     };
-    let entries = fs::read_dir(output::folder_of(path)).into_iter().flatten().flatten();
+    let entries = fs::read_dir(draft::folder_of(path)).into_iter().flatten().flatten();
     let found: BTreeSet<_> = entries.filter_map(name).collect();
     ensure!(!found.is_empty(), "a shard is missing: there is no {prefix}.K-of-N.shard");
     Ok(found.into_iter().map(|(.., name)| name).collect())
@@ -129,7 +131,7 @@ fn join(names: &[String]) -> Result<(Heading, Journal, Vec<String>)> {
             Ok((heading.clone(), journal, outdated.iter().map(|shard| shard.0.clone()).collect()))
         }
         [one] => bail!("shard {one} is missing"),
-        several => bail!("shards {} are missing", several.join(", ")),
+        several => bail!("shards {} are missing", some_of(several)),
     }
 }
 
@@ -143,5 +145,10 @@ fn order_of(heading: &Heading) -> Order {
     let mut options = heading.input_options.clone();
     options.memory = None;
     let (request, names) = (heading.options.clone(), heading.input.clone());
-    Order { request, names, options, folder: if is_there { folder } else { PathBuf::new() } }
+    Order {
+        request,
+        names,
+        options,
+        disk: Disk::at(if is_there { folder } else { PathBuf::new() }),
+    }
 }

@@ -1,139 +1,191 @@
-//! Writing files: whole or not at all, and never over an input.
+//! Which files a run may write, and which of an earlier run's it removes.
 
-use std::cell::Cell;
+use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use interloci::formats::StudyFile;
 use interloci::report::{Report, ReportFile};
 use rayon::prelude::*;
-use tempfile::NamedTempFile;
 
-pub struct Outputs(pub Vec<(ReportFile, PathBuf)>);
+use crate::draft::{Draft, cannot_write};
+use crate::ledger::Ledger;
 
-/// Where outputs go. It fails before the work if they could not be written after it.
-pub struct Destination<'a> {
-    prefix: &'a str,
-    inputs: Vec<PathBuf>,
-    longest_tried: Cell<usize>,
+/// A prefix that this run alone writes to.
+pub struct Destination {
+    pub prefix: String,
+    inputs: HashSet<PathBuf>,
+    ledger: Ledger,
 }
 
-impl<'a> Destination<'a> {
-    pub fn new(prefix: &'a str, inputs: impl Iterator<Item = PathBuf>) -> Result<Self> {
-        if prefix.is_empty() || prefix.ends_with(std::path::is_separator) {
-            let cause = format!("--out needs the start of a file name, such as {prefix}study");
-            return Err(interloci::Error::Usage(cause).into());
-        }
-        Ok(Self {
-            prefix,
-            inputs: inputs.flat_map(fs::canonicalize).collect(),
-            longest_tried: 0.into(),
-        })
+/// The files of a report, which are known to be safe to write.
+pub struct Outputs {
+    pub destination: Destination,
+    files: Vec<ReportFile>,
+    overwrites: bool,
+}
+
+/// Fails unless a prefix is the start of a file's name.
+pub fn check_prefix(prefix: &str) -> Result<()> {
+    if prefix.is_empty() || prefix.ends_with(std::path::is_separator) {
+        let cause = format!("--out needs the start of a file name, such as {prefix}study");
+        bail!(interloci::Error::Usage(cause));
+    }
+    Ok(())
+}
+
+impl Destination {
+    pub fn new(prefix: String, inputs: impl Iterator<Item = PathBuf>) -> Result<Self> {
+        let inputs = inputs.flat_map(fs::canonicalize).collect();
+        Ok(Self { ledger: Ledger::lock(&prefix)?, prefix, inputs })
     }
 
+    fn named(&self, suffix: &str) -> PathBuf {
+        format!("{}.{suffix}", self.prefix).into()
+    }
+
+    fn is_input(&self, path: &Path) -> bool {
+        fs::canonicalize(path).is_ok_and(|real| self.inputs.contains(&real))
+    }
+
+    /// It fails before the work if the file could not be written after it.
     pub fn path(&self, suffix: &str) -> Result<PathBuf> {
-        let path = PathBuf::from(format!("{}.{suffix}", self.prefix));
-        if fs::canonicalize(&path).is_ok_and(|real| self.inputs.contains(&real)) {
+        let path = self.named(suffix);
+        if self.is_input(&path) {
             bail!("{} is an input, and would be overwritten; choose another --out", path.display());
         }
         if path.is_dir() {
             bail!("{}: a folder has that name", cannot_write(&path));
         }
-        // The files share a folder, so only a longer name can fail where another did not.
-        if suffix.len() > self.longest_tried.get() {
-            Draft::new(&path, false, |_| Ok(()))?;
-            self.longest_tried.set(suffix.len());
-        }
+        Draft::new(&path, false, |_| Ok(()))?;
         Ok(path)
+    }
+
+    /// Whether the file is there, and interloci wrote it.
+    fn has_own(&self, file: ReportFile) -> bool {
+        let (path, mut start) = (self.named(file.suffix()), Vec::new());
+        match file.signature() {
+            None => self.ledger.entry(file.suffix(), &path).is_some(),
+            Some(signature) => {
+                path.is_file()
+                    && File::open(path)
+                        .and_then(|file| file.take(512).read_to_end(&mut start))
+                        .is_ok()
+                    && String::from_utf8_lossy(&start).contains(signature)
+            }
+        }
+    }
+
+    /// Whether the report under this prefix wrote the file, for when the ledger was not copied with
+    /// the files or an earlier version kept none.
+    fn is_of_report(&self, file: ReportFile) -> Option<bool> {
+        #[derive(serde::Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Asked {
+            options: interloci::Request,
+            input_options: interloci::options::InputOptions,
+        }
+        let report = File::open(self.named(ReportFile::Json.suffix())).ok()?;
+        let asked: Asked = serde_json::from_reader(BufReader::new(&report)).ok()?;
+        let facts = fs::metadata(self.named(file.suffix())).ok()?;
+        // They were written together, but a large file takes longer.
+        let slack = Duration::from_millis(100 + facts.len() / 100_000);
+        let is_unchanged =
+            facts.modified().ok()? <= report.metadata().ok()?.modified().ok()? + slack;
+        let is_listed =
+            ReportFile::of(&asked.options, &asked.input_options.filters).contains(&file);
+        Some(is_listed && is_unchanged && !self.ledger.knows(file.suffix()))
     }
 }
 
 impl Outputs {
-    /// No file takes its name until all are written.
-    pub fn write(&self, report: &Report, is_durable: bool) -> Result<()> {
-        let drafts = self
-            .0
-            .par_iter()
-            .map(|(file, path)| Draft::new(path, is_durable, |out| report.write(*file, out)));
-        drafts.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Draft::publish)
+    pub fn new(destination: Destination, files: Vec<ReportFile>, overwrites: bool) -> Result<Self> {
+        files.iter().try_for_each(|file| destination.path(file.suffix()).map(drop))?;
+        let outputs = Self { destination, files, overwrites };
+        outputs.check_none_is_foreign().and(Ok(outputs))
+    }
+
+    fn path(&self, file: ReportFile) -> PathBuf {
+        self.destination.named(file.suffix())
+    }
+
+    fn check_none_is_foreign(&self) -> Result<()> {
+        let is_foreign = |&&file: &&ReportFile| {
+            fs::metadata(self.path(file)).is_ok_and(|facts| facts.len() > 0)
+                && !self.destination.has_own(file)
+                && self.destination.is_of_report(file) != Some(true)
+        };
+        match self.files.iter().find(is_foreign).filter(|_| !self.overwrites) {
+            None => Ok(()),
+            Some(&file) => bail!(
+                "{} is not as interloci wrote it, and would be replaced; choose another --out, or say --overwrite",
+                self.path(file).display()
+            ),
+        }
+    }
+
+    fn writes_study(&self) -> bool {
+        self.files.iter().any(|file| matches!(file, ReportFile::Study(_)))
+    }
+
+    /// An earlier run's tables that this one does not write again. Those that describe a study at
+    /// this prefix stay as long as the study does.
+    fn stale(&self) -> Vec<ReportFile> {
+        let (destination, study) =
+            (&self.destination, StudyFile::ALL.map(|file| self.path(ReportFile::Study(file))));
+        let keeps_study = match self.writes_study() {
+            true => study.iter().any(|path| destination.is_input(path)),
+            false => study.iter().any(|path| path.exists()),
+        };
+        let is_stale = |&file: &ReportFile| {
+            let entry = destination.ledger.entry(file.suffix(), &self.path(file));
+            let is_of_study =
+                file == ReportFile::Truth || entry.is_some_and(|entry| entry.is_of_study);
+            !(self.files.contains(&file)
+                || destination.is_input(&self.path(file))
+                || (is_of_study && keeps_study))
+                && destination.has_own(file)
+        };
+        ReportFile::RESULTS.into_iter().filter(is_stale).collect()
+    }
+
+    /// No file takes its name until all are written. Gives the names of the stale ones that it removed.
+    pub fn write(&mut self, report: &Report, is_durable: bool) -> Result<Vec<String>> {
+        let draft = |&file: &ReportFile| {
+            Draft::new(&self.path(file), is_durable, |out| report.write(file, out))
+        };
+        let drafts = self.files.par_iter().map(draft).collect::<Result<Vec<_>>>()?;
+        // A long run leaves time for someone to save a file of the same name.
+        self.check_none_is_foreign()?;
+        let (stale, is_of_study) = (self.stale(), self.writes_study());
+        // Should the run be killed now, files are absent, but old and new are not mixed.
+        for &file in stale.iter().chain(&self.files) {
+            let path = self.path(file);
+            if path.is_file() {
+                fs::remove_file(&path)
+                    .with_context(|| format!("cannot remove {}", path.display()))?;
+            }
+            self.destination.ledger.forget(file.suffix());
+        }
+        let ledger = &mut self.destination.ledger;
+        for (file, draft) in self.files.iter().zip(&drafts) {
+            if is_of_study || file.signature().is_none() {
+                ledger.remember(file.suffix(), draft.path(), is_of_study)?;
+            }
+        }
+        ledger.save().context("cannot note which files were written")?;
+        drafts.into_iter().try_for_each(Draft::publish)?;
+        Ok(self.names_of(&stale))
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.0.iter().map(|(_, path)| path.display().to_string()).collect()
-    }
-}
-
-/// Replaces a file in a way that survives a power cut.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    Draft::new(path, true, |mut out| out.write_all(bytes))?.publish()
-}
-
-/// Deletes the drafts that killed runs with this prefix have left.
-pub fn sweep(prefix: &str) {
-    let (start, folder) = (draft_prefix(Path::new(prefix)), folder_of(Path::new(prefix)));
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let is_stale = || File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok());
-        if name.starts_with(&start) && name.ends_with(DRAFT_SUFFIX) && is_stale() {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-const DRAFT_SUFFIX: &str = ".interloci-draft";
-
-fn draft_prefix(path: &Path) -> String {
-    format!(".{}.", path.file_name().unwrap_or_default().display())
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
-}
-
-/// A hidden file beside `path`, which is deleted unless it is given that name.
-struct Draft<'a> {
-    file: NamedTempFile,
-    path: &'a Path,
-    is_durable: bool,
-}
-
-impl<'a> Draft<'a> {
-    fn new(
-        path: &'a Path,
-        is_durable: bool,
-        write: impl FnOnce(&File) -> io::Result<()>,
-    ) -> Result<Self> {
-        let make = || {
-            // Created in the ordinary way, it gets the ordinary permissions.
-            let file = tempfile::Builder::new()
-                .prefix(&draft_prefix(path))
-                .suffix(DRAFT_SUFFIX)
-                .make_in(folder_of(path), |name| File::create_new(name))?;
-            // The lock tells `sweep` that it is in use. Where there are no locks, nothing is swept.
-            let _ = file.as_file().try_lock();
-            write(file.as_file())?;
-            if is_durable {
-                file.as_file().sync_all()?;
-            }
-            io::Result::Ok(Self { file, path, is_durable })
-        };
-        make().with_context(|| cannot_write(path))
+        self.names_of(&self.files)
     }
 
-    fn publish(self) -> Result<()> {
-        self.file
-            .persist(self.path)
-            .map_err(|failure| failure.error)
-            .with_context(|| cannot_write(self.path))?;
-        if self.is_durable {
-            // The new name is safe once its folder is on the disk. Not every system lets one ask for that.
-            let _ = File::open(folder_of(self.path)).and_then(|folder| folder.sync_all());
-        }
-        Ok(())
+    fn names_of(&self, files: &[ReportFile]) -> Vec<String> {
+        files.iter().map(|&file| self.path(file).display().to_string()).collect()
     }
 }

@@ -2,7 +2,8 @@
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use interloci::drivers::Progress;
-use interloci::report::printable;
+
+use crate::tell;
 
 const STEPS: u64 = 1_000_000;
 
@@ -28,12 +29,12 @@ impl Bar {
     /// Prints a line above the bar, unless all is to be quiet.
     pub fn note(&self, text: &str) {
         if !self.is_quiet {
-            self.bar.suspend(|| eprintln!("{}", printable(text)));
+            self.bar.suspend(|| tell(text));
         }
     }
 
     pub fn warn(&self, text: &str) {
-        self.bar.suspend(|| eprintln!("warning: {}", printable(text)));
+        self.bar.suspend(|| tell(&format!("warning: {text}")));
     }
 
     /// Names a step whose progress cannot be measured.

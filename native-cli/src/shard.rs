@@ -10,7 +10,7 @@ use interloci::{Error, Request};
 use crate::analyze::Order;
 use crate::arguments::Running;
 use crate::checkpoint::{self, Checkpoint};
-use crate::output;
+use crate::draft;
 
 pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) -> Result<()> {
     if let Request::Qc(_) | Request::Simulate(_) | Request::Apply(_) | Request::Pair(_) =
@@ -18,9 +18,9 @@ pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) ->
     {
         bail!(Error::Usage("this command has no work to share; run it without --shard".into()));
     }
-    let name = format!("{}-of-{}", shard.number, shard.count);
-    let path = order.destination(running)?.path(&format!("{name}.shard"))?;
-    let prefix = format!("{}.{name}", order.prefix(running));
+    let destination =
+        order.destination(running, &format!(".{}-of-{}", shard.number, shard.count))?;
+    let path = destination.path("shard")?;
     let merged = from
         .map(|name| read(name, "run `interloci merge` again").map(|saved| (name, saved)))
         .transpose()?;
@@ -35,14 +35,14 @@ pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) ->
         session.bar.warn(&checkpoint::outdated(name));
     }
     let earlier = merged.map(|(_, saved)| saved.journal).unwrap_or_default();
-    let (mut job, checkpoint) = Checkpoint::resume(&session, &prefix, earlier)?;
+    let (mut job, checkpoint) = Checkpoint::resume(&session, &destination.prefix, earlier)?;
     let stage = pollster::block_on(
         shard.drive(&mut job, &session.executor(), |step| session.bar.show(&step)),
     )?;
 
     let part = Some((shard.number, stage.as_ref().map(|stage| stage.number())));
     let heading = Heading { part, ..(**session.heading).clone() };
-    output::replace(&path, &Saved { heading, journal: checkpoint.journal() }.to_bytes())?;
+    draft::replace(&path, &Saved { heading, journal: checkpoint.journal() }.to_bytes())?;
     checkpoint.discard();
     let of = stage.map_or("the analysis".into(), |stage| format!("“{}”", stage.label()));
     let outcome =

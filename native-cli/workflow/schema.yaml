@@ -8,7 +8,7 @@ properties:
     description: The genotype file, or a list of them
     type: [string, array]
   filters:
-    description: Flags for `interloci qc`, which then runs once before the shards
+    description: More flags of the analysis, such as its filters
     type: string
     default: ""
   analysis:

@@ -4,6 +4,7 @@ pub mod cohorts;
 pub mod exports;
 pub mod naive;
 pub mod programs;
+pub mod register;
 pub mod studies;
 pub mod truths;
 

@@ -137,6 +137,26 @@ fn a_gpu_that_is_lost_midway_costs_only_time() {
 }
 
 #[test]
+fn a_gpu_that_does_not_answer_in_time_costs_only_time() {
+    let Some(gpu) = &open_gpu(GpuLimits::default()) else { return };
+    gpu.set_time_limit(std::time::Duration::ZERO);
+    assert!(run_on(&on_gpu(gpu), &study(), request()) == expected());
+    assert_eq!(gpu.fault(), Some("the device stopped answering"));
+}
+
+#[test]
+fn only_the_gpus_that_are_named_are_used() {
+    if interloci_tests::skipped("gpu") {
+        return;
+    }
+    let folder = interloci_tests::programs::Folder::default();
+    let listed = folder.interloci("devices");
+    let name = listed.split_once("gpu 0  ").unwrap().1.split_once("), ").unwrap().0;
+    assert!(folder.interloci("demo --snps 50 --backend gpu --gpus 0").contains(name));
+    folder.assert_fails("demo --snps 50 --gpus 99", 2, &["no GPU 99"]);
+}
+
+#[test]
 fn a_study_that_cannot_fit_the_gpu_runs_on_the_cpu() {
     let Some(gpu) = &open_gpu(GpuLimits { binding_bytes: 8 << 10, hits: 1 }) else { return };
     assert!(run_on(&on_gpu(gpu), &study(), request()) == expected());

@@ -315,7 +315,13 @@ fn every_file_of_the_vcf_specification_is_read_or_holds_no_genotypes() {
             !line.starts_with('#')
                 && line.split('\t').nth(8).is_some_and(|keys| keys.starts_with("GT"))
         };
-        match (read_one("s.vcf", &text), text.lines().filter(has_calls).count()) {
+        let mut options = interloci::options::InputOptions::default();
+        options.format.keep_failed = true;
+        let files = vec![("s.vcf".into(), text.clone().into())];
+        match (
+            interloci_tests::exports::read_with(&files, &options),
+            text.lines().filter(has_calls).count(),
+        ) {
             (Ok(study), records) => {
                 assert_eq!(study.variants().len(), records, "{path:?}");
                 read += 1;

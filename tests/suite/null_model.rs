@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use interloci::Request;
 use interloci::drivers::{GpuLimits, Threads};
-use interloci::methods::{Check, Findings, Pair, Verdict};
+use interloci::methods::{Findings, Pair, PairCheck, Verdict};
 use interloci::options::{Correction, PairOptions, PairTest};
 use interloci::study::Study;
 use interloci_tests::cohorts::{
@@ -129,7 +129,7 @@ fn the_statistics_are_those_of_a_dense_computation_in_r() {
     let folder = folder_of(&cohort, &values);
     folder.plink("--bfile study --recode A --out study");
     for (name, binary) in [("y", "FALSE"), ("ill", "TRUE")] {
-        folder.interloci(&format!("scan study {SHEET} {name} --top 100"));
+        folder.interloci(&format!("scan study.bed {SHEET} {name} --top 100"));
         let fitted = &folder.json("interloci.json")["study"]["adjustment"];
         assert_eq!((&fitted["components"], &fitted["unequalVariance"]), (&0.into(), &false.into()));
         let conditioned = fitted["conditioned"].to_string().replace(['[', ']'], "");
@@ -311,12 +311,12 @@ fn each_mimic_is_named_by_the_check_that_catches_it() {
         (
             cohort.measured(by_sample(&|at| snp[at] * cohort.ancestry[at] + noise[at])),
             "snp150",
-            Check::Ancestry,
+            PairCheck::Ancestry,
         ),
         (
             exposed.measured(by_sample(&|at| 0.6 * snp[at] * exposure[at] + noise[at])),
             "snp170",
-            Check::Covariate,
+            PairCheck::Covariate,
         ),
     ] {
         assert!(
@@ -327,7 +327,7 @@ fn each_mimic_is_named_by_the_check_that_catches_it() {
         let pair = named(&findings, ["snp1", partner]);
         assert!(!findings.found && !pair.significant && findings.scans[0].rejected > 0);
         assert!(
-            pair.check == Some(check) || pair.check == Some(Check::Variance),
+            pair.check == Some(check) || pair.check == Some(PairCheck::Variance),
             "{:?}",
             pair.check
         );

@@ -98,7 +98,7 @@ fn a_hundred_kills_at_random_moments_change_nothing() {
                 (units, kills, patience) = (now, kills + 1, patience * 1.1);
             }
             folder.assert_same_outputs("run", "whole");
-            assert!(folder.names().iter().all(|name| !name.starts_with('.')));
+            assert!(folder.names().iter().all(|name| !name.starts_with(".run")));
             folder
                 .names()
                 .iter()

@@ -85,7 +85,7 @@ fn merge_names_the_shard_that_is_wrong() {
     let bytes = fs::read(folder.path("b.2-of-3.shard")).unwrap();
     folder.write("cut.2-of-3.shard", &bytes[..bytes.len() - 9]);
     folder.assert_fails("merge a c", 1, &["shard 2/3 is missing"]);
-    folder.assert_fails("merge b", 1, &["1/3, 3/3 are missing"]);
+    folder.assert_fails("merge b", 1, &["1/3 and 3/3 are missing"]);
     folder.assert_fails("merge a c none", 1, &["missing", "none."]);
     folder.assert_fails("merge a b c again", 1, &["2/3 is repeated", "again.2-of-3.shard"]);
     folder.assert_fails("merge strict a c", 1, &["strict.2-of-3.shard is foreign", "--alpha"]);

@@ -65,6 +65,7 @@ fn other_codings_give_the_same_study() {
         [",0/0", ",0|1", ",1/1", ",./."],
         [",0.0", ",1.0", ",2.0", ",-9"],
         [",0.01", ",0.97", ",1.999", ",1.4"],
+        [",-1", ",0", ",1", ",NA"],
         [",Gg", ",Gt", ",Tt", ",G-"],
     ];
     codings.into_iter().for_each(|cells| assert_reads_as(&plain, &plain.table(cells)));
@@ -83,8 +84,7 @@ fn what_is_ambiguous_or_wrong_is_named_with_its_remedy() {
     let faults = [
         (plain.table([",0", ",1", ",2", ",-1"]), "\"-1\" in the column"),
         (plain.table([",0", ",1", ",2", ",3"]), "--missing-genotype"),
-        (plain.table([",-1", ",0", ",1", ",NA"]), "--missing-genotype"),
-        (plain.table([",1", ",2", ",3", ",NA"]), "--missing-genotype"),
+        (plain.table([",1", ",2", ",3", ",NA"]), "--genotype-codes 1,2,3"),
         (
             format!("{letters}late,1,1,case{}\n", ",AX".repeat(12)),
             "line 502: \"AX\" in the column \"snp1\"",
@@ -107,7 +107,7 @@ fn what_is_ambiguous_or_wrong_is_named_with_its_remedy() {
     let mut options = InputOptions::default();
     options.format.missing_genotype = Some("-1".into());
     options.format.snp_columns = vec!["snp1".into(), "snp12".into()];
-    for at in [0, 7] {
+    for at in [0, 6] {
         let study =
             read_with(&vec![("s.csv".into(), faults[at].0.clone().into())], &options).unwrap();
         assert_eq!(Plain::of(&study).calls, plain.calls);

@@ -15,7 +15,8 @@ fn study(fam: &str, pheno: &[u8], options: &TraitOptions) -> Result<Study, Strin
             "s.bed" => vec![0x6c, 0x1b, 1, 0b1110_0010],
             "s.bim" => "1 rs1 0 1 A C\n".into(),
             "s.fam" => fam.into(),
-            _ => pheno.to_vec(),
+            "traits" => pheno.to_vec(),
+            _ => return Err(io::ErrorKind::NotFound.into()),
         }))
     };
     let options = InputOptions { traits: options.clone(), ..InputOptions::default() };
@@ -111,7 +112,12 @@ fn what_is_ambiguous_or_wrong_is_named() {
         (
             "IID x\na 1\nb 2\nc 99\n",
             None,
-            "line 4: the trait looks like case/control, but for the value \"99\"",
+            "line 4: 99 in the column \"x\" may be a code for a missing value",
+        ),
+        (
+            "IID x\na 1\nb 2\nc 9\n",
+            None,
+            "line 4: the trait looks like case/control, but for the value \"9\"",
         ),
         ("", None, "empty"),
     ];
@@ -134,7 +140,7 @@ fn what_is_ambiguous_or_wrong_is_named() {
 fn phenotype(sheet: &str, change: impl Fn(&mut TraitOptions)) -> Result<Phenotype, String> {
     let mut options = TraitOptions {
         pheno: Some("traits".into()),
-        covar: Some("traits".into()),
+        covar: vec!["traits".into()],
         pheno_name: Some("y".into()),
         ..TraitOptions::default()
     };

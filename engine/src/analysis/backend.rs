@@ -2,9 +2,11 @@
 
 use super::Analysis;
 use crate::drivers::{Adapter, Executor, Gpu, GpuLimits, WithGpu};
-use crate::options::{Backend, Correction, Request, ScanOptions};
+use crate::options::{
+    Backend, Correction, PairOptions, PairTest, Request, RunOptions, ScanOptions,
+};
 use crate::simulate::Simulation;
-use crate::study::Trait;
+use crate::study::{Covariate, Trait};
 use crate::{Error, Result};
 
 /// Pair·samples a second on one core, at the low end of what the CPU kernel does.
@@ -12,31 +14,37 @@ const CORE_SPEED: f64 = if cfg!(target_family = "wasm") { 1e11 } else { 4e11 };
 /// A shorter scan would not repay starting a driver, compiling shaders and the race.
 const SECONDS_WORTH_A_GPU: f64 = 4.0;
 
+/// The SNPs and samples of the studies that a GPU is checked on.
+const TRIAL: [u32; 2] = [96, 1000];
+
 impl Analysis {
     /// The GPUs to use beside `cpu`, each checked against it. The clock `seconds` serves only to see
     /// which is faster.
     ///
     /// # Errors
-    /// If `backend` demands a GPU and none opens.
+    /// If `options` demand a GPU and none opens, or name one that is not there.
     pub async fn gpus(
         &self,
-        backend: Backend,
+        options: &RunOptions,
         cpu: &impl Executor,
         seconds: impl Fn() -> f64,
     ) -> Result<Vec<Gpu>> {
-        let threads = cpu.device().threads;
+        let (threads, backend) = (cpu.device().threads, options.backend);
         let is_long = work(self) > SECONDS_WORTH_A_GPU * CORE_SPEED * f64::from(threads);
         let (is_demanded, mut gpus) = (backend == Backend::Gpu, Vec::new());
-        if !(is_demanded || backend == Backend::Auto && is_long) {
+        let is_wanted = is_demanded || backend == Backend::Auto && is_long;
+        if !is_wanted && options.gpus.is_empty() {
             return Ok(gpus);
         }
+        let adapters = match &options.gpus[..] {
+            [] => Adapter::distinct().await,
+            numbers => Adapter::numbered(numbers).await?,
+        };
         let mut fault = Error::Device(
             "--backend gpu needs a GPU adapter, and none was found; --backend cpu needs none"
                 .into(),
         );
-        for adapter in
-            Adapter::distinct().await.iter().filter(|one| is_demanded || one.is_hardware())
-        {
+        for adapter in adapters.iter().filter(|one| is_demanded || is_wanted && one.is_hardware()) {
             let gpu = match adapter.open(GpuLimits::default()).await {
                 Ok(gpu) => gpu,
                 Err(cause) => {
@@ -45,12 +53,51 @@ impl Analysis {
                 }
             };
             // This also makes the driver finish compiling the shaders.
-            compare(&gpu, cpu, [96, 1000], &seconds).await?;
-            let is_slow = !is_demanded && compare(&gpu, cpu, race(threads), &seconds).await? >= 1.0;
+            for trial in self.trials(TRIAL)? {
+                compare(&gpu, cpu, &trial, &seconds).await?;
+            }
+            let is_slow = !is_demanded
+                && compare(&gpu, cpu, &self.trials(race(threads))?[0], &seconds).await? >= 1.0;
             // One that failed stays, unused, so that the report tells of it.
             gpus.extend((!is_slow || gpu.fault().is_some()).then_some(gpu));
         }
         if is_demanded && gpus.is_empty() { Err(fault) } else { Ok(gpus) }
+    }
+
+    /// Scans of simulated studies that need every shader that this analysis may need: its tests on
+    /// its kind of trait. Cases and controls are also scanned with a covariate, as the null model
+    /// may adjust them, and the residuals then take other shaders.
+    fn trials(&self, [snps, samples]: [u32; 2]) -> Result<Vec<Self>> {
+        let is_quantitative = matches!(self.study.phenotype().values, Trait::Quantitative(_));
+        let model = if is_quantitative { "noise" } else { "null" }.parse().map_err(Error::Usage)?;
+        let simulation = Simulation {
+            model: vec![model],
+            snps,
+            samples,
+            missing: 0.001,
+            ..Simulation::default()
+        };
+        let mut studies = vec![simulation.generate(1)?.0];
+        if !is_quantitative && [snps, samples] == TRIAL {
+            let mut adjusted = studies[0].clone();
+            let values = (0..samples).map(|sample| Some(f64::from(sample % 7))).collect();
+            adjusted.add_covariates([("trial".into(), Covariate::Numeric(values))]);
+            studies.push(adjusted);
+        }
+        let mut test = match &self.request {
+            Request::Scan(options) => options.test.clone(),
+            _ => vec![PairTest::Association],
+        };
+        // The analysis itself refuses the rest.
+        test.retain(|&test| !(is_quantitative && test == PairTest::Compositional));
+        test.extend(test.is_empty().then_some(PairTest::Association));
+        let PairOptions { rules, correction, .. } = self.request.pair_options();
+        let mut pairs = PairOptions { rules, ..PairOptions::default() };
+        if correction == Correction::Permutation && [snps, samples] == TRIAL {
+            (pairs.correction, pairs.permutations) = (correction, Some(32));
+        }
+        let request = Request::Scan(ScanOptions { test, pairs, ..ScanOptions::default() });
+        studies.into_iter().map(|study| Self::new(request.clone(), study)).collect()
     }
 }
 
@@ -79,16 +126,14 @@ fn work(Analysis { request, study, given, .. }: &Analysis) -> f64 {
     rows * columns / 2.0 * study.samples().len() as f64 * scans * strata
 }
 
-/// Scans a simulated study on both, and gives the GPU's time as a multiple of the CPU's. Unless it
+/// Runs a scan on both, and gives the GPU's time as a multiple of the CPU's. Unless it
 /// finds exactly what the CPU finds, the GPU is distrusted.
 async fn compare(
     gpu: &Gpu,
     cpu: &impl Executor,
-    [snps, samples]: [u32; 2],
+    scan: &Analysis,
     seconds: impl Fn() -> f64,
 ) -> Result<f64> {
-    let simulation = Simulation { snps, samples, missing: 0.001, ..Simulation::default() };
-    let scan = Analysis::new(Request::Scan(ScanOptions::default()), simulation.generate(1)?.0)?;
     let on = |gpus| WithGpu { gpus, cpu };
     let start = seconds();
     let expected = scan.run_on(&on(&[]), drop).await?.results;
@@ -108,23 +153,27 @@ mod tests {
     use super::*;
     use crate::drivers::{Device, Inline};
     use crate::scan::scoring::{PairScan, Pairs};
+    use crate::scan::screen::Bound;
     use crate::study::Genotypes;
     use crate::work::{Outcome, Task, Unit};
 
-    /// Leaves half the rows out of every tile. A comparison cannot tell which side is the wrong one.
-    struct Careless;
+    /// Loses the pairs that one bound should pass. A comparison cannot tell which side is the wrong one.
+    struct BlindTo(Bound);
 
-    impl Executor for Careless {
+    impl Executor for BlindTo {
         fn width(&self, _: &Unit) -> usize {
             1
         }
 
         async fn run(&self, mut unit: Unit, genotypes: &Arc<Genotypes>) -> Result<Outcome> {
-            if let Some(PairScan { pairs: Pairs::Tile(mut tile), scoring }) =
+            if let Some(mut scan @ PairScan { pairs: Pairs::Tile(_), .. }) =
                 PairScan::of(&unit).cloned()
             {
-                tile.rows.truncate(tile.rows.len() / 2);
-                unit = PairScan { pairs: Pairs::Tile(tile), scoring }.into_unit();
+                let screens = Arc::make_mut(&mut scan.scoring).screens.iter_mut();
+                screens
+                    .filter(|screen| screen.bound == self.0)
+                    .for_each(|screen| screen.base = f32::MAX);
+                unit = scan.into_unit();
             }
             Inline.run(unit, genotypes).await
         }
@@ -134,8 +183,15 @@ mod tests {
         }
     }
 
+    fn scan(test: PairTest, model: &str) -> Analysis {
+        let simulation =
+            Simulation { model: vec![model.parse().unwrap()], snps: 10, ..Simulation::default() };
+        let request = Request::Scan(ScanOptions { test: vec![test], ..ScanOptions::default() });
+        Analysis::new(request, simulation.generate(1).unwrap().0).unwrap()
+    }
+
     #[test]
-    fn a_gpu_is_timed_and_is_trusted_only_if_it_agrees() {
+    fn a_gpu_is_timed_and_is_trusted_only_if_it_agrees_in_each_bound_that_is_needed() {
         if std::env::var("INTERLOCI_SKIP").is_ok_and(|skipped| skipped.contains("gpu")) {
             return;
         }
@@ -143,10 +199,25 @@ mod tests {
             let gpu = Adapter::all().await[0].open(GpuLimits::default()).await.unwrap();
             let reading = Cell::new(1.0);
             let tripling = || reading.replace(3.0 * reading.get());
-            assert_eq!(compare(&gpu, &Inline, [96, 1000], tripling).await.unwrap(), 3.0);
+            let trials = scan(PairTest::Interaction, "null").trials(TRIAL).unwrap();
+            assert_eq!(compare(&gpu, &Inline, &trials[0], tripling).await.unwrap(), 3.0);
             assert_eq!(gpu.fault(), None);
-            compare(&gpu, &Careless, [96, 1000], tripling).await.unwrap();
-            assert!(gpu.fault().unwrap().contains("not the CPU's"));
+
+            let options = RunOptions { backend: Backend::Gpu, ..RunOptions::default() };
+            for (test, model, bound) in [
+                (PairTest::Association, "null", Bound::Pearson),
+                (PairTest::Interaction, "null", Bound::GenotypicDeviance),
+                (PairTest::Regression, "null", Bound::AllelicDeviance),
+                (PairTest::Compositional, "null", Bound::BetweenCells),
+                (PairTest::Interaction, "noise", Bound::BeyondMainEffects),
+                (PairTest::Regression, "noise", Bound::Product),
+            ] {
+                let gpus = scan(test, model).gpus(&options, &BlindTo(bound), || 0.0).await.unwrap();
+                assert!(
+                    gpus[0].fault().is_some_and(|fault| fault.contains("not the CPU's")),
+                    "{bound:?}"
+                );
+            }
         });
     }
 }

@@ -6,11 +6,11 @@ use fearless_simd::{Level, dispatch};
 use noodles_vcf::header::StringMaps;
 use noodles_vcf::variant::record::AlternateBases;
 
-use super::MAX_LINE_BYTES;
 use super::calls::SiteCalls;
+use super::lines;
 use super::reader::{Loaded, Names, Reader, Rules, Sites};
 use super::stream::{self, Slab};
-use super::vcf::{self, FIELDS, Field, Site};
+use super::vcf::{self, Field, Site};
 use crate::study::MISSING;
 use crate::{Error, Result};
 
@@ -18,17 +18,21 @@ const DAMAGED: &str = "it is damaged";
 
 pub fn read(reader: &Reader, file: &str) -> Result<Loaded> {
     let mut source = stream::decompressed(reader.open(file)?).map_err(Error::read(file))?;
-    let header = header_text(&mut source).map_err(Error::read(file))?;
+    let longest = lines::longest(reader.rules.options);
+    let header = header_text(&mut source, longest / 2).map_err(Error::read(file))?;
     let fault = |cause: &str| Error::format(file, cause);
     let names = header.lines().find(|line| line.starts_with("#CHROM"));
-    let samples = vcf::samples(names.ok_or(fault("its header has no #CHROM line"))?.as_bytes())
-        .map_err(fault)?;
+    let samples = vcf::samples(
+        reader.rules,
+        file,
+        names.ok_or(fault("its header has no #CHROM line"))?.as_bytes(),
+    )?;
     let dictionaries =
         dictionaries(&header).map_err(|cause| fault(&format!("its header is damaged: {cause}")))?;
 
     let (rules, mut all, mut passed) = (reader.rules, Sites::new(samples.len()), 0);
     let whole = |bytes: &[u8]| records(bytes).map(<[u8]>::len).sum();
-    stream::for_each_slab((file, &mut source, Slab::default()), MAX_LINE_BYTES, whole, |bytes| {
+    stream::for_each_slab((file, &mut source, Slab::default()), longest, whole, |bytes| {
         let batch: Vec<_> = (passed + 1_usize..).zip(records(bytes)).collect();
         let runs = stream::in_parallel(&batch, |run| {
             let (mut scratch, mut sites) = (Scratch::default(), Sites::new(samples.len()));
@@ -45,20 +49,18 @@ pub fn read(reader: &Reader, file: &str) -> Result<Loaded> {
         }
         Ok(batch.len())
     })?;
-    Ok(Loaded { samples, own: None, sites: all, notes: Vec::new() })
+    Ok(Loaded::new(samples, None, all))
 }
 
-fn header_text(source: &mut dyn Read) -> io::Result<String> {
+fn header_text(source: &mut dyn Read, longest: usize) -> io::Result<String> {
     let (mut start, mut text) = ([0; 9], Vec::new());
     source.read_exact(&mut start)?;
     let [b'B', b'C', b'F', 2, _, length @ ..] = start else {
         return Err(io::Error::other("it does not start as a BCF file of version 2 does"));
     };
     let length = u64::from(u32::from_le_bytes(length));
-    if length > MAX_LINE_BYTES as u64
-        || source.take(length).read_to_end(&mut text)? as u64 != length
-    {
-        return Err(io::Error::other("its header is truncated or damaged"));
+    if length > longest as u64 || source.take(length).read_to_end(&mut text)? as u64 != length {
+        return Err(io::Error::other("its header is truncated, damaged or too long"));
     }
     Ok(String::from_utf8_lossy(&text).trim_end_matches('\0').to_owned())
 }
@@ -122,7 +124,15 @@ impl Scratch {
             alternates.iter().map(|allele| allele.map(|name| name.unwrap_or(".").as_bytes()));
         let alleles =
             [Ok(reference.as_ref())].into_iter().chain(alternates).collect::<io::Result<Vec<_>>>();
+        let (filters, mut filter) = (record.filters(), String::new());
+        let mut codes = filters.as_ref();
+        for code in typed_values(&mut codes, 1).ok_or(DAMAGED)?.integers() {
+            let name =
+                usize::try_from(code).ok().and_then(|at| dictionaries.strings().get_index(at));
+            filter.extend([name.ok_or(DAMAGED)?, ";"]);
+        }
         let site = Site {
+            has_failed: vcf::has_failed(&filter),
             chromosome: record.reference_sequence_name(dictionaries).map_err(damaged)?.as_bytes(),
             position: record.variant_start().transpose().map_err(damaged)?.map_or(0, usize::from),
             id: ids.as_ref(),
@@ -130,9 +140,9 @@ impl Scratch {
         };
         let samples = record.samples().map_err(damaged)?;
         let all = all_series(samples.as_ref(), sites.genotypes.samples()).ok_or(DAMAGED)?;
-        let found = FIELDS.iter().find_map(|&(name, field)| {
+        let found = vcf::preferred(site.chromosome, |name| {
             let key = dictionaries.strings().get_index_of(name)?;
-            Some((field, all.iter().find(|series| series.key == key)?))
+            all.iter().find_map(|(own, series)| (*own == key).then_some(series))
         });
         site.add_to((rules, sites), (names, calls), found.map(|found| found.0), |field, calls| {
             Ok(found
@@ -142,9 +152,8 @@ impl Scratch {
     }
 }
 
-/// One FORMAT field of all samples.
+/// One FORMAT field of all samples, or a record's filters.
 struct Series<'a> {
-    key: usize,
     is_float: bool,
     /// The bytes of a value, and the values of a sample.
     width: usize,
@@ -164,24 +173,34 @@ fn integer(bytes: &[u8]) -> i32 {
         >> (32 - 8 * bytes.len())
 }
 
-fn all_series(mut bytes: &[u8], samples: usize) -> Option<Vec<Series<'_>>> {
-    let typed_integer = |bytes: &mut &[u8]| {
-        let width = width_of(*bytes.split_off_first()?).filter(|&width| width > 0)?;
-        usize::try_from(integer(bytes.split_off(..width)?)).ok()
-    };
+fn typed_integer(bytes: &mut &[u8]) -> Option<usize> {
+    let width = width_of(*bytes.split_off_first()?).filter(|&width| width > 0)?;
+    usize::try_from(integer(bytes.split_off(..width)?)).ok()
+}
+
+/// Takes a type, and then its values for so many samples.
+fn typed_values<'a>(bytes: &mut &'a [u8], samples: usize) -> Option<Series<'a>> {
+    let kind = *bytes.split_off_first()?;
+    let count = if kind >> 4 == 15 { typed_integer(bytes)? } else { usize::from(kind >> 4) };
+    let width = width_of(kind)?;
+    let values = bytes.split_off(..samples.checked_mul(count)?.checked_mul(width)?)?;
+    Some(Series { is_float: kind & 15 == 5, width, count, values })
+}
+
+/// Each FORMAT field with its key.
+fn all_series(mut bytes: &[u8], samples: usize) -> Option<Vec<(usize, Series<'_>)>> {
     let mut all = Vec::new();
     while !bytes.is_empty() {
-        let (key, kind) = (typed_integer(&mut bytes)?, *bytes.split_off_first()?);
-        let count =
-            if kind >> 4 == 15 { typed_integer(&mut bytes)? } else { usize::from(kind >> 4) };
-        let width = width_of(kind)?;
-        let values = bytes.split_off(..samples.checked_mul(count)?.checked_mul(width)?)?;
-        all.push(Series { key, is_float: kind & 15 == 5, width, count, values });
+        all.push((typed_integer(&mut bytes)?, typed_values(&mut bytes, samples)?));
     }
     Some(all)
 }
 
 impl Series<'_> {
+    fn integers(&self) -> impl Iterator<Item = i32> {
+        self.values.chunks(self.width.max(1)).map(integer)
+    }
+
     fn read(&self, field: Field, calls: &mut SiteCalls) -> Option<()> {
         if self.values.is_empty() {
             calls.codes.fill(MISSING);
@@ -195,13 +214,13 @@ impl Series<'_> {
         for (sample, values) in self.values.chunks(self.width * self.count).enumerate() {
             let values = values.chunks(self.width).map(integer);
             if self.is_float {
-                // Both a missing value and the end of a vector are a NaN.
+                /// This NaN pads a short vector. Any other is a missing value.
+                const END_OF_VECTOR: i32 = 0x7f80_0002;
+                let number = |bits: i32| {
+                    Some(f64::from(f32::from_bits(bits as u32))).filter(|one| !one.is_nan())
+                };
                 numbers.clear();
-                numbers.extend(
-                    values
-                        .map(|bits| f64::from(f32::from_bits(bits as u32)))
-                        .filter(|number| !number.is_nan()),
-                );
+                numbers.extend(values.take_while(|&bits| bits != END_OF_VECTOR).map(number));
                 vcf::set_from_numbers(calls, sample, field, &numbers).then_some(())?;
             } else {
                 // A value is its allele's number plus one, then a bit of phase; the end is negative.

@@ -18,7 +18,7 @@ const SLAB_BYTES: usize = 1 << 19;
 
 pub fn read(reader: &Reader, names @ [bed, bim, fam]: [&str; 3]) -> Result<Loaded> {
     let (samples, own) = samples::read(reader, fam)?;
-    let mut variants = variants::read(reader, bim, false)?;
+    let variants::Listed { mut variants, failed } = variants::read(reader, bim, false)?;
     let (mut file, mut header) = (reader.open(bed)?, Vec::new());
     file.by_ref().take(3).read_to_end(&mut header).map_err(Error::read(bed))?;
     check_header(&header)
@@ -28,11 +28,11 @@ pub fn read(reader: &Reader, names @ [bed, bim, fam]: [&str; 3]) -> Result<Loade
         .map_err(|cause| Error::format(bed, cause))?;
 
     let mut oddities = Oddities::default();
-    let wanted = oddities.retain_wanted(reader.rules, &mut variants);
+    let wanted = oddities.retain_wanted(reader.rules, &mut variants, &failed);
     reader.rules.check_size(bed, [variants.len(), samples.len()], 1)?;
     let mut genotypes = Genotypes::zeroed(variants.len(), samples.len());
     read_calls(names, file, &wanted, &mut genotypes)?;
-    Ok(Loaded { samples, own, sites: Sites { variants, genotypes, oddities }, notes: Vec::new() })
+    Ok(Loaded::new(samples, own, Sites { variants, genotypes, oddities }))
 }
 
 fn read_calls(

@@ -100,6 +100,11 @@ impl BySample {
         }
     }
 
+    /// Whether the variant has shown two alleles.
+    pub fn varies(&self, variant: usize) -> bool {
+        self.alleles[variant][1].is_some()
+    }
+
     fn known(&self, variant: usize, allele: &[u8]) -> Option<u32> {
         let is_it = |known: &Option<Arc<str>>| {
             known.as_ref().is_some_and(|known| known.as_bytes() == allele)
@@ -172,7 +177,10 @@ impl BySample {
             oddities.multiallelic += 1;
         }
         let mut kept = vec![false; variants.len()];
-        oddities.retain_wanted(rules, &mut variants).into_iter().for_each(|at| kept[at] = true);
+        oddities
+            .retain_wanted(rules, &mut variants, &[])
+            .into_iter()
+            .for_each(|at| kept[at] = true);
         genotypes.retain_variants(&kept);
         Sites { variants, genotypes, oddities }
     }

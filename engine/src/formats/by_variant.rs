@@ -6,7 +6,8 @@ use super::by_sample::{self, UNSETTLED};
 use super::calls::{self, SiteCalls};
 use super::ped::{self, Alleles};
 use super::reader::{Loaded, Names, Reader, Sites};
-use super::table::cells::{Cells, Coding};
+use super::table::cells::Cells;
+use super::table::coding::Coding;
 use super::{lines, samples, text, variants};
 use crate::study::Sample;
 use crate::{Error, Result};
@@ -41,7 +42,7 @@ pub fn read_tped(reader: &Reader, [tped, tfam]: [&str; 2]) -> Result<Loaded> {
     };
     let sites = Sites::from_lines(rules, (tped, reader.lines(tped)?), count, parse)?;
     alleles.check(tped, [sites.variants.len() + sites.oddities.unwanted as usize, count])?;
-    Ok(Loaded { samples, own, sites, notes: Vec::new() })
+    Ok(Loaded::new(samples, own, sites))
 }
 
 /// Fills `calls`, and gives the alleles in the order that they were seen.
@@ -99,6 +100,7 @@ pub fn read_traw(reader: &Reader, file: &str) -> Result<Loaded> {
         return Err(Error::at_line(file, number, cause));
     }
     // The names join FID and IID with an underscore, which either may hold too.
+    reader.rules.check_size(file, [0, names.len() - 6], 0)?;
     let samples: Vec<_> =
         (6..names.len()).map(|at| Sample::new("0", lines::text(names.get(at)))).collect();
     let (rules, count, coding) = (reader.rules, samples.len(), Coding::new(reader.rules));
@@ -140,5 +142,5 @@ pub fn read_traw(reader: &Reader, file: &str) -> Result<Loaded> {
         Ok(())
     };
     let sites = Sites::from_lines(rules, (file, lines), count, parse)?;
-    Ok(Loaded { samples, own: None, sites, notes: Vec::new() })
+    Ok(Loaded::new(samples, None, sites))
 }

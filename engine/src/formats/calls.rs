@@ -2,7 +2,8 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use crate::study::MISSING;
+use crate::report::thousands;
+use crate::study::{MAX_SAMPLES, MISSING};
 
 /// Appends the two planes of some codes.
 pub fn pack(codes: &[u8], words: &mut Vec<u64>) {
@@ -29,8 +30,19 @@ fn load<S: Simd>(simd: S, bytes: &[u8]) -> u8x64<S> {
     u8x64::from_slice(simd, &padded)
 }
 
+/// Fails if a line has more cells than one for each sample and a few before them.
+pub fn check_width(cells: usize) -> Result<(), String> {
+    match cells > MAX_SAMPLES + 10 {
+        true => Err(format!("its columns exceed the limit of {}", thousands(MAX_SAMPLES as u64))),
+        false => Ok(()),
+    }
+}
+
 /// Lists where `separator` stands. For short cells that is far faster than a search for each.
-pub fn find_separators(line: &[u8], separator: u8, places: &mut Vec<u32>) {
+pub fn find_separators(line: &[u8], separator: u8, places: &mut Vec<u32>) -> Result<(), String> {
+    if line.len() > MAX_SAMPLES {
+        check_width(memchr::memchr_iter(separator, line).count())?;
+    }
     places.clear();
     dispatch!(Level::new(), simd => {
         for (first, bytes) in (0..).step_by(64).zip(line.chunks(64)) {
@@ -42,6 +54,7 @@ pub fn find_separators(line: &[u8], separator: u8, places: &mut Vec<u32>) {
             }));
         }
     });
+    Ok(())
 }
 
 /// PLINK 2's rule: a dosage within 0.1 of a whole number is that call, and any other is missing.
@@ -106,6 +119,16 @@ impl SiteCalls {
         self.codes[sample] = code.unwrap_or(MISSING);
         self.uncertain += u64::from(code == Some(MISSING));
         code.is_some()
+    }
+
+    /// Sets a call from the probabilities of 0, 1 and 2 copies. `false` if they are no such thing.
+    pub fn set_probabilities(&mut self, sample: usize, [none, one, two]: [f64; 3]) -> bool {
+        let is_sound = none >= 0.0 && self.set_dosage(sample, one + 2.0 * two);
+        // A dosage of 1 also comes of not knowing at all.
+        if self.codes[sample] == 1 && one < 0.8995 {
+            (self.codes[sample], self.uncertain) = (MISSING, self.uncertain + 1);
+        }
+        is_sound
     }
 
     /// Makes the codes count one of the two commonest alleles against the other, with calls of

@@ -1,5 +1,6 @@
 //! From the names that a user gives to the files that belong together.
 
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
 use super::{Files, stream};
@@ -28,7 +29,7 @@ pub enum Format {
     Table,
 }
 
-/// Each format's files by their extensions, the genotypes first. A prefix means the first that fits.
+/// Each format's files by their extensions, the genotypes first.
 const LAYOUTS: [(Format, &[&[&str]]); 9] = [
     (Format::Bed, &[&["bed"], &["bim"], &["fam"]]),
     (Format::Pgen, &[&["pgen"], &["pvar", "bim"], &["psam", "fam"]]),
@@ -42,7 +43,7 @@ const LAYOUTS: [(Format, &[&[&str]]); 9] = [
 ];
 const COMPRESSIONS: [&str; 4] = ["", ".gz", ".zst", ".bgz"];
 /// These lie beside genotypes, so they come along with a wildcard or a selection of all files.
-const BYSTANDERS: [&str; 6] = ["log", "nosex", "hh", "tbi", "csi", "pgi"];
+pub(super) const BYSTANDERS: [&str; 6] = ["log", "nosex", "hh", "tbi", "csi", "pgi"];
 
 /// The files that hold a study, or some of its variants.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,30 +60,35 @@ impl Fileset {
     /// # Errors
     /// If a file or its companion is absent, or is of a format that cannot be read.
     pub fn find(inputs: &[impl AsRef<str>], files: &dyn Files) -> Result<Vec<Self>> {
-        let finder = Finder { given: inputs.iter().map(AsRef::as_ref).collect(), files };
-        let (mut found, mut companions) = (Vec::<Self>::new(), Vec::new());
-        let add = |found: &mut Vec<Self>, fileset: Self| {
-            if !found.contains(&fileset) {
+        let (finder, mut found) = (Finder::new(inputs, files), Vec::new());
+        let (mut taken, mut companions) = (HashSet::new(), Vec::new());
+        let mut add = |taken: &mut HashSet<String>, fileset: Self| {
+            if !taken.contains(&fileset.files[0]) {
+                taken.extend(fileset.files.iter().cloned());
                 found.push(fileset);
             }
         };
-        for &input in &finder.given {
+        for input in inputs.iter().map(AsRef::as_ref) {
             let (stem, extension) = split(input);
             match place(&extension) {
-                Some((layout, 0)) => add(&mut found, finder.complete(layout, stem, Some(input))?),
+                Some((layout, 0)) => add(&mut taken, finder.complete(layout, stem, Some(input))?),
                 Some((layout, _)) => companions.push((input, layout, stem)),
                 None if BYSTANDERS.contains(&&*extension) && inputs.len() > 1 => {}
-                None => add(&mut found, finder.by_prefix_or_content(input, &extension)?),
+                None => add(&mut taken, finder.by_prefix_or_content(input, &extension)?),
             }
         }
         for (input, layout, stem) in companions {
-            if !found.iter().any(|fileset| fileset.files.iter().any(|file| file == input)) {
-                add(&mut found, finder.complete(layout, stem, None)?);
+            if !taken.contains(input) {
+                add(&mut taken, finder.complete(layout, stem, None)?);
             }
         }
-
         Ok(found)
     }
+}
+
+/// The format that has files with this extension, and whether they hold its genotypes.
+pub(super) fn format_of(extension: &str) -> Option<(Format, bool)> {
+    place(extension).map(|(layout, part)| (LAYOUTS[layout].0, part == 0))
 }
 
 /// A name's stem, and its extension in lower case, past that of any compression.
@@ -100,11 +106,23 @@ fn place(extension: &str) -> Option<(usize, usize)> {
 }
 
 struct Finder<'a> {
-    given: Vec<&'a str>,
+    /// The names that were given, by their extensions, and the stems of the genotypes among them.
+    given: HashMap<String, Vec<&'a str>>,
+    stems: HashSet<&'a str>,
     files: &'a dyn Files,
 }
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
+    fn new(inputs: &'a [impl AsRef<str>], files: &'a dyn Files) -> Self {
+        let mut finder = Self { given: HashMap::new(), stems: HashSet::new(), files };
+        for input in inputs.iter().map(AsRef::as_ref) {
+            let (stem, extension) = split(input);
+            finder.stems.extend(format_of(&extension).filter(|found| found.1).map(|_| stem));
+            finder.given.entry(extension).or_default().push(input);
+        }
+        finder
+    }
+
     fn beside(&self, stem: &str, extensions: &[&str]) -> Option<String> {
         let spellings = extensions.iter().flat_map(|&one| [one.to_owned(), one.to_uppercase()]);
         spellings
@@ -112,7 +130,7 @@ impl Finder<'_> {
             .find(|name| self.files.open(name).is_ok())
     }
 
-    /// A companion has the same stem, or else is the only one of its kind that was given.
+    /// A companion is the only one of its kind that was given, or else has the same stem.
     fn complete(&self, layout: usize, stem: &str, genotypes: Option<&str>) -> Result<Fileset> {
         let (mut format, parts) = LAYOUTS[layout];
         let mut files = Vec::from_iter(genotypes.map(str::to_owned));
@@ -120,12 +138,14 @@ impl Finder<'_> {
             self.files.open(file).map_err(Error::read(file))?;
         }
         for extensions in &parts[files.len()..] {
-            let given = self.given.iter().filter(|name| extensions.contains(&&*split(name).1));
-            let file = match (self.beside(stem, extensions), &given.collect::<Vec<_>>()[..]) {
-                (Some(file), _) => file,
-                (None, [only]) if !files.is_empty() => only.to_string(),
-                (None, _) => format!("{stem}.{}", extensions[0]),
-            };
+            let mut given = extensions.iter().filter_map(|&one| self.given.get(one)).flatten();
+            let only = given.next().filter(|_| given.next().is_none() && !files.is_empty());
+            // A second download of a companion gets a name such as "study (1).fam".
+            let is_spare = only.is_some_and(|only| !self.stems.contains(split(only).0));
+            let beside =
+                self.beside(stem, extensions).filter(|_| !is_spare || self.stems.len() > 1);
+            let file = beside.or(only.map(|&only| only.to_owned()));
+            let file = file.unwrap_or_else(|| format!("{stem}.{}", extensions[0]));
             self.files.open(&file).map_err(Error::read(&file))?;
             files.push(file);
         }
@@ -136,13 +156,21 @@ impl Finder<'_> {
     }
 
     fn by_prefix_or_content(&self, input: &str, extension: &str) -> Result<Fileset> {
-        let by_prefix = LAYOUTS.iter().enumerate().find_map(|(layout, (format, parts))| {
+        let by_prefix = LAYOUTS.iter().enumerate().filter_map(|(layout, (format, parts))| {
             // A table's name is often a prefix too, but is then meant as itself.
             let is_shadowed = *format == Format::Table && self.files.open(input).is_ok();
             Some((layout, self.beside(input, parts[0]).filter(|_| !is_shadowed)?))
         });
-        if let Some((layout, genotypes)) = by_prefix {
-            return self.complete(layout, input, Some(&genotypes));
+        match &by_prefix.collect::<Vec<_>>()[..] {
+            [] => {}
+            // A table beside the genotypes is far more likely to hold their traits.
+            [(_, first), (layout, second), ..] if LAYOUTS[*layout].0 != Format::Table => {
+                let cause = format!(
+                    "both {first} and {second} have this prefix. Name the one that is meant"
+                );
+                return Err(Error::format(input, cause));
+            }
+            [(layout, genotypes), ..] => return self.complete(*layout, input, Some(genotypes)),
         }
         if let Err(cause) = self.files.open(input) {
             let file = format!("{input}, or {input}.bed or another genotype file of that prefix");

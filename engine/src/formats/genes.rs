@@ -5,7 +5,14 @@ use std::collections::HashMap;
 use super::lines::{self, Line, Lines};
 use super::table::cells::Cells;
 use super::{Files, stream, text};
+use crate::options::InputOptions;
+use crate::report::counted;
 use crate::{Error, Result};
+
+const MOST_GENES: usize = 2_000_000;
+/// No line of these formats comes near this.
+const MOST_LINE_BYTES: usize = 1 << 20;
+const BYTES_PER_GENE: u64 = 256;
 
 pub struct Gene {
     pub name: String,
@@ -22,9 +29,10 @@ enum Entry {
     Alias(String, String),
 }
 
-pub fn read(files: &dyn Files, file: &str) -> Result<Vec<Gene>> {
+pub fn read(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec<Gene>> {
     let (mut genes, mut aliases, mut has_ended) = (Vec::new(), HashMap::new(), false);
-    let mut lines = Lines::new(file, files.open(file).map_err(Error::read(file))?)?;
+    let mut lines = Lines::new(file, files.open(file).map_err(Error::read(file))?, options)?;
+    lines.peek()?.map_or(Ok(()), |line| text::check_is_text(file, line.bytes))?;
     let is_remark =
         |line: &[u8]| [&b"#"[..], b"track", b"browser"].iter().any(|start| line.starts_with(start));
     while lines.next_if(is_remark)?.is_some() {}
@@ -54,7 +62,13 @@ pub fn read(files: &dyn Files, file: &str) -> Result<Vec<Gene>> {
                 Entry::Alias(accession, name) => drop(aliases.insert(accession, name)),
             }
         }
-        Ok(())
+        let (count, remedy) = (genes.len() + aliases.len(), "Keep only the genes that are needed");
+        if count > MOST_GENES {
+            let most = counted(MOST_GENES as u64, "gene");
+            return Err(Error::format(file, format!("it exceeds the limit of {most}. {remedy}")));
+        }
+        let what = || format!("{file}: its first {}", counted(count as u64, "gene"));
+        options.check_memory(count as u64 * BYTES_PER_GENE, what, || remedy.into())
     })?;
     if genes.is_empty() {
         return Err(Error::format(
@@ -71,6 +85,9 @@ pub fn read(files: &dyn Files, file: &str) -> Result<Vec<Gene>> {
 }
 
 fn entry(line: &[u8], cells: &mut Cells) -> Result<Option<Entry>, String> {
+    if line.len() > MOST_LINE_BYTES {
+        return Err("it exceeds the limit of 1 MB for a line of genes".into());
+    }
     let separator =
         b"\t;,".iter().find(|&&separator| memchr::memchr_iter(separator, line).count() >= 2);
     let fields: Vec<_> = match separator {
@@ -96,7 +113,7 @@ fn entry(line: &[u8], cells: &mut Cells) -> Result<Option<Entry>, String> {
         (None, Some((start, end))) if fields.len() >= 8 && start <= end => {
             let attribute = |keys: &[&str]| attribute(&field(8), keys);
             match fields[2] {
-                b"gene" | b"ncRNA_gene" => (
+                kind if matches!(kind, b"gene" | b"pseudogene") || kind.ends_with(b"_gene") => (
                     attribute(&["Name", "gene_name", "gene", "gene_id", "ID"]),
                     [start, end],
                     strand(6),

@@ -5,9 +5,11 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::matching::Matched;
+use super::matching::{Matched, Wanted};
 use super::rows::{self, Rows};
+use super::text::Limits;
 use super::{Files, text};
+use crate::options::InputOptions;
 use crate::study::Sample;
 use crate::{Error, Result};
 
@@ -30,7 +32,7 @@ pub struct SampleIndex<'a> {
     /// The FID and IID in IDs such as `f1_a`, which is how PLINK writes them in VCF and .traw.
     by_parts: OnceCell<HashMap<(&'a str, &'a str), Found>>,
     by_last_part: OnceCell<HashMap<&'a str, Found>>,
-    has_families: bool,
+    pub has_families: bool,
 }
 
 fn index<K: Hash + Eq>(keys: impl Iterator<Item = (K, u32)>) -> HashMap<K, Found> {
@@ -97,29 +99,49 @@ pub fn no_match(file: &str, rows: &Rows, samples: &[Sample]) -> Error {
             format!("the FID and IID {}", text::quoted(&format!("{family} {id}")))
         }
     };
+    let remedy = match samples[0].id == "row1" {
+        true => {
+            "The table of genotypes has no column that is known to hold IDs; name it with --id-column"
+        }
+        false => "Without a header, a line starts with FID and IID, or with IID alone",
+    };
     let cause = format!(
-        "its IDs match no sample: line {} starts {theirs}, and the study has {ours}. A line starts with FID and IID, or with IID alone",
+        "its IDs match no sample: line {} starts {theirs}, and the study has {ours}. {remedy}",
         row.line
     );
     Error::format(file, cause)
 }
 
-/// Which samples a file lists, as for `--keep`, and how many of its rows name none.
-pub fn listed(files: &dyn Files, file: &str, samples: &[Sample]) -> Result<(Vec<bool>, u64)> {
-    let text = text::read(files, file)?;
-    let (mut listed, mut unmatched) = (vec![false; samples.len()], 0);
+/// What a file of samples lists, as for `--keep`.
+pub struct List {
+    /// For each sample of the study.
+    pub is_listed: Vec<bool>,
+    /// The rows that name no sample.
+    pub unmatched: u64,
+    /// The name of its column of IDs, or its number if there is no header.
+    pub id_name: Option<String>,
+}
+
+pub fn listed(
+    files: &dyn Files,
+    file: &str,
+    samples: &[Sample],
+    options: &InputOptions,
+) -> Result<List> {
+    let text = text::read(files, file, Limits::SAMPLES, options)?;
+    let mut list = List { is_listed: vec![false; samples.len()], unmatched: 0, id_name: None };
     if text.trim().is_empty() {
-        return Ok((listed, unmatched));
+        return Ok(list);
     }
-    let matched = Matched::best(file, &text, "", samples, 0)?;
+    let matched = Matched::best(file, &text, Wanted { samples, options, unnamed: None })?;
     for (row, found) in matched.rows() {
         match found {
-            Found::One(place) => listed[place as usize] = true,
+            Found::One(place) => list.is_listed[place as usize] = true,
             Found::Several => return Err(rows::fault(file, row, matched.key(row).1, SHARED)),
-            Found::Nobody => unmatched += 1,
+            Found::Nobody => list.unmatched += 1,
         }
     }
-    Ok((listed, unmatched))
+    Ok(List { id_name: Some(matched.id_name().to_owned()), ..list })
 }
 
 pub const SHARED: &str = "names more than one sample of the study; IDs must be unique";

@@ -4,10 +4,16 @@ use std::borrow::Cow;
 use std::io::{self, Read, Write};
 
 use super::stream::{self, Slab};
+use crate::options::InputOptions;
 use crate::{Error, Result};
 
 /// The longest line of a text file, or record of a binary one.
 pub const MAX_LINE_BYTES: usize = 1 << 29;
+
+/// The longest that there is memory for, since a line is held more than once while it is parsed.
+pub fn longest(options: &InputOptions) -> usize {
+    (options.megabytes().max(4) << 18).min(MAX_LINE_BYTES as u64) as usize
+}
 
 /// A line that holds something, without its end.
 #[derive(Clone, Copy)]
@@ -31,12 +37,13 @@ pub struct Lines<'a> {
     source: Box<dyn Read + 'a>,
     slab: Slab,
     passed: usize,
+    longest: usize,
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(name: &'a str, file: impl Read + 'a) -> Result<Self> {
+    pub fn new(name: &'a str, file: impl Read + 'a, options: &InputOptions) -> Result<Self> {
         let source = stream::decoded(file).map_err(Error::read(name))?;
-        Ok(Self { name, source, slab: Slab::default(), passed: 0 })
+        Ok(Self { name, source, slab: Slab::default(), passed: 0, longest: longest(options) })
     }
 
     /// The next line, which stays the next until [`skip`](Self::skip).
@@ -45,10 +52,10 @@ impl<'a> Lines<'a> {
             let (unused, is_last) = (self.slab.unused(), self.slab.is_last);
             let (line, length) = first_line(unused);
             if length == unused.len() && !is_last {
-                if length > MAX_LINE_BYTES {
-                    return Err(stream::too_long(self.name, MAX_LINE_BYTES));
+                if length > self.longest {
+                    return Err(stream::too_long(self.name, self.longest));
                 }
-                let more = length.clamp(1 << 16, 1 << 27);
+                let more = length.clamp(1 << 16, 1 << 26);
                 self.slab.read_more(&mut self.source, more).map_err(Error::read(self.name))?;
             } else if length == 0 {
                 return Ok(None);
@@ -72,7 +79,12 @@ impl<'a> Lines<'a> {
         &mut self,
         is_wanted: impl Fn(&[u8]) -> bool,
     ) -> Result<Option<(usize, Vec<u8>)>> {
+        let (name, longest) = (self.name, self.longest);
         let line = self.peek()?.filter(|line| is_wanted(line.bytes));
+        // A copy of the longest line would double the memory that it takes to refuse a file.
+        if line.is_some_and(|line| line.bytes.len() > longest / 2) {
+            return Err(stream::too_long(name, longest / 2));
+        }
         let line = line.map(|line| (line.number, line.bytes.to_vec()));
         if line.is_some() {
             self.skip();
@@ -85,13 +97,13 @@ impl<'a> Lines<'a> {
         self,
         mut process: impl FnMut(&[Line]) -> Result<()> + Send,
     ) -> Result<()> {
-        let Self { name, mut source, slab, mut passed } = self;
+        let Self { name, mut source, slab, mut passed, longest } = self;
         let whole = |bytes: &[u8]| {
             // A last CR may be half of a CRLF.
             let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
             memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |at| at + 1)
         };
-        stream::for_each_slab((name, &mut source, slab), MAX_LINE_BYTES, whole, |mut rest| {
+        stream::for_each_slab((name, &mut source, slab), longest, whole, |mut rest| {
             let mut lines = Vec::new();
             while !rest.is_empty() {
                 let (bytes, length) = first_line(rest);

@@ -1,6 +1,6 @@
 //! Several files of the same samples, such as one for each chromosome, as one study.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use super::reader::{Loaded, Rules};
 use super::{Fileset, text};
@@ -17,7 +17,7 @@ pub fn all(
             "no INPUT was given: name a genotype file, or a PLINK prefix".into(),
         ));
     };
-    let mut whole = read(first)?;
+    let (mut whole, mut starts) = (read(first)?, Vec::new());
     for fileset in rest {
         let (mut part, file) = (read(fileset)?, &fileset.files[0]);
         let fault = |cause| Error::format(file, cause);
@@ -25,16 +25,20 @@ pub fn all(
             let places = places(&whole.samples, &part.samples, &first.files[0]).map_err(fault)?;
             part.sites.genotypes = part.sites.genotypes.reordered(&places);
         }
-        if let Some(variant) = repeated(&whole.sites.variants, &part.sites.variants) {
-            return Err(fault(format!(
-                "{} is in an earlier file too. Several files must hold different variants of the same samples",
-                text::quoted(&variant.id)
-            )));
-        }
+        starts.push(whole.sites.variants.len());
         whole.sites.append(rules, file, part.sites)?;
         whole.notes.extend(part.notes);
     }
-    Ok(whole)
+    match repeated(&whole.sites.variants, &starts) {
+        None => Ok(whole),
+        Some((fileset, variant)) => Err(Error::format(
+            &filesets[fileset].files[0],
+            format!(
+                "{} is in an earlier file too. Several files must hold different variants of the same samples",
+                text::quoted(&variant.id)
+            ),
+        )),
+    }
 }
 
 fn key(sample: &Sample) -> (&str, &str) {
@@ -69,17 +73,25 @@ fn places(whole: &[Sample], part: &[Sample], first_file: &str) -> Result<Vec<usi
     }
 }
 
-fn repeated<'a>(earlier: &[Variant], later: &'a [Variant]) -> Option<&'a Variant> {
+/// A variant that two files have, with the number of the later. Each file but the first has a start.
+fn repeated<'a>(variants: &'a [Variant], starts: &[usize]) -> Option<(usize, &'a Variant)> {
     fn identity(variant: &Variant) -> (&str, &str, i64, [&str; 2]) {
         let [a, b] = variant.alleles.each_ref().map(|allele| &**allele);
         (chromosome_key(&variant.chromosome), &variant.id, variant.position, [a.min(b), a.max(b)])
     }
-    fn runs(variants: &[Variant]) -> impl Iterator<Item = (&str, &[Variant])> {
-        let runs = variants.chunk_by(|a, b| a.chromosome == b.chromosome);
-        runs.map(|run| (chromosome_key(&run[0].chromosome), run))
+    starts.first()?;
+    let bounds = [&[0], starts, &[variants.len()]].concat();
+    let mut by_chromosome = BTreeMap::<_, Vec<_>>::new();
+    for (file, bounds) in bounds.windows(2).enumerate() {
+        for run in variants[bounds[0]..bounds[1]].chunk_by(|a, b| a.chromosome == b.chromosome) {
+            by_chromosome.entry(chromosome_key(&run[0].chromosome)).or_default().push((file, run));
+        }
     }
-    let chromosomes: HashSet<_> = runs(later).map(|(name, _)| name).collect();
-    let shared = runs(earlier).filter(|(name, _)| chromosomes.contains(name));
-    let known: HashSet<_> = shared.flat_map(|(_, run)| run).map(identity).collect();
-    later.iter().find(|variant| !known.is_empty() && known.contains(&identity(variant)))
+    let shared = by_chromosome.into_values().filter(|runs| runs[0].0 != runs[runs.len() - 1].0);
+    shared.into_iter().find_map(|runs| {
+        let mut first_file = HashMap::new();
+        let mut all =
+            runs.into_iter().flat_map(|(file, run)| run.iter().map(move |one| (file, one)));
+        all.find(|&(file, variant)| *first_file.entry(identity(variant)).or_insert(file) != file)
+    })
 }

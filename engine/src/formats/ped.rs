@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::by_sample::{self, BySample, SampleCalls, UNSETTLED};
 use super::lines::{self, Line};
-use super::pheno::Usual;
 use super::reader::{Loaded, Oddities, Reader, Rules};
 use super::samples::{FAM_COLUMNS, Roster};
+use super::sheet::Source;
 use super::{stream, variants};
 use crate::study::MISSING;
 use crate::{Error, Result};
@@ -62,7 +62,7 @@ impl<'a> Alleles<'a> {
 
 /// The alleles of `count` calls, written apart or, as in `AG`, together.
 pub fn allele_pairs(text: &[u8], count: usize) -> Option<Vec<[&[u8]; 2]>> {
-    let words: Vec<_> = lines::words(text).collect();
+    let words: Vec<_> = lines::words(text).take(2 * count + 1).collect();
     if words.len() == 2 * count {
         return Some(words.as_chunks().0.to_vec());
     }
@@ -76,9 +76,9 @@ pub fn letters_at(text: &[u8], at: usize) -> [&[u8]; 2] {
 }
 
 pub fn read(reader: &Reader, [ped, map]: [&str; 2]) -> Result<Loaded> {
-    let variants = variants::read(reader, map, true)?;
+    let variants = variants::read(reader, map, true)?.variants;
     let (rules, count, alleles) = (reader.rules, variants.len(), Alleles::new(reader.rules));
-    let mut roster = Roster::new(ped, &FAM_COLUMNS, Usual::SixthColumn);
+    let mut roster = Roster::new(ped, &FAM_COLUMNS, Source::Plink1);
     let mut all = BySample::new(count);
     reader.lines(ped)?.for_each_batch(|batch| {
         let runs = stream::in_parallel(batch, |run| {
@@ -104,7 +104,7 @@ pub fn read(reader: &Reader, [ped, map]: [&str; 2]) -> Result<Loaded> {
     let (samples, own) = roster.finish()?;
     alleles.check(ped, [count, samples.len()])?;
     let sites = all.finish(rules, variants, Oddities::default());
-    Ok(Loaded { samples, own, sites, notes: Vec::new() })
+    Ok(Loaded::new(samples, own, sites))
 }
 
 fn sample<'a>(

@@ -26,12 +26,12 @@ pub fn read(reader: &Reader, names @ [pgen, pvar, psam]: [&str; 3]) -> Result<Lo
         return bed::read(reader, names);
     }
     let (samples, own) = samples::read(reader, psam)?;
-    let mut variants = variants::read(reader, pvar, false)?;
+    let variants::Listed { mut variants, failed } = variants::read(reader, pvar, false)?;
     let mut file = reader.open(pgen)?;
     let index = Index::read(reader, names, &mut file, [variants.len(), samples.len()])?;
 
     let mut oddities = Oddities::default();
-    let wanted = oddities.retain_wanted(reader.rules, &mut variants);
+    let wanted = oddities.retain_wanted(reader.rules, &mut variants, &failed);
     reader.rules.check_size(pgen, [variants.len(), samples.len()], 1)?;
     let mut genotypes = Genotypes::zeroed(variants.len(), samples.len());
     let stride = Genotypes::words_per_variant(samples.len());
@@ -72,7 +72,7 @@ pub fn read(reader: &Reader, names @ [pgen, pvar, psam]: [&str; 3]) -> Result<Lo
         }
         std::mem::swap(&mut buffers, &mut next_buffers);
     }
-    Ok(Loaded { samples, own, sites: Sites { variants, genotypes, oddities }, notes: Vec::new() })
+    Ok(Loaded::new(samples, own, Sites { variants, genotypes, oddities }))
 }
 
 /// Wanted variants that are near each other in the file.

@@ -1,40 +1,13 @@
 //! The trait and the covariates: from the files that the options name, or else from the study's own.
 
-use super::rows::Rows;
-use super::sheet::Sheet;
-use super::{Files, text, values};
+use super::column_names::{self, plain};
+use super::matching::Wanted;
+use super::sheet::{Sheet, Source, UNNAMED_COVARIATE, UNNAMED_TRAIT};
+use super::{Files, InputFacts, covariates, traits};
 use crate::error::require;
-use crate::options::TraitOptions;
-use crate::study::{Covariate, Phenotype, Sample};
+use crate::options::{InputOptions, TraitOptions};
+use crate::study::{Phenotype, Sample};
 use crate::{Error, Result};
-
-/// What people call the column of the trait, as [`plain`] gives it.
-pub const TRAIT_NAMES: [&str; 16] = [
-    "pheno1",
-    "pheno",
-    "phenotype",
-    "trait",
-    "class",
-    "status",
-    "casecontrol",
-    "case",
-    "affected",
-    "affection",
-    "disease",
-    "outcome",
-    "response",
-    "target",
-    "label",
-    "y",
-];
-/// Columns that are neither a variant nor the trait, unless they are asked for.
-pub const COVARIATE_NAMES: [&str; 9] =
-    ["sex", "gender", "age", "smoke", "smoker", "smoking", "batch", "site", "population"];
-
-/// A name in lower case, without what parts its words.
-pub fn plain(name: &str) -> String {
-    name.chars().filter(|one| one.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
 
 /// Whether a command can do without a trait.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,113 +16,111 @@ pub(crate) enum Need {
     Optional,
 }
 
-/// Which of a file's own columns is the trait, if no option says.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Usual {
-    SixthColumn,
-    /// The one with a usual name, or else the only one that can be.
-    ByName,
-    /// The same, in a file that is not PLINK's.
-    InTable,
-}
-
-/// The columns that stand beside the samples in a genotype file or its companion.
-pub struct OwnTraits {
-    pub file: String,
-    pub names: Vec<String>,
-    pub rows: Rows,
-    pub usual: Usual,
-}
-
+/// `own` are the columns that stand beside the samples in the input.
 pub fn read(
-    files: &dyn Files,
-    options: &TraitOptions,
-    samples: &[Sample],
-    (input, own): (&str, Option<OwnTraits>),
+    (files, options): (&dyn Files, &InputOptions),
+    (samples, own): (&[Sample], Option<&Sheet>),
     need: Need,
+    facts: &mut InputFacts,
 ) -> Result<Phenotype> {
-    let usual = own.as_ref().map(|own| own.usual);
-    let own = own.map(|OwnTraits { file, names, rows, .. }| Sheet::in_order(file, names, rows));
+    let (input, traits) = (facts.files[0].clone(), &options.traits);
     // A table that is named again for its traits may have no IDs to be matched by.
-    let is_own = |file: &String| usual == Some(Usual::InTable) && file == input;
-    let other = |file: &Option<String>, unnamed| {
-        let file = file.as_ref().filter(|file| !is_own(file));
-        file.map(|file| Sheet::parse(file, &text::read(files, file)?, unnamed, samples)).transpose()
+    let own_table = own.filter(|own| own.source == Source::Other);
+    let mut read_sheet = |file: &String, unnamed| {
+        if own_table.is_some() && *file == input {
+            return Ok(None);
+        }
+        let sheet = Sheet::read(files, file, Wanted { samples, options, unnamed: Some(unnamed) })?;
+        facts.id_columns.push(sheet.id_name().to_owned());
+        Ok::<_, Error>(Some(sheet))
     };
-    let lacking = |what| Error::format(input, format!("this format holds no {what}"));
+    let lacking = |what| Error::format(&input, format!("this format holds no {what}"));
+    check_names_have_a_file(traits, own)?;
+    let named =
+        traits.pheno.as_ref().map(|file| read_sheet(file, UNNAMED_TRAIT)).transpose()?.flatten();
+    let of_covariates = traits.covar.iter().map(|file| read_sheet(file, UNNAMED_COVARIATE));
+    let of_covariates = of_covariates.collect::<Result<Vec<_>>>()?;
 
-    if matches!(usual, None | Some(Usual::SixthColumn)) {
-        let names = || options.covar_name.iter().chain(&options.covar_categorical);
-        require(
-            options.pheno.is_some() || options.pheno_name.is_none(),
-            "--pheno-name needs --pheno",
-        )?;
-        require(
-            options.covar.is_some() || names().all(|name| name.eq_ignore_ascii_case("sex")),
-            "--covar-name and --covar-categorical need --covar, but for a .fam file's sex",
-        )?;
-    }
-
-    let named = other(&options.pheno, "PHENO")?;
-    let chosen = match (&named, &own, &options.pheno_name) {
+    let chosen = match (&named, own, &traits.pheno_name) {
         (Some(sheet), _, Some(name)) | (None, Some(sheet), Some(name)) => {
             Some((sheet, sheet.find(name)?))
         }
-        (Some(sheet), _, None) if is_fam(sheet) => Some((sheet, sheet.find("PHENO4")?)),
-        (Some(sheet), _, None) => Some((sheet, only_column(sheet, sheet.columns())?)),
+        (Some(sheet), _, None) => Some((
+            sheet,
+            sheet.sixth_column().map_or_else(|| only_column(sheet, sheet.columns()), Ok)?,
+        )),
         (None, Some(sheet), None) => usual_column(sheet, need)?.map(|column| (sheet, column)),
         (None, None, None) if need == Need::Optional => None,
         (None, None, _) => return Err(lacking("trait. Give one with --pheno")),
     };
     let mut phenotype = Phenotype::absent(samples.len());
-    if let Some((sheet, (column, name))) = chosen {
-        let (file, (cells, matched)) = (&sheet.file, sheet.values(column)?);
-        let origin = |coding| match (&named, usual) {
-            (Some(_), _) => format!(
-                "{name} in {file}, {coding}; {matched} of {} samples matched by ID",
-                samples.len()
-            ),
-            (_, Some(Usual::SixthColumn)) if name == "PHENO1" => {
-                format!("column 6 of {file}, {coding}")
-            }
-            _ => format!("{name} in {file}, {coding}"),
+    if let Some((sheet, place)) = chosen {
+        let (file, column) = (&sheet.file, sheet.column(place, traits)?);
+        let title = match sheet.sixth_column() == Some(place) {
+            true => format!("column 6 of {file}"),
+            false => format!("{} in {file}", column.name),
         };
-        match values::as_trait(file, &cells, options.quantitative)? {
-            Some((values, coding)) => phenotype = Phenotype::new(values, origin(coding)),
-            None if need == Need::Optional && named.is_none() => {}
-            None => {
-                return Err(Error::format(
-                    file,
-                    "no sample has a value of the trait. Give a trait with --pheno",
-                ));
+        let matching =
+            named.as_ref().map_or(String::new(), |sheet| format!("; {}", sheet.matching()));
+        let is_dispensable = need == Need::Optional && named.is_none();
+        // Biobanks keep the names of batches in the sixth column.
+        let may_be_labels = is_dispensable
+            && traits.pheno_name.is_none()
+            && traits.case.is_none()
+            && column.words().count() > column.numbers().count();
+        match traits::read(column, traits) {
+            Ok(Some((values, coding))) => {
+                phenotype = Phenotype::new(values, format!("{title}, {coding}{matching}"))
             }
+            Ok(None) if is_dispensable => {}
+            Ok(None) => {
+                let cause = "no sample has a value of the trait. Give a trait with --pheno";
+                return Err(Error::format(file, cause));
+            }
+            Err(_) if may_be_labels => facts
+                .notes
+                .push(format!("The words in {title} are not a status, so there is no trait.")),
+            Err(error) => return Err(error),
         }
     }
-    if options.covar.is_some()
-        || !(options.covar_name.is_empty() && options.covar_categorical.is_empty())
+    if !(traits.covar.is_empty()
+        && traits.covar_name.is_empty()
+        && traits.covar_categorical.is_empty())
     {
-        let named = other(&options.covar, "COVAR")?;
-        let sheet = named
-            .as_ref()
-            .or(own.as_ref())
-            .ok_or_else(|| lacking("covariates. Give them with --covar"))?;
-        // One spreadsheet often holds both, and a trait adjusted for itself shows nothing.
-        let trait_name =
-            chosen.filter(|(of_trait, _)| of_trait.file == sheet.file).map(|(_, (_, name))| name);
-        phenotype.covariates = covariates(sheet, options, trait_name)?;
+        let mut sheets: Vec<_> =
+            of_covariates.iter().filter_map(|sheet| sheet.as_ref().or(own)).collect();
+        sheets.extend(own.filter(|_| of_covariates.iter().all(Option::is_some)));
+        if sheets.is_empty() {
+            return Err(lacking("covariates. Give them with --covar"));
+        }
+        let of_trait = chosen.map(|(sheet, place)| (&*sheet.file, place));
+        phenotype.covariates = covariates::read(&sheets, traits, of_trait)?;
+        let matching =
+            |sheet: &Sheet| format!("Covariates from {}: {}.", sheet.file, sheet.matching());
+        facts.notes.extend(of_covariates.iter().flatten().map(matching));
     }
     Ok(phenotype)
 }
 
-/// A .fam file's trait stands after the parents and the sex.
-fn is_fam(sheet: &Sheet) -> bool {
-    let has_the_name = [".fam", ".tfam"].iter().any(|end| sheet.file.ends_with(end));
-    has_the_name && matches!(sheet.columns()[..], [_, _, _, (5, "PHENO4")])
+fn check_names_have_a_file(options: &TraitOptions, own: Option<&Sheet>) -> Result<()> {
+    if own.is_some_and(|own| own.source != Source::Plink1) {
+        return Ok(());
+    }
+    let is_own = |name: &String| own.is_some_and(|own| own.find(name).is_ok());
+    let mut names = options.covar_name.iter().chain(&options.covar_categorical);
+    require(
+        options.pheno.is_some() || options.pheno_name.iter().all(is_own),
+        "--pheno-name needs --pheno",
+    )?;
+    require(
+        !options.covar.is_empty() || names.all(is_own),
+        "--covar-name and --covar-categorical need --covar, but for a .fam file's sex",
+    )
 }
 
-fn only_column<'a>(sheet: &Sheet, candidates: Vec<(usize, &'a str)>) -> Result<(usize, &'a str)> {
+fn only_column(sheet: &Sheet, candidates: Vec<(usize, &str)>) -> Result<usize> {
     let cause = match candidates[..] {
-        [only] => return Ok(only),
+        [(only, _)] => return Ok(only),
         [] => "there is no trait column. Name one with --pheno-name, or give a file with --pheno"
             .to_owned(),
         _ => format!("there are several traits; choose one with --pheno-name: {}", sheet.names()),
@@ -157,43 +128,17 @@ fn only_column<'a>(sheet: &Sheet, candidates: Vec<(usize, &'a str)>) -> Result<(
     Err(Error::format(&sheet.file, cause))
 }
 
-pub fn usual_column(sheet: &Sheet, need: Need) -> Result<Option<(usize, &str)>> {
+/// The column that is the trait if no option says: the sixth, one with a usual name, or else the
+/// only one that can be.
+pub fn usual_column(sheet: &Sheet, need: Need) -> Result<Option<usize>> {
     let (mut named, mut others) = (sheet.columns(), sheet.columns());
-    named.retain(|(_, name)| TRAIT_NAMES.contains(&&*plain(name)));
-    others.retain(|(_, name)| !COVARIATE_NAMES.contains(&&*plain(name)));
+    named.retain(|(_, name)| column_names::TRAITS.contains(&&*plain(name)));
+    others.retain(|(_, name)| !column_names::COVARIATES.contains(&&*plain(name)));
     let is_one_of_several = others.iter().any(|(_, name)| plain(name) == "pheno2");
-    match (&named[..], need) {
-        ([only], _) if !is_one_of_several => Ok(Some(*only)),
-        (_, Need::Optional) => Ok(None),
-        (_, Need::Required) => only_column(sheet, others).map(Some),
+    match (sheet.sixth_column(), &named[..], need) {
+        (Some(sixth), ..) => Ok(Some(sixth)),
+        (_, [(only, _)], _) if !is_one_of_several => Ok(Some(*only)),
+        (.., Need::Optional) => Ok(None),
+        (.., Need::Required) => only_column(sheet, others).map(Some),
     }
-}
-
-fn covariates(
-    sheet: &Sheet,
-    options: &TraitOptions,
-    trait_name: Option<&str>,
-) -> Result<Vec<(String, Covariate)>> {
-    let find_all =
-        |names: &[String]| names.iter().map(|name| sheet.find(name)).collect::<Result<Vec<_>>>();
-    let categorical = find_all(&options.covar_categorical)?;
-    let mut columns = find_all(&options.covar_name)?;
-    if columns.is_empty() && options.covar.is_some() {
-        columns = sheet.columns();
-        columns.retain(|&(_, name)| Some(name) != trait_name);
-    }
-    columns.extend(&categorical);
-    columns.sort_unstable();
-    columns.dedup();
-    if columns.is_empty() {
-        return Err(Error::format(&sheet.file, "there is no covariate column"));
-    }
-    let read = |column @ (place, name): (usize, &str)| {
-        let cells = sheet.values(place)?.0;
-        Ok((
-            name.to_owned(),
-            values::as_covariate(&sheet.file, name, &cells, categorical.contains(&column))?,
-        ))
-    };
-    columns.into_iter().map(read).collect()
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::calls::{self, SiteCalls};
 use super::lines::{self, Lines};
-use super::pheno::{self, Need, OwnTraits};
+use super::pheno::{self, Need};
+use super::sheet::Sheet;
 use super::{Files, Fileset, Format, Input, InputFacts};
 use super::{bcf, bed, by_variant, merge, ped, pgen, stream, table, vcf};
 use crate::options::InputOptions;
@@ -13,8 +14,8 @@ use crate::report::counted;
 use crate::study::{Genotypes, MAX_SAMPLES, MAX_VARIANTS, Sample, Study, Variant};
 use crate::{Error, Result};
 
-/// A variant's name, place and alleles take about this much memory.
-const BYTES_PER_VARIANT: u64 = 128;
+/// A variant's name, place and alleles take about this much memory, and so does a sample's record.
+const BYTES_PER_RECORD: u64 = 128;
 
 pub(crate) struct Reader<'a> {
     pub files: &'a dyn Files,
@@ -54,21 +55,24 @@ impl Rules<'_> {
                 counted(samples as u64, "sample")
             )
         };
-        let each = per_variant + BYTES_PER_VARIANT;
+        let each = per_variant + BYTES_PER_RECORD;
         let remedy = || {
             let fitting = counted(self.options.megabytes() * 1_000_000 / each, "variant");
             format!("{fitting} would fit: choose them with --chr or --extract")
         };
-        self.options.check_memory(variants as u64 * each, what, remedy)
+        self.options.check_memory(variants as u64 * each, what, remedy)?;
+        let names = || format!("{file}: the names of {}", counted(samples as u64, "sample"));
+        self.options
+            .check_memory(samples as u64 * BYTES_PER_RECORD, names, || "Take fewer samples".into())
     }
 }
 
 impl Reader<'_> {
     /// The study, and what there is to say of its files.
     pub fn study(&self, filesets: &[Fileset], need: Need) -> Result<(Study, InputFacts)> {
-        let (Loaded { samples, own, sites, .. }, facts) = self.load(filesets)?;
-        let options = &self.rules.options.traits;
-        let phenotype = pheno::read(self.files, options, &samples, (&facts.files[0], own), need)?;
+        let (Loaded { samples, own, sites, .. }, mut facts) = self.load(filesets)?;
+        let input = (self.files, self.rules.options);
+        let phenotype = pheno::read(input, (&samples, own.as_ref()), need, &mut facts)?;
         Ok((Study::new(sites.variants, samples, sites.genotypes, phenotype)?, facts))
     }
 
@@ -92,36 +96,35 @@ impl Reader<'_> {
         let notes = loaded.notes.iter().cloned().chain(oddities.in_words()).collect();
         let all = variants.len() as u64 + oddities.unwanted;
         if all == 0 {
-            let cause = match oddities.without_calls {
-                0 => "the file has no variants",
-                _ => "the file holds no genotypes: no record has GT, DS or GP",
+            let cause = match oddities {
+                Oddities { failed: 1.., .. } => {
+                    "every record failed its FILTER; --keep-failed reads them"
+                }
+                Oddities { unknown_ploidy: 1.., .. } => vcf::UNKNOWN_PLOIDY,
+                Oddities { without_calls: 1.., .. } => {
+                    "the file holds no genotypes: no record has GT, DS, GP or HDS"
+                }
+                _ => "the file has no variants",
             };
             return Err(Error::format(&files[0], cause));
         }
-        let facts =
-            InputFacts { files, samples: loaded.samples.len() as u32, variants: all as u32, notes };
-        Ok((loaded, facts))
+        let (samples, id_columns) =
+            (loaded.samples.len() as u32, loaded.id_name.iter().cloned().collect());
+        Ok((loaded, InputFacts { files, samples, variants: all as u32, notes, id_columns }))
     }
 
     /// Opens a file of genotypes, and tells how far it has been read.
     pub(super) fn open<'a>(&'a self, name: &str) -> Result<Tracked<'a>> {
         let mut file = self.files.open(name).map_err(Error::read(name))?;
-        // A pipe has no length, and shows no progress.
         let length = file.seek(SeekFrom::End(0)).and_then(|end| file.rewind().and(Ok(end)));
+        let length = length.map_err(Error::read(name))?;
         let (stage, on_progress) = (format!("Reading {name}"), self.on_progress);
         on_progress(&stage, 0.0);
-        Ok(Tracked {
-            file,
-            length: length.unwrap_or(u64::MAX),
-            position: 0,
-            told: 0,
-            stage,
-            on_progress,
-        })
+        Ok(Tracked { file, length, position: 0, told: 0, stage, on_progress })
     }
 
     pub(super) fn lines<'a>(&'a self, name: &'a str) -> Result<Lines<'a>> {
-        Lines::new(name, self.open(name)?)
+        Lines::new(name, self.open(name)?, self.rules.options)
     }
 }
 
@@ -157,9 +160,17 @@ impl Seek for Tracked<'_> {
 pub struct Loaded {
     pub samples: Vec<Sample>,
     /// The traits and covariates that come with the samples.
-    pub own: Option<OwnTraits>,
+    pub own: Option<Sheet>,
     pub sites: Sites,
     pub notes: Vec<String>,
+    /// Of a table: the name of its column of IDs.
+    pub id_name: Option<String>,
+}
+
+impl Loaded {
+    pub fn new(samples: Vec<Sample>, own: Option<Sheet>, sites: Sites) -> Self {
+        Self { samples, own, sites, notes: Vec::new(), id_name: None }
+    }
 }
 
 /// Variants with their calls.
@@ -231,6 +242,8 @@ pub struct Oddities {
     pub multiallelic: u64,
     pub without_calls: u64,
     pub uncertain: u64,
+    pub failed: u64,
+    pub unknown_ploidy: u64,
 }
 
 impl Oddities {
@@ -247,13 +260,21 @@ impl Oddities {
         is_wanted
     }
 
-    /// Keeps the wanted variants, and gives the places that they had.
-    pub fn retain_wanted(&mut self, rules: Rules, variants: &mut Vec<Variant>) -> Vec<usize> {
+    /// Keeps the wanted variants, and gives the places that they had. Those at the ascending places
+    /// `failed` are not wanted.
+    pub fn retain_wanted(
+        &mut self,
+        rules: Rules,
+        variants: &mut Vec<Variant>,
+        failed: &[usize],
+    ) -> Vec<usize> {
         let (mut places, mut next) = (Vec::new(), 0..);
+        self.failed += failed.len() as u64;
         variants.retain_mut(|variant| {
-            let (place, is_wanted) = (next.next(), self.admit(rules, variant));
-            places.extend(place.filter(|_| is_wanted));
-            is_wanted
+            let place = next.next().filter(|place| failed.binary_search(place).is_err());
+            let place = place.filter(|_| self.admit(rules, variant));
+            places.extend(place);
+            place.is_some()
         });
         places
     }
@@ -264,6 +285,8 @@ impl Oddities {
         self.multiallelic += more.multiallelic;
         self.without_calls += more.without_calls;
         self.uncertain += more.uncertain;
+        self.failed += more.failed;
+        self.unknown_ploidy += more.unknown_ploidy;
     }
 
     fn in_words(self) -> impl Iterator<Item = String> {
@@ -276,6 +299,16 @@ impl Oddities {
             ),
             (self.without_calls, "record", "had no genotypes: skipped"),
             (self.uncertain, "dosage", "lay over 0.1 from any call: missing"),
+            (
+                self.failed,
+                "record",
+                "failed the file's FILTER: left out, unless --keep-failed is given",
+            ),
+            (
+                self.unknown_ploidy,
+                "record",
+                "on X, Y or MT had only DS, which does not show who is haploid: skipped",
+            ),
         ]
         .into_iter()
         .filter(|(count, ..)| *count > 0)

@@ -11,8 +11,8 @@ pub struct Rows {
     cell_ends: Vec<usize>,
     /// Each row's line, and where its cells end.
     rows: Vec<[usize; 2]>,
-    /// Whether spaces part the cells, so that an empty one does not keep its place.
-    pub is_spaced: bool,
+    /// Between spaces, an empty cell does not keep its place.
+    pub separator: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +44,14 @@ impl Rows {
         Row { line, text: &self.text, start, ends: &self.cell_ends[first..end] }
     }
 
+    /// The median number of cells in a row. Of two rows it is the second's, as the first is a header.
+    pub fn usual_width(&self) -> usize {
+        let rows = self.from(usize::from(self.len() > 1)).step_by(self.len() / 1000 + 1);
+        let mut widths: Vec<_> = rows.map(Row::len).collect();
+        widths.sort_unstable();
+        widths.get(widths.len() / 2).copied().unwrap_or(0)
+    }
+
     /// Those from the `first` on.
     pub fn from(&self, first: usize) -> impl DoubleEndedIterator<Item = Row<'_>> + Clone {
         (first..self.len()).map(|at| self.row(at))
@@ -62,7 +70,7 @@ impl<'a> Row<'a> {
         self.ends.get(at).map_or("", |&end| &self.text[start()..end])
     }
 
-    pub fn cells(self) -> impl Iterator<Item = &'a str> {
+    pub fn cells(self) -> impl Iterator<Item = &'a str> + Clone {
         (0..self.len()).map(move |at| self.cell(at))
     }
 }
@@ -94,6 +102,11 @@ pub fn fault(file: &str, row: Row, cell: &str, cause: &str) -> Error {
     Error::at_line(file, row.line, format!("{} {cause}", text::quoted(cell)))
 }
 
+/// A name without the apostrophe that keeps a spreadsheet from running it as a formula.
+fn unprotected(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
+}
+
 fn split(text: &str, separator: u8) -> Rows {
     let (mut numbers, mut tidy) = (Vec::new(), String::with_capacity(text.len() + 1));
     for (number, line) in text::lines(text) {
@@ -110,9 +123,9 @@ fn split(text: &str, separator: u8) -> Rows {
     let mut reader =
         builder.has_headers(false).flexible(true).delimiter(separator).from_reader(tidy.as_bytes());
     let (is_spaced, mut record) = (separator == b' ', csv::StringRecord::new());
-    let mut rows = Rows { is_spaced, ..Rows::default() };
+    let mut rows = Rows { separator, ..Rows::default() };
     while let Ok(true) = reader.read_record(&mut record) {
-        let cells = || record.iter().map(str::trim);
+        let cells = || record.iter().map(|cell| unprotected(cell.trim()));
         if let Some(position) = record.position().filter(|_| cells().any(|cell| !cell.is_empty())) {
             let cells = cells().filter(|cell| !(is_spaced && cell.is_empty()));
             rows.push(numbers[position.line() as usize - 1], cells);

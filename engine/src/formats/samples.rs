@@ -4,14 +4,16 @@ use std::io::{self, Write};
 
 use compact_str::{CompactString, format_compact};
 
-use super::pheno::{OwnTraits, Usual};
 use super::reader::Reader;
 use super::rows::Rows;
+use super::sheet::{Sheet, Source};
 use super::{lines, text};
 use crate::study::{Sample, Sex, Study, Trait};
 use crate::{Error, Result};
 
 pub const FAM_COLUMNS: [&str; 6] = ["FID", "IID", "PAT", "MAT", "SEX", "PHENO1"];
+/// A wider line then fails to fit the header.
+const MOST_COLUMNS: usize = 1_000_000;
 
 /// Samples, from rows whose columns have PLINK's names. The other columns are traits.
 pub struct Roster {
@@ -19,20 +21,23 @@ pub struct Roster {
     places: [Option<usize>; 5],
     traits: Vec<usize>,
     pub samples: Vec<Sample>,
-    own: OwnTraits,
+    file: String,
+    source: Source,
+    trait_names: Vec<String>,
+    rows: Rows,
 }
 
 impl Roster {
-    pub fn new(file: &str, names: &[impl AsRef<str>], usual: Usual) -> Self {
+    pub fn new(file: &str, names: &[impl AsRef<str>], source: Source) -> Self {
         let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
         let find = |wanted: &str| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
         let places =
             [find("FID"), find("IID"), find("PAT"), find("MAT"), find("SEX").or(find("gender"))];
         let is_trait = |&at: &usize| !places[..4].contains(&Some(at)) && names[at] != "SID";
         let traits: Vec<_> = (0..names.len()).filter(is_trait).collect();
-        let names = traits.iter().map(|&at| names[at].to_owned()).collect();
-        let own = OwnTraits { file: file.to_owned(), names, rows: Rows::default(), usual };
-        Self { places, traits, samples: Vec::new(), own }
+        let trait_names = traits.iter().map(|&at| names[at].to_owned()).collect();
+        let (file, rows) = (file.to_owned(), Rows::default());
+        Self { places, traits, samples: Vec::new(), file, source, trait_names, rows }
     }
 
     pub fn push(&mut self, line: usize, cells: &[impl AsRef<[u8]>]) {
@@ -54,16 +59,16 @@ impl Roster {
             sex: self.sex(cell(sex)),
         });
         // PLINK writes 0 for an unknown sex, which as a covariate is no value.
-        let unknown_sex = sex.filter(|_| self.own.usual != Usual::InTable && cell(sex) == b"0");
+        let unknown_sex = sex.filter(|_| self.source != Source::Other && cell(sex) == b"0");
         let value = |&at: &usize| lines::text(cell(Some(at).filter(|_| Some(at) != unknown_sex)));
-        self.own.rows.push(line, self.traits.iter().map(value));
+        self.rows.push(line, self.traits.iter().map(value));
     }
 
     /// Outside PLINK's own files, nothing says which sex a number is.
     fn sex(&self, cell: &[u8]) -> Option<Sex> {
         let is_any =
             |words: [&str; 3]| words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
-        let by_number = self.own.usual != Usual::InTable;
+        let by_number = self.source != Source::Other;
         match cell {
             b"1" if by_number => Some(Sex::Male),
             b"2" if by_number => Some(Sex::Female),
@@ -73,35 +78,40 @@ impl Roster {
         }
     }
 
-    pub fn finish(self) -> Result<(Vec<Sample>, Option<OwnTraits>)> {
+    pub fn finish(self) -> Result<(Vec<Sample>, Option<Sheet>)> {
         if self.samples.is_empty() {
-            return Err(Error::format(&self.own.file, "the file lists no samples"));
+            return Err(Error::format(&self.file, "the file lists no samples"));
         }
-        Ok((self.samples, Some(self.own)))
+        Ok((
+            self.samples,
+            Some(Sheet::in_order(self.file, self.source, self.trait_names, self.rows)),
+        ))
     }
 }
 
-pub fn read(reader: &Reader, file: &str) -> Result<(Vec<Sample>, Option<OwnTraits>)> {
+pub fn read(reader: &Reader, file: &str) -> Result<(Vec<Sample>, Option<Sheet>)> {
     let mut lines = reader.lines(file)?;
     let mut header = None;
     while let Some((_, line)) = lines.next_if(|line| line.starts_with(b"#"))? {
         if line.starts_with(b"#FID") || line.starts_with(b"#IID") {
             let words = lines::words(&line[1..]).map(|word| lines::text(word).into_owned());
-            header = Some(words.collect::<Vec<_>>());
+            header = Some(words.take(MOST_COLUMNS).collect::<Vec<_>>());
         }
     }
-    let (mut roster, width, shape) = match &header {
-        Some(names) => (
-            Roster::new(file, names, Usual::ByName),
-            names.len(),
-            format!("the header has {} columns", names.len()),
-        ),
-        None => (
-            Roster::new(file, &FAM_COLUMNS, Usual::SixthColumn),
-            6,
-            "a .fam line has 6 columns (FID, IID, father, mother, sex and trait)".into(),
-        ),
+    let (source, shape, names) = match header {
+        Some(names) => (Source::Plink2, format!("the header has {} columns", names.len()), names),
+        None => {
+            let width = lines.peek()?.map_or(6, |line| fam_width(line.bytes));
+            let more = (2..).map(|number| format!("PHENO{number}"));
+            let names = FAM_COLUMNS.map(str::to_owned).into_iter().chain(more).take(width);
+            let shape = match width {
+                6 => "a .fam line has 6 columns (FID, IID, father, mother, sex and trait)".into(),
+                _ => format!("the first line has {width} columns"),
+            };
+            (Source::Plink1, shape, names.collect())
+        }
     };
+    let (mut roster, width) = (Roster::new(file, &names, source), names.len());
     let rules = reader.rules;
     lines.for_each_batch(|batch| {
         rules.check_size(file, [0, roster.samples.len() + batch.len()], 0)?;
@@ -123,6 +133,19 @@ pub fn read(reader: &Reader, file: &str) -> Result<(Vec<Sample>, Option<OwnTrait
         Ok(())
     })?;
     roster.finish()
+}
+
+/// GEMMA puts further traits after the sixth column, and PLINK 2 lets the sixth be absent.
+fn fam_width(line: &[u8]) -> usize {
+    let words: Vec<_> = lines::words(line).take(MOST_COLUMNS).collect();
+    let by_tabs = line.trim_ascii().split(|&byte| byte == b'\t').take(MOST_COLUMNS).count();
+    match words[..] {
+        [_, _, _, _, _] => 5,
+        [_, _, _, _, _, _, _, ..] if by_tabs >= 6 => by_tabs,
+        // A space in a name, or a column of row numbers, would shift the sex into the trait's place.
+        [_, _, father, b"0", b"0", _, _, ..] if father != b"0" => 6,
+        _ => words.len().max(6),
+    }
 }
 
 /// Taken for a sample, a header would shift every genotype to the wrong person.

@@ -1,7 +1,9 @@
 //! Files that name variants, or pairs of them.
 
 use super::rows::{self, Row};
+use super::text::Limits;
 use super::{Files, text};
+use crate::options::InputOptions;
 use crate::study::Study;
 use crate::{Error, Result};
 
@@ -21,15 +23,20 @@ impl Named {
 }
 
 /// Variant IDs, one to a line or several.
-pub fn variants(files: &dyn Files, file: &str) -> Result<Vec<String>> {
-    let text = text::read(files, file)?;
+pub fn variants(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec<String>> {
+    let text = text::read(files, file, Limits::VARIANTS, options)?;
     let rows = rows::readings(&text).next().unwrap_or_default();
     Ok(rows.from(0).flat_map(Row::cells).filter(|id| !id.is_empty()).map(str::to_owned).collect())
 }
 
 /// Two IDs to a line, or a table with the columns `snp1` and `snp2`, such as a report's.
-pub fn pairs(files: &dyn Files, file: &str, study: &Study) -> Result<Vec<[Named; 2]>> {
-    let text = text::read(files, file)?;
+pub fn pairs(
+    files: &dyn Files,
+    file: &str,
+    study: &Study,
+    options: &InputOptions,
+) -> Result<Vec<[Named; 2]>> {
+    let text = text::read(files, file, Limits::VARIANTS, options)?;
     let rows = rows::readings(&text).next().unwrap_or_default();
     let place = |row: Row, name: &str| row.cells().position(|cell| cell.eq_ignore_ascii_case(name));
     // A simulated study's SNPs may themselves be called snp1 and snp2.
@@ -46,9 +53,10 @@ pub fn pairs(files: &dyn Files, file: &str, study: &Study) -> Result<Vec<[Named;
     let pair = |row: Row| {
         let [first, second] = columns.map(|places| {
             let cell = |place: Option<usize>| {
-                Some(row.cell(place?)).filter(|cell| !matches!(*cell, "" | "NA")).map(str::to_owned)
+                Some(row.cell(place?)).filter(|cell| !cell.is_empty()).map(str::to_owned)
             };
             let [id, counted, other] = places.map(cell);
+            let [counted, other] = [counted, other].map(|allele| allele.filter(|one| one != "NA"));
             Some(Named { id: id?, counted, other })
         });
         let cause = "a line needs two variant IDs, or the file a header with snp1 and snp2";

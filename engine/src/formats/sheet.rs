@@ -1,23 +1,40 @@
-//! A file of traits or covariates: one or two columns that name a sample, then the values.
+//! A table of traits or covariates, with its rows matched to a study's samples.
 
+use super::Files;
 use super::ids::{self, Found};
-use super::matching::Matched;
+use super::matching::{self, Matched, Wanted};
 use super::rows::{self, Rows};
-use super::text;
-use super::values::Value;
-use crate::study::Sample;
+use super::text::{self, Limits};
+use super::values::{Column, Value};
+use crate::options::TraitOptions;
 use crate::{Error, Result};
+
+/// What the columns of a file without a header are called, before their numbers.
+pub const UNNAMED_TRAIT: &str = "PHENO";
+pub const UNNAMED_COVARIATE: &str = "COVAR";
+
+/// Where a table comes from, which decides what some of its values mean.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    /// A .fam or a .ped. Its trait is the sixth column, and -9 is missing by definition.
+    Plink1,
+    /// A .psam or a .raw, or a file with the header of one. `NONE` is a missing category.
+    Plink2,
+    Other,
+}
 
 /// A file's columns, with a value for each of a study's samples.
 pub struct Sheet {
     pub file: String,
+    pub source: Source,
     matched: Matched,
     samples: usize,
 }
 
 impl Sheet {
-    pub fn parse(file: &str, text: &str, unnamed: &str, samples: &[Sample]) -> Result<Self> {
-        let matched = Matched::best(file, text, unnamed, samples, 1)?;
+    pub fn read(files: &dyn Files, file: &str, wanted: Wanted) -> Result<Self> {
+        let text = text::read(files, file, Limits::SAMPLES, wanted.options)?;
+        let matched = Matched::best(file, &text, wanted)?;
         for (row, found) in matched.rows() {
             let (family, id) = matched.key(row);
             let is_garbled =
@@ -29,12 +46,20 @@ impl Sheet {
             };
             return Err(rows::fault(file, row, id, cause));
         }
-        Ok(Self { file: file.to_owned(), matched, samples: samples.len() })
+        let is_fam = matches!(&*super::fileset::split(file).1, "fam" | "tfam")
+            && matches!(matched.columns()[..], [(2, _), _, _, _, ..])
+            && !matched.has_header();
+        let source = match (is_fam, matched.is_of_plink2()) {
+            (true, _) => Source::Plink1,
+            (_, true) => Source::Plink2,
+            _ => Source::Other,
+        };
+        Ok(Self { file: file.to_owned(), source, matched, samples: wanted.samples.len() })
     }
 
     /// Columns that came with the samples: a row for each, in their order.
-    pub fn in_order(file: String, names: Vec<String>, rows: Rows) -> Self {
-        Self { file, samples: rows.len(), matched: Matched::in_order(names, rows) }
+    pub fn in_order(file: String, source: Source, names: Vec<String>, rows: Rows) -> Self {
+        Self { file, source, samples: rows.len(), matched: Matched::in_order(names, rows) }
     }
 
     /// The place and the name of each column of values.
@@ -42,15 +67,45 @@ impl Sheet {
         self.matched.columns()
     }
 
-    /// The column of this name, in any letter case if that leaves no doubt.
-    pub fn find(&self, wanted: &str) -> Result<(usize, &str)> {
-        let named = |same: fn(&str, &str) -> bool| -> Vec<_> {
-            self.columns().into_iter().filter(|(_, name)| same(name, wanted)).collect()
+    pub fn id_name(&self) -> &str {
+        self.matched.id_name()
+    }
+
+    /// How many samples have a row, and by which column.
+    pub fn matching(&self) -> String {
+        let mut has_row = vec![false; self.samples];
+        for (_, found) in self.matched.rows() {
+            if let Found::One(place) = found {
+                has_row[place as usize] = true;
+            }
+        }
+        matching::in_words(has_row.iter().filter(|&&has| has).count(), self.samples, self.id_name())
+    }
+
+    /// The place of PLINK's sixth column, in a file that is like a .fam.
+    pub fn sixth_column(&self) -> Option<usize> {
+        let name = if self.matched.has_header() { "PHENO1" } else { "PHENO4" };
+        self.find(name).ok().filter(|_| self.source == Source::Plink1)
+    }
+
+    /// The place of the column of this name, in any letter case if that leaves no doubt.
+    pub fn find(&self, wanted: &str) -> Result<usize> {
+        let loose = |name: &str| {
+            let name = name.to_uppercase().replace(", ", ",");
+            if self.matched.has_header() {
+                name
+            } else {
+                name.replace(UNNAMED_COVARIATE, UNNAMED_TRAIT)
+            }
         };
-        let (exact, loose) = (named(|a, b| a == b), named(str::eq_ignore_ascii_case));
-        let cause = match (&exact[..], &loose[..]) {
-            ([one], _) | ([], [one]) => return Ok(*one),
-            (_, []) => {
+        let named = |is_it: &dyn Fn(&str) -> bool| -> Vec<_> {
+            self.columns().into_iter().filter(|(_, name)| is_it(name)).collect()
+        };
+        let (exact, similar) = (named(&|name| name == wanted), loose(wanted));
+        let similar = if exact.is_empty() { named(&|name| loose(name) == similar) } else { exact };
+        let cause = match similar[..] {
+            [(place, _)] => return Ok(place),
+            [] => {
                 format!("no column is named {}; there are {}", text::quoted(wanted), self.names())
             }
             _ => format!("several columns are named {}", text::quoted(wanted)),
@@ -66,15 +121,14 @@ impl Sheet {
         names.join(", ") + if columns.len() > MOST { ", …" } else { "" }
     }
 
-    /// A column's value for each sample, and the number of samples that have a row.
-    pub fn values(&self, column: usize) -> Result<(Vec<Value<'_>>, usize)> {
-        let mut values = vec![Value { line: 0, text: "" }; self.samples];
+    pub fn column(&self, column: usize, options: &TraitOptions) -> Result<Column<'_>> {
+        let mut cells = vec![Value { line: 0, text: "" }; self.samples];
         for (row, found) in self.matched.rows() {
             let Found::One(place) = found else { continue };
             let failure = |cause: String| Error::at_line(&self.file, row.line, cause);
             let text = self.matched.cell(row, column).map_err(failure)?;
             let earlier =
-                std::mem::replace(&mut values[place as usize], Value { line: row.line, text });
+                std::mem::replace(&mut cells[place as usize], Value { line: row.line, text });
             if earlier.line > 0 && earlier.text != text {
                 let id = text::quoted(self.matched.key(row).1);
                 return Err(failure(format!(
@@ -83,7 +137,12 @@ impl Sheet {
                 )));
             }
         }
-        let count = values.iter().filter(|value| value.line > 0).count();
-        Ok((values, count))
+        let mut codes: Vec<_> = options.missing_phenotype.iter().map(String::as_str).collect();
+        codes.extend((self.source == Source::Plink1).then_some("-9"));
+        // In lower case it is more likely an answer, as to a question about smoking.
+        let has_none =
+            self.source == Source::Plink2 && cells.iter().any(|cell| cell.text == "NONE");
+        codes.extend(has_none.then_some("NONE"));
+        Ok(Column::new((&self.file, self.matched.name(column)), cells, &codes))
     }
 }

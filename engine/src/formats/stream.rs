@@ -2,6 +2,9 @@
 
 use std::io::{self, BufReader, Cursor, Read};
 
+use ruzstd::decoding::errors::FrameDecoderError;
+use ruzstd::decoding::errors::ReadFrameHeaderError::SkipFrame;
+
 use super::bgzf::{self, Bgzf};
 use crate::{Error, Result};
 
@@ -18,7 +21,10 @@ pub fn decompressed<'a>(mut file: impl Read + 'a) -> io::Result<Box<dyn Read + '
     Ok(match start[..] {
         _ if bgzf::block_length(&start).is_some() => Box::new(Bgzf::new(file)),
         [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(file)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(Zstd::new(BufReader::new(file))),
+        // pzstd starts its files with a frame that is to be skipped.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            Box::new(Zstd::new(BufReader::new(file)))
+        }
         _ => Box::new(file),
     })
 }
@@ -90,7 +96,12 @@ impl<R: io::BufRead> Read for Zstd<R> {
             if self.file.fill_buf()?.is_empty() {
                 return Ok(0);
             }
-            self.frame.reset(&mut self.file).map_err(io::Error::other)?;
+            match self.frame.reset(&mut self.file) {
+                Err(FrameDecoderError::ReadFrameHeaderError(SkipFrame { length, .. })) => {
+                    io::copy(&mut self.file.by_ref().take(length.into()), &mut io::sink())?;
+                }
+                started => started.map_err(io::Error::other)?,
+            }
         }
         self.frame.read(out)
     }
@@ -178,7 +189,7 @@ pub fn for_each_slab(
 
 pub fn too_long(name: &str, limit: usize) -> Error {
     let cause = format!(
-        "a line or record exceeds the limit of {} MB: the file is damaged, or of another format",
+        "a line or record exceeds the limit of {} MB: the file is damaged or of another format, or there is too little memory for it",
         limit >> 20
     );
     Error::format(name, cause)

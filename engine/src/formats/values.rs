@@ -1,11 +1,8 @@
-//! A column's cells as a trait or a covariate.
+//! A column's cells as numbers, words and missing values.
 
 use std::collections::BTreeSet;
 
-use compact_str::{CompactString, format_compact};
-
-use super::text;
-use crate::study::{Covariate, Status, Trait};
+use super::{numbers, text};
 use crate::{Error, Result};
 
 /// A cell as it stands in a file.
@@ -16,30 +13,25 @@ pub struct Value<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Reading<'a> {
+pub enum Reading<'a> {
     Missing,
     Number(f64),
     Word(&'a str),
 }
 
 pub const MISSING_WORDS: [&str; 8] = ["", "na", "nan", "n/a", "#n/a", "null", ".", "-"];
-const CONTROL_WORDS: [&str; 6] = ["control", "controls", "ctrl", "unaffected", "false", "no"];
-const CASE_WORDS: [&str; 5] = ["case", "cases", "affected", "true", "yes"];
+/// PLINK's code for a missing value.
+const USUAL_CODE: f64 = -9.0;
 
-fn is_among(text: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| text.eq_ignore_ascii_case(word))
+pub fn is_among(text: &str, words: &[impl AsRef<str>]) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word.as_ref()))
 }
 
 fn reading(text: &str) -> Reading<'_> {
-    let number = match *text.as_bytes() {
-        [digit @ b'0'..=b'9'] => return Reading::Number(f64::from(digit - b'0')),
-        _ => text.parse::<f64>().or_else(|_| text.replace(',', ".").replace('−', "-").parse()),
-    };
-    match number {
-        Ok(-9.0) => Reading::Missing,
-        Ok(number) if number.is_finite() => Reading::Number(number),
-        _ if is_among(text, &MISSING_WORDS) => Reading::Missing,
-        _ => Reading::Word(text),
+    match numbers::plain(text) {
+        Some(number) => Reading::Number(number),
+        None if is_among(text, &MISSING_WORDS) => Reading::Missing,
+        None => Reading::Word(text),
     }
 }
 
@@ -48,159 +40,142 @@ pub fn is_value(text: &str) -> bool {
     !matches!(reading(text), Reading::Word(_))
 }
 
-/// A column's numbers, with the first of them and its first word.
-struct Column<'a> {
-    numbers: Vec<Option<f64>>,
-    number: Option<Value<'a>>,
-    word: Option<Value<'a>>,
+/// One column of a file, with a cell for each of a study's samples.
+pub struct Column<'a> {
+    pub file: &'a str,
+    pub name: &'a str,
+    pub cells: Vec<Value<'a>>,
+    pub readings: Vec<Reading<'a>>,
 }
 
 impl<'a> Column<'a> {
-    fn read(file: &str, values: &[Value<'a>]) -> Result<Self> {
-        let mut word = None;
-        let read = |value: &Value<'a>| match reading(value.text) {
-            Reading::Number(number) => Some(number),
-            Reading::Word(_) => {
-                word.get_or_insert(*value);
-                None
-            }
-            Reading::Missing => None,
+    /// `codes` are the words and numbers that mean a missing value, besides the usual words.
+    pub fn new((file, name): (&'a str, &'a str), cells: Vec<Value<'a>>, codes: &[&str]) -> Self {
+        let numeric_codes: Vec<_> = codes.iter().filter_map(|code| numbers::plain(code)).collect();
+        let read = |cell: &Value<'a>| match reading(cell.text) {
+            Reading::Number(number) if numeric_codes.contains(&number) => Reading::Missing,
+            Reading::Word(word) if is_among(word, codes) => Reading::Missing,
+            reading => reading,
         };
-        let numbers: Vec<_> = values.iter().map(read).collect();
-        let numeric = || values.iter().zip(&numbers).filter_map(|(value, is)| is.and(Some(*value)));
-        // 1,234 is a decimal only if no number has a point, and some cannot be thousands.
+        Self { file, name, readings: cells.iter().map(read).collect(), cells }
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = (Value<'a>, f64)> + Clone {
+        self.cells.iter().zip(&self.readings).filter_map(|(&cell, reading)| match reading {
+            Reading::Number(number) => Some((cell, *number)),
+            _ => None,
+        })
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = Value<'a>> {
+        let cells = self.cells.iter().zip(&self.readings);
+        cells.filter(|(_, reading)| matches!(reading, Reading::Word(_))).map(|(&cell, _)| cell)
+    }
+
+    pub fn to_numbers(&self) -> Vec<Option<f64>> {
+        let number = |reading: &Reading| match *reading {
+            Reading::Number(number) => Some(number),
+            _ => None,
+        };
+        self.readings.iter().map(number).collect()
+    }
+
+    pub fn has_three_numbers(&self) -> bool {
+        let mut seen = BTreeSet::new();
+        self.numbers().any(|(_, number)| seen.insert(number.to_bits()) && seen.len() > 2)
+    }
+
+    pub fn fault(&self, cell: Value, cause: String) -> Error {
+        Error::at_line(self.file, cell.line, cause)
+    }
+
+    /// Reads numbers that all have the same unit, or marks between their thousands.
+    pub fn read_quantities(&mut self) -> Result<()> {
+        let is_present = |&at: &usize| match self.readings[at] {
+            Reading::Number(number) => number != USUAL_CODE,
+            reading => reading != Reading::Missing,
+        };
+        let bare = self.words().next().and_then(|_| {
+            let present: Vec<_> = (0..self.cells.len()).filter(is_present).collect();
+            Some((numbers::bare(present.iter().map(|&at| self.cells[at].text))?, present))
+        });
+        let Some((bare, present)) = bare else {
+            return self.check_commas(self.numbers().map(|(cell, _)| cell));
+        };
+        let cells = present.iter().zip(&bare).map(|(&at, text)| Value { text, ..self.cells[at] });
+        self.check_commas(cells)?;
+        for (at, text) in present.into_iter().zip(&bare) {
+            self.readings[at] = numbers::plain(text).map_or(Reading::Missing, Reading::Number);
+        }
+        Ok(())
+    }
+
+    /// 1,234 is a decimal only if no number has a point, and some cannot be thousands.
+    fn check_commas<'b>(&self, cells: impl Iterator<Item = Value<'b>> + Clone) -> Result<()> {
         let may_be_thousands =
-            |value: Value| value.text.split_once(',').is_none_or(|(_, after)| after.len() == 3);
-        if let Some(value) = numeric().find(|value| value.text.contains(','))
-            && (numeric().any(|value| value.text.contains('.')) || numeric().all(may_be_thousands))
+            |cell: Value| cell.text.split_once(',').is_none_or(|(_, after)| after.len() == 3);
+        if let Some(cell) = cells.clone().find(|cell| cell.text.contains(','))
+            && (cells.clone().any(|cell| cell.text.contains('.')) || { cells }
+                .all(may_be_thousands))
         {
             let cause = format!(
                 "the comma in {} may mark decimals or thousands; write numbers with a point and no comma",
-                text::quoted(value.text)
+                text::quoted(cell.text)
             );
-            return Err(Error::at_line(file, value.line, cause));
+            return Err(self.fault(cell, cause));
         }
-        let number = numeric().next();
-        Ok(Self { numbers, number, word })
+        Ok(())
     }
 
-    fn has_three_numbers(&self) -> bool {
-        let mut seen = BTreeSet::new();
-        self.numbers.iter().flatten().any(|number| seen.insert(number.to_bits()) && seen.len() > 2)
+    /// Makes −9 missing, and fails at another number that looks like a code for missing. `stated`
+    /// are the codes of `--missing-phenotype`, where `NA` says that every other number is real.
+    pub fn settle_codes(&mut self, stated: &[String]) -> Result<()> {
+        if is_among("NA", stated) {
+            return Ok(());
+        }
+        let doubt = |column: &Self, cell: Value| {
+            column.fault(
+                cell,
+                format!(
+                    "{0} in the column {1} may be a code for a missing value. If it is, say \
+                 --missing-phenotype={0}; if it is a real value, say --missing-phenotype NA",
+                    cell.text,
+                    text::quoted(column.name)
+                ),
+            )
+        };
+        let is_neighbour =
+            |(_, number): (Value, f64)| number != USUAL_CODE && (number - USUAL_CODE).abs() <= 1.0;
+        let usual = self.numbers().find(|&(_, number)| number == USUAL_CODE);
+        match usual.filter(|_| self.numbers().any(is_neighbour)) {
+            Some((cell, _)) if stated.is_empty() => return Err(doubt(self, cell)),
+            Some(_) => {}
+            None => {
+                let coded =
+                    self.readings.iter_mut().filter(|one| **one == Reading::Number(USUAL_CODE));
+                coded.for_each(|reading| *reading = Reading::Missing);
+            }
+        }
+        self.outlying_code().map_or(Ok(()), |cell| Err(doubt(self, cell)))
     }
-}
 
-/// The trait, and its coding in words; `None` if no sample has a value.
-///
-/// Numbers besides 0, 1 and 2 make it quantitative, though a single whole one may be a code for
-/// missing. Otherwise a column with a 2 is read as PLINK reads it, where 0 is missing, and one
-/// without is 0/1.
-pub fn as_trait(
-    file: &str,
-    values: &[Value],
-    is_quantitative: bool,
-) -> Result<Option<(Trait, &'static str)>> {
-    let column = Column::read(file, values)?;
-    let numbers = match (column.number, column.word) {
-        (None, None) => return Ok(None),
-        (Some(_), None) => column.numbers,
-        (None, Some(_)) => {
-            return Ok(Some((Trait::Binary(statuses_in_words(file, values)?), "in words")));
-        }
-        (Some(_), Some(word)) => {
-            let cause =
-                format!("the trait mixes numbers with words such as {}", text::quoted(word.text));
-            return Err(Error::at_line(file, word.line, cause));
-        }
-    };
-    let is_code = |number: f64| [0.0, 1.0, 2.0].contains(&number);
-    let mut others = values
-        .iter()
-        .zip(&numbers)
-        .filter_map(|(value, number)| Some((value, number.filter(|&number| !is_code(number))?)));
-    let other = others.next();
-    if let Some((value, other)) = other.filter(|_| !is_quantitative)
-        && other.fract() == 0.0
-        && others.all(|(_, number)| number == other)
-        && numbers.iter().flatten().any(|&number| is_code(number))
-    {
-        let cause = format!(
-            "the trait looks like case/control, but for the value {}. Write NA if that means \
-             missing, or say --quantitative",
-            text::quoted(value.text)
-        );
-        return Err(Error::at_line(file, value.line, cause));
-    }
-    if is_quantitative || other.is_some() {
-        return Ok(Some((Trait::Quantitative(numbers), "quantitative")));
-    }
-    let (control, coding) = match [0.0, 1.0, 2.0].map(|code| numbers.contains(&Some(code))) {
-        [_, false, false] => return Ok(None),
-        [false, ..] => (1.0, "1 = control, 2 = case"),
-        [true, _, true] => (1.0, "1 = control, 2 = case, 0 = missing"),
-        [true, _, false] => (0.0, "0 = control, 1 = case"),
-    };
-    let status = |number: Option<f64>| match number? - control {
-        0.0 => Some(Status::Control),
-        1.0 => Some(Status::Case),
-        _ => None,
-    };
-    Ok(Some((Trait::Binary(numbers.into_iter().map(status).collect()), coding)))
-}
-
-fn statuses_in_words(file: &str, values: &[Value]) -> Result<Vec<Option<Status>>> {
-    let status = |value: &Value| match reading(value.text) {
-        Reading::Word(word) if is_among(word, &CONTROL_WORDS) => Ok(Some(Status::Control)),
-        Reading::Word(word) if is_among(word, &CASE_WORDS) => Ok(Some(Status::Case)),
-        Reading::Word(word) => {
-            let cause = format!(
-                "the trait value {} is neither a number nor a status such as case or control",
-                text::quoted(word)
-            );
-            Err(Error::at_line(file, value.line, cause))
-        }
-        Reading::Missing | Reading::Number(_) => Ok(None),
-    };
-    values.iter().map(status).collect()
-}
-
-/// A column of words is categorical, and so is one of just two numbers, for which it makes no
-/// difference to a model.
-pub fn as_covariate(
-    file: &str,
-    name: &str,
-    values: &[Value],
-    is_categorical: bool,
-) -> Result<Covariate> {
-    let (column, name) = (Column::read(file, values)?, text::quoted(name));
-    match (column.number, column.word) {
-        (None, None) => {
-            Err(Error::format(file, format!("no sample has a value of the covariate {name}")))
-        }
-        (Some(_), Some(word)) if !is_categorical => {
-            let cause = format!(
-                "the covariate {name} mixes numbers with words such as {}. If they are all categories, say so with --covar-categorical",
-                text::quoted(word.text)
-            );
-            Err(Error::at_line(file, word.line, cause))
-        }
-        (Some(_), None) if !is_categorical && column.has_three_numbers() => {
-            Ok(Covariate::Numeric(column.numbers))
-        }
-        _ => {
-            let label = |value: &Value| match reading(value.text) {
-                Reading::Missing => None,
-                Reading::Number(number) => Some(format_compact!("{number}")),
-                Reading::Word(word) => Some(CompactString::from_str_to_lowercase(word)),
-            };
-            let labels: Vec<_> = values.iter().map(label).collect();
-            let mut levels = BTreeSet::new();
-            levels.extend(labels.iter().flatten());
-            let levels = Vec::from_iter(levels);
-            let level = |label: &Option<CompactString>| {
-                Some(levels.binary_search(&label.as_ref()?).ok()? as u32)
-            };
-            Ok(Covariate::Categorical(labels.iter().map(level).collect()))
-        }
+    /// A number such as −99, 999 or −999.9 that lies far from all the others.
+    fn outlying_code(&self) -> Option<Value<'a>> {
+        let is_nines = |number: f64| {
+            number.abs() >= 99.0
+                && number.abs().floor() % 100.0 == 99.0
+                && number.abs().to_string().chars().all(|digit| "9.".contains(digit))
+        };
+        let others =
+            || self.numbers().map(|(_, number)| number).filter(|&number| !is_nines(number));
+        let mut suspects = self.numbers().filter(|&(_, number)| is_nines(number)).peekable();
+        suspects.peek()?;
+        let (least, most) = (others().reduce(f64::min)?, others().reduce(f64::max)?);
+        let gap = |number: f64| (least - number).max(number - most);
+        let (cell, code) = suspects.max_by(|a, b| gap(a.1).total_cmp(&gap(b.1)))?;
+        // A real value may lie somewhat apart, but then it seldom recurs.
+        let recurs = self.numbers().filter(|&(_, number)| number == code).nth(2).is_some();
+        let is_apart = gap(code) > (most - least) * if recurs { 0.1 } else { 1.0 };
+        (is_apart || (code < 0.0 && least >= 0.0)).then_some(cell)
     }
 }

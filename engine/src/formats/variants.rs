@@ -4,12 +4,15 @@ use std::io::{self, Write};
 
 use super::lines::{self, Line};
 use super::reader::{Names, Reader};
-use super::{stream, text};
+use super::{stream, text, vcf};
 use crate::study::{Study, Variant};
 use crate::{Error, Result};
 
 /// Which columns hold a variant's chromosome, ID, centimorgans, position, ALT and REF.
 type Columns = [Option<usize>; 6];
+
+/// A .pvar has at most nine columns before any samples.
+const MOST_COLUMNS: usize = 20;
 
 const BIM: Columns = [Some(0), Some(1), Some(2), Some(3), Some(4), Some(5)];
 const MAP: Columns = [Some(0), Some(1), Some(2), Some(3), None, None];
@@ -17,11 +20,19 @@ const BIM_WITHOUT_CENTIMORGANS: Columns = [Some(0), Some(1), None, Some(2), Some
 const MAP_WITHOUT_CENTIMORGANS: Columns = [Some(0), Some(1), None, Some(2), None, None];
 
 /// Every variant of a file. The first allele is the whole of ALT, which may list several.
-pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Vec<Variant>> {
+#[derive(Default)]
+pub struct Listed {
+    pub variants: Vec<Variant>,
+    /// The places of those that are left out because they failed a .pvar's FILTER.
+    pub failed: Vec<usize>,
+}
+
+pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Listed> {
     let mut lines = reader.lines(file)?;
-    let mut named = None;
+    let (mut named, mut filter) = (None, None);
     while let Some((number, line)) = lines.next_if(|line| line.starts_with(b"#"))? {
         if line.starts_with(b"#CHROM") && !is_map {
+            filter = lines::words(&line).take(MOST_COLUMNS).position(|word| word == b"FILTER");
             named = Some(by_header(&line).ok_or_else(|| {
                 Error::at_line(file, number, "the header must name POS, ID, REF and ALT")
             })?);
@@ -40,10 +51,11 @@ pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Vec<Variant>> {
         ),
         _ => (BIM, "a .bim line has 6 columns (chromosome, ID, cM, position and two alleles)"),
     };
-    let width = columns.iter().flatten().max().map_or(0, |last| last + 1);
+    let filter = filter.filter(|_| !reader.rules.options.format.keep_failed);
+    let width = columns.iter().chain([&filter]).flatten().max().map_or(0, |last| last + 1);
     let parse = |run: &[Line]| {
         let (mut names, mut fields) = (Names::default(), vec![&[][..]; width]);
-        let mut variants = Vec::with_capacity(run.len());
+        let (mut variants, mut failed) = (Vec::with_capacity(run.len()), Vec::new());
         for &Line { number, bytes } in run.iter().filter(|line| !line.bytes.starts_with(b"#")) {
             let fits = match named {
                 Some(_) => lines::leading(bytes, bytes.contains(&b'\t'), &mut fields).is_some(),
@@ -55,21 +67,27 @@ pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Vec<Variant>> {
                 }
                 false => Err(format!("{shape}, but this line has {}", lines::words(bytes).count())),
             };
+            let has_failed = filter.is_some_and(|at| vcf::has_failed(&lines::text(fields[at])));
+            failed.extend(has_failed.then_some(variants.len()));
             variants.push(variant.map_err(|cause| Error::at_line(file, number, cause))?);
         }
-        Ok(variants)
+        Ok(Listed { variants, failed })
     };
-    let (rules, mut variants) = (reader.rules, Vec::new());
+    let (rules, mut all) = (reader.rules, Listed::default());
     lines.for_each_batch(|batch| {
-        rules.check_size(file, [variants.len() + batch.len(), 0], 0)?;
-        stream::in_parallel(batch, parse)?.iter_mut().for_each(|run| variants.append(run));
+        rules.check_size(file, [all.variants.len() + batch.len(), 0], 0)?;
+        for mut run in stream::in_parallel(batch, parse)? {
+            all.failed.extend(run.failed.iter().map(|at| all.variants.len() + at));
+            all.variants.append(&mut run.variants);
+        }
         Ok(())
     })?;
-    Ok(variants)
+    Ok(all)
 }
 
 fn by_header(line: &[u8]) -> Option<Columns> {
-    let find = |name: &str| lines::words(line).position(|word| word == name.as_bytes());
+    let find =
+        |name: &str| lines::words(line).take(MOST_COLUMNS).position(|word| word == name.as_bytes());
     Some([
         Some(0),
         Some(find("ID")?),

@@ -7,45 +7,84 @@ use fearless_simd::{Level, dispatch};
 use super::calls::{self, SiteCalls};
 use super::reader::{Loaded, Names, Reader, Rules, Sites};
 use super::{lines, text};
-use crate::study::{MISSING, Sample, Variant};
+use crate::study::{ChromosomeKind, Chromosomes, MISSING, Sample, Variant};
 use crate::{Error, Result};
 
-/// The fields that can hold a call, the preferred first.
+/// The fields that can hold a call.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {
     Genotype,
     Dosage,
     Probabilities,
+    /// A dosage for each haplotype.
+    Haplotypes,
 }
 
-pub const FIELDS: [(&str, Field); 3] =
-    [("GT", Field::Genotype), ("DS", Field::Dosage), ("GP", Field::Probabilities)];
+pub const UNKNOWN_PLOIDY: &str = "DS alone does not show who is haploid on X, Y or MT, where a male's 1 \
+    counts as a female's 2. Give GT, GP or HDS too, or convert the file with plink2 --update-sex";
+
+/// The preferred field that a record has, with what `find` gives for its name.
+pub fn preferred<T>(chromosome: &[u8], find: impl Fn(&str) -> Option<T>) -> Option<(Field, T)> {
+    let [dosage, probabilities, haplotypes] =
+        [("DS", Field::Dosage), ("GP", Field::Probabilities), ("HDS", Field::Haplotypes)];
+    let found = |(name, field): (&str, Field)| Some((field, find(name)?));
+    found(("GT", Field::Genotype)).or_else(|| {
+        let order = match may_be_haploid(chromosome) {
+            true => [probabilities, haplotypes, dosage],
+            false => [dosage, probabilities, haplotypes],
+        };
+        order.into_iter().find_map(found)
+    })
+}
+
+fn may_be_haploid(chromosome: &[u8]) -> bool {
+    use ChromosomeKind::{Mitochondrion, X, Y};
+    let by_name = Chromosomes { autosomes: None, all_wanted: false };
+    matches!(by_name.kind(&lines::text(chromosome)), X | Y | Mitochondrion)
+}
+
+/// Whether a record's FILTER names a test that it failed. Minimac also notes there what was typed.
+pub fn has_failed(filter: &str) -> bool {
+    let is_remark =
+        |code| matches!(code, "" | "." | "GENOTYPED" | "GENOTYPED_ONLY" | "TYPED" | "IMPUTED");
+    !filter.split(';').any(|code| code.eq_ignore_ascii_case("PASS"))
+        && !filter.split(';').all(is_remark)
+}
 
 pub fn read(reader: &Reader, file: &str) -> Result<Loaded> {
     let mut lines = reader.lines(file)?;
     // Nothing here depends on the meta lines, so those that break the specification do no harm.
     while lines.next_if(|line| line.starts_with(b"##"))?.is_some() {}
-    let (number, header) = lines.next_if(|line| line.starts_with(b"#CHROM"))?.ok_or_else(|| {
-        Error::format(file, "this is not a VCF file: it has no header line that starts with #CHROM")
-    })?;
-    let samples = samples(&header).map_err(|cause| Error::at_line(file, number, cause))?;
+    let header =
+        lines.peek()?.filter(|line| line.bytes.starts_with(b"#CHROM")).ok_or_else(|| {
+            Error::format(
+                file,
+                "this is not a VCF file: it has no header line that starts with #CHROM",
+            )
+        })?;
+    let samples = samples(reader.rules, file, header.bytes)?;
+    lines.skip();
     let (rules, count) = (reader.rules, samples.len());
     let sites =
         Sites::from_lines(rules, (file, lines), count, |line, scratch: &mut Scratch, sites| {
             scratch.parse(rules, line.trim_ascii_end(), sites)
         })?;
-    Ok(Loaded { samples, own: None, sites, notes: Vec::new() })
+    Ok(Loaded::new(samples, None, sites))
 }
 
 /// The samples of a `#CHROM` line.
-pub fn samples(header: &[u8]) -> Result<Vec<Sample>, &'static str> {
-    let columns = header.trim_ascii_end().split(|&byte| byte == b'\t');
-    let samples: Vec<_> = columns.skip(9).map(|name| Sample::new("0", lines::text(name))).collect();
-    match (samples.len(), header.contains(&b'\t')) {
-        (_, false) => Err("the columns of a VCF file are parted by tabs, but this line has none"),
-        (0, _) => Err("the file holds no genotypes: its header names no samples"),
-        _ => Ok(samples),
-    }
+pub fn samples(rules: Rules, file: &str, header: &[u8]) -> Result<Vec<Sample>> {
+    let header = header.trim_ascii_end();
+    let cause = match memchr::memchr_iter(b'\t', header).count() {
+        0 => "the columns of a VCF file are parted by tabs, but its #CHROM line has none",
+        1..=8 => "the file holds no genotypes: its header names no samples",
+        tabs => {
+            rules.check_size(file, [0, tabs - 8], 0)?;
+            let names = header.split(|&byte| byte == b'\t').skip(9);
+            return Ok(names.map(|name| Sample::new("0", lines::text(name))).collect());
+        }
+    };
+    Err(Error::format(file, cause))
 }
 
 /// One record, of VCF or BCF, but for its calls.
@@ -55,6 +94,7 @@ pub struct Site<'a> {
     pub id: &'a [u8],
     /// REF, then each ALT.
     pub alleles: &'a [&'a [u8]],
+    pub has_failed: bool,
 }
 
 impl Site<'_> {
@@ -73,6 +113,16 @@ impl Site<'_> {
             sites.oddities.without_calls += 1;
             return Ok(());
         };
+        if self.has_failed && !rules.options.format.keep_failed {
+            sites.oddities.failed += 1;
+            return Ok(());
+        }
+        let (filters, lacks_ploidy) =
+            (&rules.options.filters, field == Field::Dosage && may_be_haploid(self.chromosome));
+        if lacks_ploidy && filters.chr.is_empty() && filters.region.is_empty() {
+            sites.oddities.unknown_ploidy += 1;
+            return Ok(());
+        }
         let chromosome = names.get(self.chromosome);
         let mut allele = |at: usize| names.get(self.alleles.get(at).copied().unwrap_or(b"."));
         let alleles = match self.alleles {
@@ -85,6 +135,9 @@ impl Site<'_> {
             Variant::new(lines::text(self.id), chromosome, self.position as i64, alleles);
         if !sites.oddities.admit(rules, &mut variant) {
             return Ok(());
+        }
+        if lacks_ploidy {
+            return Err(UNKNOWN_PLOIDY.into());
         }
         calls.reset(sites.genotypes.samples());
         read(field, calls)?;
@@ -99,23 +152,41 @@ impl Site<'_> {
     }
 }
 
-/// Sets a call from the numbers in a sample's DS or GP. `false` if they are no such thing.
+/// Sets a call from the numbers in a sample's DS, GP or HDS, where `None` is a missing one. `false`
+/// if they are no such thing.
 pub fn set_from_numbers(
     calls: &mut SiteCalls,
     sample: usize,
     field: Field,
-    numbers: &[f64],
+    numbers: &[Option<f64>],
 ) -> bool {
-    match (field, numbers) {
-        (_, []) | (Field::Probabilities, [0.0, 0.0, 0.0]) => {
-            calls.codes[sample] = MISSING;
-            true
+    let probabilities = match (field, numbers) {
+        (Field::Dosage, &[Some(dosage)]) => return calls.set_dosage(sample, dosage),
+        (Field::Haplotypes, &[Some(only)]) => return calls.set_dosage(sample, 2.0 * only),
+        (Field::Haplotypes, &[Some(a), Some(b)]) => {
+            [(1.0 - a).max(0.0) * (1.0 - b).max(0.0), a + b - 2.0 * a * b, a * b]
         }
-        (Field::Dosage, &[dosage]) => calls.set_dosage(sample, dosage),
-        (Field::Probabilities, &[_, two]) => calls.set_dosage(sample, 2.0 * two),
-        (Field::Probabilities, &[_, one, two]) => calls.set_dosage(sample, one + 2.0 * two),
-        _ => false,
+        (Field::Probabilities, &[Some(none), Some(two)]) => {
+            unscaled([none, if none.max(two) > 1.005 { f64::INFINITY } else { 0.0 }, two])
+        }
+        (Field::Probabilities, &[Some(none), Some(one), Some(two)]) => unscaled([none, one, two]),
+        _ if numbers.is_empty() || numbers.contains(&None) => [0.0; 3],
+        _ => return false,
+    };
+    if probabilities == [0.0; 3] {
+        calls.codes[sample] = MISSING;
+        return true;
     }
+    calls.set_probabilities(sample, probabilities)
+}
+
+/// Before VCF 4.3, GP was on the Phred scale, where all but the likeliest are above 1.
+fn unscaled(numbers: [f64; 3]) -> [f64; 3] {
+    if numbers.iter().all(|&number| number <= 1.005) {
+        return numbers;
+    }
+    let chances = numbers.map(|phred| libm::exp10(-phred / 10.0));
+    chances.map(|chance| chance / chances.iter().sum::<f64>())
 }
 
 #[derive(Default)]
@@ -149,15 +220,16 @@ impl Scratch {
             position: position.map_or(0, usize::from),
             id: ids.as_ref().as_bytes(),
             alleles: &alleles,
+            has_failed: has_failed(record.filters().as_ref()),
         };
         let place_of = |name: &str| samples.keys().iter().position(|key| key == name);
-        let found = FIELDS.iter().find_map(|&(name, field)| Some((field, place_of(name)?)));
+        let found = preferred(site.chromosome, place_of);
         site.add_to((rules, sites), (names, calls), found.map(|found| found.0), |field, calls| {
             let place = found.map_or(0, |found| found.1);
             if (field, place) == (Field::Genotype, 0) && read_fixed_width(cells, &mut calls.codes) {
                 return Ok(());
             }
-            calls::find_separators(cells, b'\t', tabs);
+            calls::find_separators(cells, b'\t', tabs)?;
             read_cells(cells, tabs, (field, place), calls)
         })
     }
@@ -221,9 +293,11 @@ fn read_cells(
             genotype(value).map(|alleles| calls.set(sample, alleles)).is_some()
         } else {
             numbers.clear();
-            let given =
-                value.split(|&byte| byte == b',').filter(|part| !matches!(part, [] | [b'.']));
-            numbers.extend(given.map(|part| calls::parse_number(part).unwrap_or(f64::NAN)));
+            let number = |part: &[u8]| {
+                (!matches!(part, [] | [b'.']))
+                    .then(|| calls::parse_number(part).unwrap_or(f64::NAN))
+            };
+            numbers.extend(value.split(|&byte| byte == b',').take(4).map(number));
             set_from_numbers(calls, sample, field, &numbers)
         };
         if !is_sound {

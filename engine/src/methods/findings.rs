@@ -59,6 +59,12 @@ pub struct StudyFacts {
     pub cases: Option<u32>,
     /// The names of the covariates.
     pub covariates: Vec<String>,
+    /// For each covariate, its number of categories; none if it is numeric.
+    #[serde(default)]
+    pub categories: Vec<Option<u32>>,
+    /// The share of the analysed calls that are not missing, and the lowest share of any variant.
+    #[serde(default)]
+    pub call_rate: Option<[f64; 2]>,
     /// What else the trait was adjusted for, unless `--adjust none` or the published rules were asked for.
     #[serde(default)]
     pub adjustment: Option<Adjustment>,

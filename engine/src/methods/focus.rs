@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::Files;
 use crate::formats::selections::{self, Named};
-use crate::options::FocusOptions;
+use crate::options::{FocusOptions, InputOptions};
 use crate::study::{Study, Variant, distinct};
 use crate::{Error, Result};
 
@@ -38,11 +38,15 @@ pub struct Unmatched {
 }
 
 impl Focus {
-    pub fn read(options: &FocusOptions, files: &dyn Files, study: &Study) -> Result<Self> {
+    pub fn read(
+        options: &FocusOptions,
+        (files, input): (&dyn Files, &InputOptions),
+        study: &Study,
+    ) -> Result<Self> {
         let mut focus = Self::apart(options);
         for (set, file) in [&options.set1, &options.set2].into_iter().enumerate() {
             let Some(file) = file else { continue };
-            let (ids, mut members) = (selections::variants(files, file)?, Vec::new());
+            let (ids, mut members) = (selections::variants(files, file, input)?, Vec::new());
             let finder = Finder::new(study, ids.iter().map(String::as_str));
             for id in ids {
                 match finder.0.get(&*id) {
@@ -57,7 +61,7 @@ impl Focus {
         }
         if let Some(file) = &options.pair_list {
             focus
-                .choose_pairs(&selections::pairs(files, file, study)?, study)
+                .choose_pairs(&selections::pairs(files, file, study, input)?, study)
                 .map_err(|cause| Error::format(file, cause))?;
         }
         Ok(focus.tidied())

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::checks::Check;
+use crate::model::checks::PairCheck;
 use crate::options::PairTest;
 use crate::stats::{Score, Split};
 
@@ -102,7 +102,7 @@ pub struct Pair {
     pub verdict: Verdict,
     /// The check that gave `p`, if the pair was checked.
     #[serde(default)]
-    pub check: Option<Check>,
+    pub check: Option<PairCheck>,
     /// The number of samples that it rests on, if they are few and share their genotypes at many SNPs.
     #[serde(default)]
     pub outliers: Option<u32>,

@@ -49,8 +49,7 @@ pub async fn describe(
     }
     drop(details);
 
-    let variants = distinct(entries.iter().flat_map(|entry| entry.hit.variants));
-    let links = survey.links(&variants, None).await?;
+    let links = links(survey, entries).await?;
     for test in rounds[0].tests.iter().map(|tested| tested.test) {
         let members = entries.iter().zip(&pairs).filter(|(_, pair)| pair.test == test);
         let numbers = clumps::number(
@@ -66,6 +65,22 @@ pub async fn describe(
         outliers::flag(survey, rounds, &mut pairs);
     }
     Ok(pairs)
+}
+
+/// The links that clumps are made from. LD is measured among all SNPs of the significant and the
+/// best pairs, but for the rest only with those, as that would cost the square of a long list.
+async fn links(survey: &Survey, entries: &[Entry<'_>]) -> Result<Vec<[u32; 2]>> {
+    const BEST_PAIRS: usize = 500;
+    let is_foremost = |&(at, entry): &(usize, &Entry)| at < BEST_PAIRS || entry.hit.significant;
+    let foremost = entries.iter().enumerate().filter(is_foremost);
+    let foremost = distinct(foremost.flat_map(|(_, entry)| entry.hit.variants));
+    let mut rest = distinct(entries.iter().flat_map(|entry| entry.hit.variants));
+    rest.retain(|variant| foremost.binary_search(variant).is_err());
+    let mut links = survey.links(&foremost, None).await?;
+    if !rest.is_empty() {
+        links.extend(survey.links(&foremost, Some(&rest)).await?);
+    }
+    Ok(links)
 }
 
 async fn recount(

@@ -60,7 +60,9 @@ impl Search<'_> {
     /// What each test finds, and how their significant pairs overlap.
     pub async fn run(&self, rules: &RoundRules<'_>) -> Result<(Vec<Tested>, [u64; 16])> {
         let options = rules.options;
-        let samples = self.sampled_p_values(options.seed).await?;
+        let visits = SAMPLED_VISITS / self.response.cohort.size().max(1);
+        let size = visits.clamp(SAMPLED_PAIRS[0], SAMPLED_PAIRS[1]) as usize;
+        let samples = self.sampled_p_values(size, options.seed).await?;
         let passes = match options.correction {
             Correction::Bonferroni => 1.0,
             Correction::Fdr => 3.0,
@@ -75,7 +77,13 @@ impl Search<'_> {
         let bonferroni =
             Threshold::bonferroni(self.alpha, self.sweep.count, self.response.needs_refit());
         let thresholds = match options.correction {
-            Correction::Fdr => fdr::thresholds(self, &samples).await?,
+            Correction::Fdr => match fdr::sample_size(self) {
+                larger if larger > size => {
+                    fdr::thresholds(self, &self.sampled_p_values(larger, options.seed).await?)
+                        .await?
+                }
+                _ => fdr::thresholds(self, &samples).await?,
+            },
             Correction::Permutation if self.sweep.count > 0 => {
                 let mut first = bonferroni;
                 first.candidate = permutation::candidate(self);
@@ -111,11 +119,10 @@ impl Search<'_> {
     }
 
     /// For each test, the logarithms of a sample of pairs' p-values, in ascending order.
-    async fn sampled_p_values(&self, seed: u64) -> Result<Vec<Vec<f64>>> {
-        let samples = self.response.cohort.size().max(1);
+    async fn sampled_p_values(&self, size: usize, seed: u64) -> Result<Vec<Vec<f64>>> {
         let sample = self.sweep.sample(
             &self.snps,
-            (SAMPLED_VISITS / samples).clamp(SAMPLED_PAIRS[0], SAMPLED_PAIRS[1]) as usize,
+            size,
             &mut random::stream(seed, Purpose::PairSample, self.round.into()),
         );
         let goal = |&test| Goal {

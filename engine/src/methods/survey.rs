@@ -15,7 +15,7 @@ use crate::scan::design::Design;
 use crate::scan::links::LinkScan;
 use crate::scan::tile::{Snp, Tiling};
 use crate::stats::Statistic;
-use crate::study::{Cohort, Study};
+use crate::study::{Cohort, Covariate, Study, distinct};
 use crate::work::Planner;
 use crate::{Error, Result};
 
@@ -150,7 +150,19 @@ impl Survey {
 
     pub fn facts(&self) -> StudyFacts {
         let [controls, cases] = self.study.cohort.sizes();
+        let categories = |(_, covariate): &(_, Covariate)| match covariate {
+            Covariate::Numeric(_) => None,
+            Covariate::Categorical(levels) => {
+                Some(distinct(self.study.cohort.samples().filter_map(|at| levels[at])).len() as u32)
+            }
+        };
+        let called =
+            |&at: &u32| u64::from(self.singles[at as usize].genotypes().iter().sum::<u32>());
+        let (called, size) = (self.usable.iter().map(called), f64::from(controls + cases));
+        let mean = called.clone().sum::<u64>() as f64 / self.usable.len() as f64;
         StudyFacts {
+            categories: self.study.phenotype.covariates.iter().map(categories).collect(),
+            call_rate: called.min().map(|least| [mean / size, least as f64 / size]),
             trait_origin: self.study.phenotype.origin.clone(),
             samples: self.study.samples.len() as u32,
             analysed: controls + cases,

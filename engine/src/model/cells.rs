@@ -81,8 +81,7 @@ impl Cells<'_> {
         let Response { cohort, regressors, .. } = self.response;
         let (profiles, sizes) = (&regressors.profiles, self.sizes.as_flattened());
         let count = sizes.iter().map(|&size| profiles.len().min(size as usize)).sum();
-        let (mut observations, mut observed) =
-            (Observations::new(regressors.columns.len(), count), Vec::new());
+        let (mut observations, mut observed) = (regressors.observations(count), Vec::new());
         let class = |sample: usize| u32::from(mask::has(cohort.mask(1), sample));
         for (cell, &size) in sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
             observed.clear();

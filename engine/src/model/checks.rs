@@ -27,7 +27,7 @@ const ENTRY: Entry = Entry { p: 0.01, max_terms: 6 };
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
-pub enum Check {
+pub enum PairCheck {
     /// No check so much as doubled the p-value.
     None,
     /// Large effects elsewhere in the genome explain part of its association.
@@ -44,7 +44,7 @@ pub enum Check {
     Ties,
 }
 
-impl Check {
+impl PairCheck {
     /// The word for it in tables.
     pub fn name(self) -> &'static str {
         match self {
@@ -114,7 +114,7 @@ pub struct Checked {
     /// The statistic before any check, which must be the scan's.
     pub scanned: f64,
     pub score: Score,
-    pub check: Check,
+    pub check: PairCheck,
     /// Whether one SNP explains it, once a mimic is fitted.
     pub is_marginal: bool,
     /// The test of interaction, likewise checked if it is significant.
@@ -174,7 +174,7 @@ impl<'a> Inquiry<'a> {
             (self.context, self.suspect.test);
         let tested = if test.is_of_interaction() { conditioned } else { with_main_effects };
         let (mimics, scanned) = (self.mimics(tested, test), self.score(&tested.response, test));
-        let (mut score, mut check) = self.weakest((scanned, Check::None), &mimics, test);
+        let (mut score, mut check) = self.weakest((scanned, PairCheck::None), &mimics, test);
         let mut is_marginal = false;
         if !test.is_of_interaction() {
             let standings = self.suspect.standings;
@@ -194,7 +194,7 @@ impl<'a> Inquiry<'a> {
             let fitted = standings.map(|standing| standing == Standing::Conditioned);
             if self.context.is_conditioned && fitted != [true; 2] && !is_marginal {
                 let mut mimics = self.mimics(conditioned, test);
-                mimics.insert(0, (Check::Loci, Response::clone(&conditioned.response)));
+                mimics.insert(0, (PairCheck::Loci, Response::clone(&conditioned.response)));
                 if fitted == [false; 2] {
                     (score, check) = self.weakest((score, check), &mimics, test);
                 } else {
@@ -209,7 +209,7 @@ impl<'a> Inquiry<'a> {
             if interaction.ln_p <= *ln_interaction && !is_marginal {
                 let mimics = self.mimics(conditioned, PairTest::Interaction);
                 interaction =
-                    self.weakest((interaction, Check::None), &mimics, PairTest::Interaction).0;
+                    self.weakest((interaction, PairCheck::None), &mimics, PairTest::Interaction).0;
             }
         }
         let depends_on_scale = self.context.of_ranks.as_ref().is_some_and(|ranks| {
@@ -229,10 +229,10 @@ impl<'a> Inquiry<'a> {
     /// The largest p-value decides. One that is not even doubled is no more than the jitter of a refit.
     fn weakest(
         &self,
-        so_far: (Score, Check),
-        mimics: &[(Check, Response)],
+        so_far: (Score, PairCheck),
+        mimics: &[(PairCheck, Response)],
         test: PairTest,
-    ) -> (Score, Check) {
+    ) -> (Score, PairCheck) {
         let scores = mimics.iter().map(|(check, response)| (self.score(response, test), *check));
         scores.fold(
             so_far,
@@ -241,7 +241,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The response with each mimic that there is a sign of, on top of the mimics before it.
-    fn mimics(&self, tested: &Tested, test: PairTest) -> Vec<(Check, Response)> {
+    fn mimics(&self, tested: &Tested, test: PairTest) -> Vec<(PairCheck, Response)> {
         let (mut mimics, mut columns) = (Vec::new(), Vec::new());
         for (check, more) in self.terms(&tested.response, test) {
             if !more.is_empty() {
@@ -252,17 +252,17 @@ impl<'a> Inquiry<'a> {
         let weighted =
             |response: &Response| variance::weighted_by_genotype(response, &self.pair(response));
         let fullest = mimics.last().map_or(&*tested.response, |(_, response)| response);
-        mimics.extend(weighted(fullest).map(|response| (Check::Variance, response)));
+        mimics.extend(weighted(fullest).map(|response| (PairCheck::Variance, response)));
         if let Some(unranked) = &tested.unranked {
             let response = unranked.with_columns(columns);
-            mimics.extend(weighted(&response).map(|response| (Check::Ties, response)));
-            mimics.push((Check::Ties, response));
+            mimics.extend(weighted(&response).map(|response| (PairCheck::Ties, response)));
+            mimics.push((PairCheck::Ties, response));
         }
         mimics
     }
 
     /// The columns of each kind of mimic that add to the pair's two main effects.
-    fn terms(&self, response: &Response, test: PairTest) -> [(Check, Vec<Vec<f64>>); 3] {
+    fn terms(&self, response: &Response, test: PairTest) -> [(PairCheck, Vec<Vec<f64>>); 3] {
         let (cohort, calls) = (&*response.cohort, self.snps.map(|(calls, _)| calls));
         let codings = calls.map(|calls| genotype_columns(calls, cohort));
         let has_calls = |sample| calls.iter().all(|calls| calls.get(sample) != MISSING);
@@ -297,9 +297,9 @@ impl<'a> Inquiry<'a> {
         let of_neighbours =
             residuals.select(neighbours, column, entry).into_iter().flat_map(column).collect();
         [
-            (Check::Covariate, by_covariates),
-            (Check::Ancestry, by_ancestry),
-            (Check::Neighbours, of_neighbours),
+            (PairCheck::Covariate, by_covariates),
+            (PairCheck::Ancestry, by_ancestry),
+            (PairCheck::Neighbours, of_neighbours),
         ]
     }
 }

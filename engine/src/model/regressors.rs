@@ -5,7 +5,7 @@ use std::hash::Hash;
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
-use crate::stats::vectors;
+use crate::stats::{Observations, vectors};
 use crate::study::{Calls, Cohort, Covariate, Study};
 use crate::{Error, Result};
 
@@ -19,6 +19,9 @@ pub struct Regressors {
     pub columns: Vec<Vec<f64>>,
     /// The place among the study's covariates of each of the first columns. Any others were added.
     pub origins: Vec<usize>,
+    /// So many of the first columns are the categories of the covariate that has most. No sample is
+    /// in two of them, which keeps a fit's cost from growing with the square of their number.
+    pub exclusive: usize,
     /// For each distinct combination of covariates, a sample that has it.
     pub profiles: Vec<u32>,
     /// Each sample's profile, and its combination of categorical covariates.
@@ -38,7 +41,7 @@ impl Regressors {
         };
         let (mut columns, mut strata, mut profiles) =
             (Vec::new(), vec![0; members.len()], vec![0; members.len()]);
-        let mut origins = Vec::new();
+        let (mut origins, mut widest) = (Vec::new(), 0..0);
         for (origin, (name, covariate)) in study.phenotype.covariates.iter().enumerate() {
             match covariate {
                 Covariate::Numeric(values) => {
@@ -58,6 +61,9 @@ impl Regressors {
                     }
                     let indicator =
                         |&one: &u32| spread(&mut levels().map(|own| f64::from(own == one)));
+                    if present.len() - 1 > widest.len() {
+                        widest = columns.len()..columns.len() + present.len() - 1;
+                    }
                     columns.extend(present[1..].iter().map(indicator));
                     (strata, profiles) = (numbered(strata, levels()), numbered(profiles, levels()));
                 }
@@ -68,9 +74,12 @@ impl Regressors {
             origins.resize(columns.len(), origin);
         }
 
+        columns[..widest.end].rotate_left(widest.start);
+        origins[..widest.end].rotate_left(widest.start);
+
         let mut samples = vec![[0; 2]; study.samples.len()];
         members.iter().zip(strata).for_each(|(&sample, stratum)| samples[sample][1] = stratum);
-        Ok(Self { columns, origins, profiles: Vec::new(), samples }
+        Ok(Self { columns, origins, exclusive: widest.len(), profiles: Vec::new(), samples }
             .with_profiles(&members, profiles))
     }
 
@@ -101,6 +110,13 @@ impl Regressors {
             self.samples[sample][0] = profile;
         }
         self
+    }
+
+    /// Room for so many observations of these covariates.
+    pub fn observations(&self, count: usize) -> Observations {
+        let mut observations = Observations::new(self.columns.len(), count);
+        observations.exclusive = self.exclusive;
+        observations
     }
 
     /// Fails unless the samples far outnumber the terms of a pair's model.

@@ -11,7 +11,7 @@ use super::regressors::Regressors;
 use crate::options::{PairTest, Transform};
 use crate::random::{self, Purpose};
 use crate::stats::terms::CONSTANT;
-use crate::stats::{Logistic, Observations, Predictor, Sums, chances, rank_normalise};
+use crate::stats::{Logistic, Predictor, Sums, chances, rank_normalise};
 use crate::study::{Cohort, Study, Trait, set_bits};
 use crate::{Error, Result};
 
@@ -80,7 +80,7 @@ impl Residuals {
             }
             let rows = 64 * BLOCK * block..64 * BLOCK * block + values.len();
             let both = [weights.get(rows.clone()).unwrap_or(ones), values];
-            dispatch!(Level::new(), simd => totals.add_columns(simd, 0, (&regressors.columns, rows), both, scratch));
+            dispatch!(Level::new(), simd => totals.add_columns(simd, 0, (&regressors.columns, regressors.exclusive, rows), both, scratch));
         }
         Self { values, weights, totals }
     }
@@ -176,7 +176,7 @@ impl Response {
             .samples()
             .map(|sample| (sample as u32, [1 - class(sample), class(sample)]))
             .collect();
-        let mut observations = Observations::new(regressors.columns.len(), observed.len());
+        let mut observations = regressors.observations(observed.len());
         observations.extend(0, &observed, &regressors.columns);
         let start = Predictor::overall(cohort.sizes(), regressors.columns.len());
         let null = Logistic::at(&observations, start).fit(&[CONSTANT]).0.predictor;

@@ -29,6 +29,9 @@ pub struct RunOptions {
     /// Where pairs are counted
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub backend: Backend,
+    /// Use only these GPUs, by the numbers that `interloci devices` shows, parted by commas
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NUMBERS", value_delimiter = ','))]
+    pub gpus: Vec<u32>,
     /// The number of CPU threads. By default, one for each core
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub threads: Option<u32>,
@@ -41,6 +44,10 @@ impl RunOptions {
     /// [`Error::Usage`](crate::Error::Usage), naming the option.
     pub fn validate(&self) -> Result<()> {
         let threads = self.threads.is_none_or(|threads| (1..=1024).contains(&threads));
+        require(
+            self.gpus.is_empty() || self.backend != Backend::Cpu,
+            "--gpus cannot go with --backend cpu",
+        )?;
         require(threads, "--threads must be from 1 to 1024")
     }
 }

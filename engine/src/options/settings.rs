@@ -32,6 +32,19 @@ pub fn one_or_many<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     items.iter().map(|item| T::deserialize(item.as_str().into_deserializer())).collect()
 }
 
+/// An option that names any number of files. One is written as a string, and none as null.
+pub mod files {
+    use super::{Deserialize, Deserializer, Serialize, Words};
+
+    pub fn serialize<S: serde::Serializer>(names: &[String], to: S) -> Result<S::Ok, S::Error> {
+        if names.len() > 1 { names.serialize(to) } else { names.first().serialize(to) }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+        Ok(Option::<Words>::deserialize(from)?.map_or(Vec::new(), |names| names.parted_by('\0')))
+    }
+}
+
 /// An item of a list on the command line, where a space may follow each comma.
 #[cfg(feature = "clap")]
 pub fn trimmed(item: &str) -> Result<String, std::convert::Infallible> {

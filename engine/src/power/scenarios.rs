@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::PowerOptions;
 use super::method::Method;
 use crate::error::require;
-use crate::formats::{Files, read_text};
+use crate::formats::{Files, Limits, read_text};
 use crate::options::{Rules, settings};
 use crate::random::{self, Purpose};
 use crate::simulate::{Confounders, Model, Quantitative, Simulation};
@@ -175,7 +175,7 @@ fn read_toml(file: &str, files: &dyn Files) -> Result<Fields> {
                 names.join(", ")
             )));
         }
-        None => read_text(files, file)?,
+        None => read_text(files, file, Limits::SETTINGS, &Default::default())?,
     };
     toml::from_str(&text).map(in_camel_case).map_err(|cause| {
         let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();

@@ -80,9 +80,16 @@ pub(super) fn filter_variants(work: &mut Work) -> Result<()> {
         .into_iter()
         .zip(failures.into_iter().flatten())
         .for_each(|(variant, test)| by_test[test].push(variant));
+    // Inbred lines have almost no heterozygotes, so nearly every variant of theirs departs.
+    let mut tested_in = judge.tested_in;
+    if 3 * by_test[1].len()
+        > by_test.iter().map(Vec::len).sum::<usize>() + work.study.variants.len()
+    {
+        tested_in += "; so many fail if the samples are inbred lines or of mixed ancestry, which --hwe does not suit";
+    }
     let steps = [
         ("--geno", filters.geno, None),
-        ("--hwe", filters.hwe, Some(judge.tested_in)),
+        ("--hwe", filters.hwe, Some(tested_in)),
         ("--maf", filters.maf, judge.counted_in),
     ];
     for ((flag, value, note), removed) in steps.into_iter().zip(by_test) {

@@ -22,14 +22,15 @@ struct Reach {
 
 #[derive(Debug)]
 pub struct Genes {
-    /// Each chromosome's genes, by where their reach starts.
-    by_chromosome: BTreeMap<String, Vec<Reach>>,
+    /// Each chromosome's genes, by where their reach starts. Those of like length are kept together,
+    /// so that one long gene does not make every search pass over the short ones within it.
+    by_chromosome: BTreeMap<String, BTreeMap<u32, Vec<Reach>>>,
     numbering: Chromosomes,
 }
 
 impl Genes {
     fn new(genes: Vec<Gene>, [upstream, downstream]: [i64; 2], numbering: Chromosomes) -> Self {
-        let mut by_chromosome = BTreeMap::<_, Vec<_>>::new();
+        let mut by_chromosome = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
         for Gene { name, chromosome, span: [start, end], strand } in genes {
             let [before, after] = match strand {
                 b'+' => [upstream, downstream],
@@ -40,9 +41,11 @@ impl Genes {
             by_chromosome
                 .entry(numbering.canonical(&chromosome).to_owned())
                 .or_default()
+                .entry((reach.to - reach.from).max(1).ilog(16))
+                .or_default()
                 .push(reach);
         }
-        for reaches in by_chromosome.values_mut() {
+        for reaches in by_chromosome.values_mut().flat_map(BTreeMap::values_mut) {
             reaches.sort_by_key(|reach| reach.from);
             let mut furthest = 0;
             for reach in reaches {
@@ -54,11 +57,13 @@ impl Genes {
     }
 
     fn covering(&self, chromosome: &str, position: i64) -> impl Iterator<Item = &str> {
-        let reaches = self.by_chromosome.get(self.numbering.canonical(chromosome));
-        let reaches = reaches.filter(|_| position > 0).map_or(&[][..], Vec::as_slice);
-        let started = &reaches[..reaches.partition_point(|reach| reach.from <= position)];
-        let within_reach = started.iter().rev().take_while(move |reach| reach.furthest >= position);
-        within_reach.filter(move |reach| reach.to >= position).map(|reach| &*reach.name)
+        let by_length = self.by_chromosome.get(self.numbering.canonical(chromosome));
+        let by_length = by_length.filter(|_| position > 0).into_iter().flat_map(BTreeMap::values);
+        by_length.flat_map(move |reaches| {
+            let started = &reaches[..reaches.partition_point(|reach| reach.from <= position)];
+            let near = started.iter().rev().take_while(move |reach| reach.furthest >= position);
+            near.filter(move |reach| reach.to >= position).map(|reach| &*reach.name)
+        })
     }
 
     /// In the order of the alphabet, each once.

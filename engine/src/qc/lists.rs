@@ -70,7 +70,7 @@ impl Members {
 
 impl Selection {
     pub fn new(
-        InputOptions { filters, format, .. }: &InputOptions,
+        options @ InputOptions { filters, format, .. }: &InputOptions,
         files: &dyn Files,
     ) -> Result<Self> {
         let mut rules = Vec::new();
@@ -102,7 +102,7 @@ impl Selection {
             [("--extract", &filters.extract, true), ("--exclude", &filters.exclude, false)]
         {
             if let Some(file) = file {
-                let ids = selections::variants(files, file)?;
+                let ids = selections::variants(files, file, options)?;
                 let first = ids.get(ids.len() / 2).cloned().unwrap_or_default();
                 add(flag, file, keeps, Members::Ids(ids.into_iter().collect(), first));
             }

@@ -2,7 +2,7 @@
 
 use super::summary::Paragraph;
 use super::words::{class_label, genotype, meaning, p_value, thousands};
-use crate::methods::{Check, Findings, Pair, PatternTest};
+use crate::methods::{Findings, Pair, PairCheck, PatternTest};
 use crate::options::PairTest;
 use crate::stats::Pattern;
 
@@ -72,7 +72,8 @@ fn tests(findings: &Findings) -> Paragraph {
             (None, Some((beta, se))) => format!("beta {beta:.4} ± {se:.4}"),
             (None, None) => String::new(),
         };
-        let check = pair.check.filter(|&check| check != Check::None).map_or("", Check::name);
+        let check =
+            pair.check.filter(|&check| check != PairCheck::None).map_or("", PairCheck::name);
         vec![
             pair.test.name().into(),
             format!("{:.3}", pair.stat),

@@ -1,7 +1,7 @@
 //! How a result was reached, in plain words.
 
 use super::null_model_summary;
-use super::words::{counted, p_value, some_of, thousands};
+use super::words::{counted, p_value, percent, some_of, thousands};
 use crate::methods::{Findings, ScanFacts, StudyFacts};
 use crate::options::{Correction, Request, Rules, Transform};
 
@@ -28,12 +28,20 @@ pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
     } else {
         String::new()
     };
+    let call_rate = facts.call_rate.map_or(String::new(), |[mean, least]| match least < 0.9 {
+        true => format!(
+            " The call rate is {}, and {} at the worst variant.",
+            percent(mean),
+            percent(least)
+        ),
+        false => format!(" The call rate is {}.", percent(mean)),
+    });
     let mut lines = vec![
-        format!("Study: {samples} and {}.", counted(facts.variants, "variant")),
+        format!("Study: {samples} and {}.{call_rate}", counted(facts.variants, "variant")),
         format!("Trait: {}{ranked}.", facts.trait_origin),
     ];
     if !facts.covariates.is_empty() {
-        lines.push(format!("Covariates: {}.", some_of(&facts.covariates)));
+        lines.push(format!("Covariates: {}.", covariates(facts)));
     }
     lines.extend(null_model_summary::fitted(request, facts.adjustment.as_ref()));
     let removed = &facts.removed;
@@ -66,6 +74,17 @@ pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
         }
     }
     lines
+}
+
+/// "age and bmi (numeric); site (4 categories)".
+fn covariates(facts: &StudyFacts) -> String {
+    let all = || facts.covariates.iter().zip(&facts.categories);
+    let numeric: Vec<_> =
+        all().filter(|(_, kind)| kind.is_none()).map(|(name, _)| name.clone()).collect();
+    let numeric = (!numeric.is_empty()).then(|| format!("{} (numeric)", some_of(&numeric)));
+    let categorical = all()
+        .filter_map(|(name, kind)| Some(format!("{name} ({})", counted((*kind)?, "category"))));
+    numeric.into_iter().chain(categorical).collect::<Vec<_>>().join("; ")
 }
 
 fn scan(request: &Request, facts: &ScanFacts, one_of_several: bool) -> Vec<String> {

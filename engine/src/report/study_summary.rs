@@ -1,9 +1,11 @@
 //! What was read and what the filters made of it, in plain words.
 
-use super::words::{counted, some_of};
+use rayon::prelude::*;
+
+use super::words::{counted, percent, some_of};
 use crate::methods::Linkage;
 use crate::qc::{FilterStep, Preparation};
-use crate::study::{Status, Study, Trait};
+use crate::study::{GenotypeSource, Status, Study, Trait, mask};
 
 /// Nothing if the input was plain and no filter applied, unless `always`.
 pub fn preparation(Preparation { input, filters, .. }: &Preparation, always: bool) -> Vec<String> {
@@ -44,6 +46,17 @@ pub fn size(verb: &str, study: &Study) -> String {
         "{verb} {}{classes} and {}.",
         counted(samples as u64, "sample"),
         counted(variants, "variant")
+    )
+}
+
+pub fn call_rate(study: &Study) -> String {
+    let (samples, variants) = (study.samples.len(), study.variants.len() as u32);
+    let everyone = mask::everyone(samples);
+    let missing = |at| u64::from(study.genotypes.calls(at).count_codes(&everyone)[3]);
+    let missing: u64 = (0..variants).into_par_iter().with_min_len(256).map(missing).sum();
+    format!(
+        " The call rate is {}.",
+        percent(1.0 - missing as f64 / (samples as f64 * f64::from(variants)))
     )
 }
 

@@ -97,7 +97,7 @@ impl Summary {
                 plain([vec![vec![study_summary::size("Simulated", study)]], causes].concat())
             }
             _ => plain(vec![vec![
-                study_summary::size("Kept", study),
+                study_summary::size("Kept", study) + &study_summary::call_rate(study),
                 format!("Trait: {}.", study.phenotype.origin),
             ]]),
         };

@@ -52,6 +52,11 @@ pub fn some_of(names: &[String]) -> String {
     }
 }
 
+/// A share with one decimal, rounded down so that only all of something is 100%.
+pub fn percent(share: f64) -> String {
+    format!("{}%", libm::floor(1000.0 * share + 1e-9) / 10.0)
+}
+
 /// Three significant digits.
 pub fn figure(number: f64) -> String {
     if number.abs() < 1e-9 {

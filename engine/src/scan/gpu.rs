@@ -11,6 +11,8 @@ mod layout;
 mod page;
 mod passes;
 mod plan;
+#[cfg(not(target_family = "wasm"))]
+mod poller;
 mod strip;
 
 use std::cell::RefCell;
@@ -62,6 +64,12 @@ impl Gpu {
     /// Gives up the device at once, as a driver does when it resets.
     pub fn close(&self) {
         self.context.device.destroy();
+    }
+
+    /// Sets how long a submission may take before the GPU counts as hung. By default, two minutes.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn set_time_limit(&self, limit: std::time::Duration) {
+        self.context.poller.time_limit.set(limit);
     }
 
     /// Stops its use, as if it had failed.

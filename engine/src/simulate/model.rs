@@ -103,9 +103,15 @@ impl Model {
     /// # Errors
     /// A message, unless they are 3, 9, 27, … numbers from 0 to 1.
     pub fn table(text: &str) -> Result<Self, String> {
-        let words = text
-            .split(|one: char| one.is_whitespace() || ",;".contains(one))
-            .filter(|word| !word.is_empty());
+        let cells = text.replace("\",\"", " ");
+        let cells = || cells.split(|one: char| one.is_whitespace() || one == ';');
+        // Between penetrances there would be two commas in a row of three.
+        let is_decimal = |cell: &str| {
+            cell.split_once(',').is_none_or(|(_, after)| !after.is_empty() && !after.contains(','))
+        };
+        let decimal_mark = if !text.contains('.') && cells().all(is_decimal) { "." } else { " " };
+        let text = cells().collect::<Vec<_>>().join(" ").replace(',', decimal_mark);
+        let words = text.split_whitespace();
         let penetrance = |word: &str| {
             let value =
                 word.trim_matches('"').parse().ok().filter(|value| (0.0..=1.0).contains(value));
@@ -119,7 +125,7 @@ impl Model {
         let penetrances = words.map(penetrance).collect::<Result<Vec<f64>, _>>()?;
         if !(1..=MOST_LOCI as u32).any(|loci| 3_usize.pow(loci) == penetrances.len()) {
             return Err(format!(
-                "a table of k SNPs, up to {MOST_LOCI}, has 3^k penetrances (3, 9, 27, …) and nothing else, but this has {}. Write decimals with a point",
+                "a table of k SNPs, up to {MOST_LOCI}, has 3^k penetrances (3, 9, 27, …) and nothing else, but this has {}",
                 penetrances.len()
             ));
         }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::penetrance::Targets;
 use super::{Confounders, Model};
 use crate::error::require;
+use crate::formats::{Files, Limits, read_text};
 use crate::options::Words;
 use crate::study::MAX_SAMPLES;
 use crate::{Error, Result};
@@ -147,9 +148,10 @@ impl Simulation {
     }
 
     /// Turns `--penetrance` into a model.
-    pub(crate) fn read_files(&mut self, files: &dyn crate::formats::Files) -> Result<()> {
+    pub(crate) fn read_files(&mut self, files: &dyn Files) -> Result<()> {
         if let Some(file) = self.penetrance.take() {
-            let table = Model::table(&crate::formats::read_text(files, &file)?);
+            let table =
+                Model::table(&read_text(files, &file, Limits::SETTINGS, &Default::default())?);
             self.model.push(table.map_err(|cause| Error::format(&file, cause))?);
         }
         Ok(())

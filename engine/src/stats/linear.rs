@@ -58,7 +58,7 @@ impl Sums {
         self.weights[cell] += sign * weight;
         self.responses[cell] += sign * response;
         self.squares += sign * response * response;
-        for (at, value) in covariates.iter().enumerate() {
+        for (at, value) in covariates.iter().enumerate().filter(|(_, value)| **value != 0.0) {
             let scaled = sign * weight * value;
             self.covariates[cell * self.width + at] += scaled;
             self.with_response[at] += sign * response * value;
@@ -71,12 +71,14 @@ impl Sums {
     }
 
     /// Adds some `rows` of the covariates' columns to a cell. `scratch` is as long as they.
+    ///
+    /// The first `exclusive` columns are the categories of one covariate, so their products are 0.
     #[inline(always)]
     pub fn add_columns<S: Simd>(
         &mut self,
         simd: S,
         cell: usize,
-        (columns, rows): (&[Vec<f64>], Range<usize>),
+        (columns, exclusive, rows): (&[Vec<f64>], usize, Range<usize>),
         [weights, responses]: [&[f64]; 2],
         scratch: &mut [f64],
     ) {
@@ -90,7 +92,9 @@ impl Sums {
             }
             self.covariates[cell * self.width + at] += vectors::sum(simd, scratch);
             self.with_response[at] += vectors::dot(simd, responses, column);
-            for (sum, other) in self.products[at * self.width..].iter_mut().zip(&columns[..=at]) {
+            let first = if at < exclusive { at } else { 0 };
+            let products = &mut self.products[at * self.width + first..];
+            for (sum, other) in products.iter_mut().zip(&columns[first..=at]) {
                 *sum += vectors::dot(simd, scratch, &other[rows.clone()]);
             }
         }
@@ -144,6 +148,8 @@ impl Sums {
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let mut factor = vec![0.0; size * size];
         let mut reduced = Vec::with_capacity(size);
+        // The first rows have only their diagonal, if they are the categories of one covariate.
+        let mut diagonal = 0;
         for at in 0..size {
             let (earlier, row) = factor.split_at_mut(at * size);
             let target = if let Some(term) = at.checked_sub(width).map(|at| &terms[at]) {
@@ -161,10 +167,17 @@ impl Sums {
                 row[..=at].copy_from_slice(&self.products[at * width..][..=at]);
                 self.with_response[at]
             };
+            if diagonal == at && at < width && row[..at].iter().all(|&entry| entry == 0.0) {
+                diagonal += 1;
+                row[at] = if row[at] > ALIASED * 1e-4 { 1.0 / libm::sqrt(row[at]) } else { 0.0 };
+                reduced.push(target * row[at]);
+                continue;
+            }
             // Cholesky's method, a row at a time. The diagonal holds reciprocals, and 0 for an
             // aliased column, which drops it from all that follows.
             for (column, above) in earlier.chunks(size).enumerate() {
-                row[column] = (row[column] - dot(&row[..column], above)) * above[column];
+                let explained = if column < diagonal { 0.0 } else { dot(&row[..column], above) };
+                row[column] = (row[column] - explained) * above[column];
             }
             let pivot = row[at] - dot(&row[..at], &row[..at]);
             row[at] =

@@ -17,6 +17,8 @@ pub struct Observations {
     runs: Vec<(usize, usize)>,
     counts: Vec<Cell>,
     covariates: Vec<Vec<f64>>,
+    /// So many of the first covariates are the categories of one.
+    pub exclusive: usize,
     /// The totals of `counts`.
     cells: [Cell; 9],
 }
@@ -27,7 +29,7 @@ impl Observations {
         let room = if width > 0 { count + 9 * LANES } else { count };
         let covariates = (0..width).map(|_| Vec::with_capacity(room)).collect();
         let (runs, counts) = (Vec::with_capacity(9), Vec::with_capacity(room));
-        Self { runs, counts, covariates, cells: [[0; 2]; 9] }
+        Self { runs, counts, covariates, exclusive: 0, cells: [[0; 2]; 9] }
     }
 
     /// Adds some of one cell, each with its row in the `columns` of covariates.
@@ -122,7 +124,7 @@ pub struct Logistic<'a> {
 
 impl<'a> Logistic<'a> {
     pub fn at(observations: &'a Observations, predictor: Predictor) -> Self {
-        let Observations { runs, counts, covariates, .. } = observations;
+        let Observations { runs, counts, covariates, exclusive, .. } = observations;
         let (mut loss, mut sums) = (0.0, Sums::new(covariates.len()));
         let room = counts.len().min(BLOCK);
         let mut scratch = vec![0.0; 3 * room];
@@ -141,7 +143,7 @@ impl<'a> Logistic<'a> {
                 }
                 weigh(counts, values, weights, residuals);
                 loss += vectors::sum(simd, values);
-                sums.add_columns(simd, cell, (covariates, block), [weights, residuals], values);
+                sums.add_columns(simd, cell, (covariates, *exclusive, block), [weights, residuals], values);
                 start += length;
             }
         });

@@ -100,6 +100,9 @@ impl Chromosomes {
             ("Z", OtherSex),
             ("W", OtherSex),
         ];
+        // An assembly's loose contigs are named as in chrY_KI270740v1_random.
+        let is_contig = ["_random", "_alt", "_fix"].iter().any(|end| name.ends_with(end));
+        let name = name.split('_').next().filter(|_| is_contig).unwrap_or(name);
         let known = names.iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
         known.map_or(Autosome, |&(_, kind)| kind)
     }
@@ -157,7 +160,20 @@ pub(crate) fn in_genome_order(variants: &[Variant]) -> Vec<Vec<u32>> {
 pub(crate) fn chromosome_key(name: &str) -> &str {
     match name.split_at_checked(3) {
         Some((prefix, rest)) if prefix.eq_ignore_ascii_case("chr") => rest,
+        Some(("NC_", accession)) => of_refseq(accession).unwrap_or(name),
         _ => name,
+    }
+}
+
+/// The chromosome of a human's or a mouse's RefSeq accession, which is given without its `NC_`.
+fn of_refseq(accession: &str) -> Option<&str> {
+    let digits = accession.split('.').next().filter(|digits| digits.len() == 6)?;
+    match digits.parse().ok()? {
+        1..=HUMAN_AUTOSOMES => Some(digits.trim_start_matches('0')),
+        23 | 86 => Some("X"),
+        24 | 87 => Some("Y"),
+        12_920 | 1807 | 5089 => Some("MT"),
+        _ => None,
     }
 }
 

@@ -51,10 +51,8 @@ impl Heading {
     fn is_as_in_version_1(&self) -> bool {
         let InputOptions { traits, filters, .. } = &self.input_options;
         // Asking for X makes sex a covariate.
-        let has_covariates = traits.covar.is_some()
-            || !traits.covar_name.is_empty()
-            || filters.pcs.is_some()
-            || !(filters.chr.is_empty() && filters.region.is_empty());
+        let lists = [&traits.covar, &traits.covar_name, &filters.chr, &filters.region];
+        let has_covariates = filters.pcs.is_some() || lists.iter().any(|list| !list.is_empty());
         match &self.options {
             Request::Ld(_) => true,
             Request::Power(_) | Request::Cart(_) | Request::C50(_) => false,

@@ -1,8 +1,7 @@
-//! A line of a wide table as cells, and a cell as a call.
+//! A line of a wide table as cells.
 
 use crate::formats::by_sample::UNSETTLED;
-use crate::formats::reader::Rules;
-use crate::formats::{calls, lines, values};
+use crate::formats::{calls, lines};
 use crate::study::MISSING;
 
 /// Room for splitting lines, kept from one to the next.
@@ -40,7 +39,7 @@ impl Cells {
             }
             (line, end) = (self.tidy.strip_suffix(b"\n").unwrap_or_default(), b'\n');
         }
-        calls::find_separators(line, end, &mut self.ends);
+        calls::find_separators(line, end, &mut self.ends)?;
         self.ends.push(line.len() as u32);
         Ok(Split { bytes: line, ends: &self.ends })
     }
@@ -110,52 +109,4 @@ pub enum Cell {
     Dosage(f64),
     Letters([u8; 2]),
     Other,
-}
-
-/// How a table writes its genotypes.
-#[derive(Clone, Copy)]
-pub struct Coding<'a> {
-    missing: Option<&'a [u8]>,
-    /// Whether `A` and `a` are two alleles, as in a textbook.
-    pub case_matters: bool,
-}
-
-impl<'a> Coding<'a> {
-    pub fn new(rules: Rules<'a>) -> Self {
-        let missing = rules.options.format.missing_genotype.as_deref().map(str::as_bytes);
-        Self { missing, case_matters: false }
-    }
-
-    pub fn is_missing(self, cell: &[u8]) -> bool {
-        Some(cell) == self.missing
-            || matches!(cell, b"?" | b"-9" | b"--" | b"---" | b"00")
-            || values::MISSING_WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
-    }
-
-    pub fn read(self, cell: &[u8]) -> Cell {
-        let pair = match *cell {
-            _ if self.is_missing(cell) => return Cell::Missing,
-            [a @ (b'0' | b'1'), b'/' | b'|', b @ (b'0' | b'1')] => {
-                return Cell::Count(a + b - 2 * b'0');
-            }
-            [a, b] | [a, b'/' | b'|' | b' ' | b':' | b'_', b] => [a, b],
-            _ => [0; 2],
-        };
-        let is_letter = |byte: u8| b"ACGTBDI".contains(&byte.to_ascii_uppercase());
-        let is_half = |byte: u8| is_letter(byte) || b"0N-?.".contains(&byte.to_ascii_uppercase());
-        if pair.into_iter().all(is_letter) {
-            return Cell::Letters(if self.case_matters {
-                pair
-            } else {
-                pair.map(|one| one.to_ascii_uppercase())
-            });
-        }
-        match calls::parse_number(cell) {
-            Some(count @ (0.0 | 1.0 | 2.0)) => Cell::Count(count as u8),
-            Some(-9.0) => Cell::Missing,
-            Some(dosage) if calls::from_dosage(dosage).is_some() => Cell::Dosage(dosage),
-            _ if pair.into_iter().all(is_half) => Cell::Missing,
-            _ => Cell::Other,
-        }
-    }
 }

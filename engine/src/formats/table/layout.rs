@@ -1,26 +1,9 @@
-//! Which columns of a table hold genotypes, told from its first rows.
+//! Which columns of a table hold genotypes.
 
-use super::cells::{Cell, Cells, Coding};
-use crate::formats::lines::{self, Lines};
+use super::preview::{Evidence, Preview};
+use crate::formats::column_names::{self, is_dbsnp, plain};
 use crate::formats::reader::Rules;
-use crate::formats::{pheno, text};
-use crate::{Error, Result};
-
-/// The rows that are looked at: this many at most, and past the fewest only while they are small.
-const ROWS: std::ops::RangeInclusive<usize> = 24..=400;
-const BYTES: usize = 1 << 20;
-const ID_NAMES: [&str; 10] = [
-    "iid",
-    "id",
-    "sample",
-    "sampleid",
-    "subject",
-    "subjectid",
-    "individual",
-    "patient",
-    "patientid",
-    "",
-];
+use crate::formats::{text, values};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -32,123 +15,175 @@ pub enum Role {
     Unused,
 }
 
-pub struct Layout<'a> {
-    pub separator: u8,
-    pub header_line: usize,
-    pub names: Vec<String>,
-    pub roles: Vec<Role>,
-    pub coding: Coding<'a>,
-}
-
-/// What the first cells of a column could be.
-#[derive(Clone, Copy, Default)]
-struct Evidence {
-    counts: [u32; 3],
-    dosages: u32,
-    letters: u32,
-    others: u32,
-}
-
 impl Evidence {
     /// Nearly all cells must fit: a stray one is then an error, not a reason to drop the column.
     fn role(self, may_have_dosages: bool) -> Option<Role> {
-        let counts = self.counts.iter().sum::<u32>();
-        let all = counts + self.dosages + self.letters + self.others;
-        let numbers = counts + if may_have_dosages { self.dosages } else { 0 };
-        match all {
+        let numbers = self.numbers() - if may_have_dosages { 0 } else { self.dosages };
+        match self.all() {
             0 => None,
-            _ if 5 * self.letters >= 3 * all => Some(Role::Letters),
-            _ if 5 * numbers >= 3 * all => Some(Role::Counts),
+            all if 5 * self.letters >= 3 * all => Some(Role::Letters),
+            all if 5 * numbers >= 3 * all => Some(Role::Counts),
             _ => Some(Role::Text),
         }
     }
 }
 
-impl<'a> Layout<'a> {
-    pub fn of(rules: Rules<'a>, file: &str, mut lines: Lines, is_raw: bool) -> Result<Self> {
-        let (mut first_lines, mut bytes) = (Vec::new(), 0);
-        while first_lines.len() < *if bytes < BYTES { ROWS.end() } else { ROWS.start() }
-            && let Some(line) = lines.next_if(|_| true)?
-        {
-            bytes += line.1.len();
-            first_lines.push(line);
-        }
-        let fault = |cause: &str| Error::format(file, cause);
-        let (separator, width) = separator(&first_lines).ok_or_else(|| {
-            fault("this is no table of genotypes, which has a header and then a row for each sample, nor another known format")
-        })?;
-        let mut cells = Cells::default();
-        // R leaves out the name of its column of row names.
-        let header = first_lines.iter().enumerate().find_map(|(at, (number, line))| {
-            let names = cells.split(line, separator).ok()?;
-            let named = names.iter().filter(|name| !name.is_empty()).count();
-            let is_header = named >= 2 && 2 * named > width && names.len() + 1 >= width;
-            let names = names
-                .iter()
-                .map(|name| lines::text(name.strip_prefix(b"#").unwrap_or(name)).into_owned());
-            is_header.then(|| (at, *number, names.collect::<Vec<_>>()))
-        });
-        let (header_at, header_line, mut names) =
-            header.ok_or_else(|| fault("the table has no header"))?;
-        let mut coding = Coding::new(rules);
-        if 2 * names.iter().filter(|name| coding.read(name.as_bytes()) != Cell::Other).count()
-            > names.len()
-        {
-            return Err(Error::at_line(
-                file,
-                header_line,
-                "a table of genotypes needs a header that names its columns",
-            ));
-        }
-
-        let mut evidence = vec![Evidence::default(); width.max(names.len())];
-        let (mut has_two_letters, mut has_two_cases, mut last_is_filled) = (false, false, false);
-        for (_, line) in &first_lines[header_at + 1..] {
-            let Ok(row) = cells.split(line, separator) else { continue };
-            last_is_filled |= row.len() == width && !row.get(width - 1).is_empty();
-            for (cell, evidence) in row.iter().zip(&mut evidence) {
-                match coding.read(cell) {
-                    Cell::Missing => {}
-                    Cell::Count(count) => evidence.counts[usize::from(count)] += 1,
-                    Cell::Dosage(_) => evidence.dosages += 1,
-                    Cell::Other => evidence.others += 1,
-                    Cell::Letters([a, b]) => {
-                        evidence.letters += 1;
-                        has_two_letters |= a != b;
-                        has_two_cases |= a == b && cell[0] != cell[cell.len() - 1];
-                    }
-                }
-            }
-        }
-        coding.case_matters = has_two_cases && !has_two_letters;
-        if names.len() < width && last_is_filled {
-            names.insert(0, String::new());
-        }
-        while names.len() > 1
-            && names[names.len() - 1].is_empty()
-            && evidence[names.len() - 1].role(false).is_none()
-        {
-            names.pop();
-        }
-        let roles = if is_raw { raw_roles(&names) } else { roles(rules, &names, &evidence) };
-        let roles = roles.map_err(|cause| Error::at_line(file, header_line, cause))?;
-        name_the_ids(&mut names, &roles, &evidence);
-        Ok(Self { separator, header_line, names, roles, coding })
-    }
+/// Whether a column's name, or an option, says that it holds something other than genotypes.
+pub fn is_claimed(rules: Rules, name: &str) -> bool {
+    rules.options.traits.names_column(name)
+        || values::is_among(name, &rules.options.format.id_column)
+        || matches!(&*plain(name), "" | "iid")
+        || column_names::rank_as_id(name).is_some()
+        || column_names::is_of_values(name)
 }
 
-/// The separator that gives most lines the same number of cells, and that number. White space
-/// comes last, since it also stands within cells.
-fn separator(lines: &[(usize, Vec<u8>)]) -> Option<(u8, usize)> {
-    let mut cells = Cells::default();
-    b"\t;, ".iter().find_map(|&separator| {
-        let width =
-            |(_, line): &(usize, Vec<u8>)| cells.split(line, separator).map_or(0, |row| row.len());
-        let mut widths: Vec<_> = lines.iter().map(width).collect();
-        widths.sort_unstable();
-        let width = *widths.get(widths.len() / 2)?;
-        (width >= 2 && lines.len() >= 2).then_some((separator, width))
-    })
+impl Preview<'_> {
+    /// Each column's role, or what is wrong with the header.
+    pub fn roles(&self, rules: Rules, is_raw: bool) -> Result<Vec<Role>, String> {
+        if self.lacks_header() {
+            return Err("a table of genotypes needs a header that names its columns".into());
+        }
+        if is_raw {
+            return raw_roles(&self.names);
+        }
+        if rules.options.format.snp_columns.is_empty() && self.has_markers_in_rows() {
+            return Err("its rows seem to be markers, as in HapMap's, DArT's or Illumina's files, but a table needs a row \
+                for each sample. Transpose it, or convert it to VCF. If its rows are samples, give the first \
+                and the last variant with --snp-columns".into());
+        }
+        let span = self.span(rules)?;
+        let roles = self.by_contents(rules, span.as_ref());
+        self.by_company(rules, roles, span.is_some())
+    }
+
+    /// Whether the table is more likely of genotypes than of traits.
+    pub fn is_of_genotypes(&self, rules: Rules) -> bool {
+        let roles = self.by_contents(rules, None);
+        let having = |role| roles.iter().filter(|&&one| one == Some(role)).count();
+        // Many traits may be 0 and 1, but few have a 2 besides.
+        let is_ternary =
+            |one: &&Evidence| one.others == 0 && one.counts[0] > 0 && one.counts[2] > 0;
+        let are_counts = self.evidence.iter().filter(is_ternary).count() >= 2
+            && 2 * having(Role::Counts) > roles.len();
+        having(Role::Letters) >= 2
+            || are_counts
+            || self.has_markers_in_rows()
+            || !self.map.is_empty()
+    }
+
+    fn has_markers_in_rows(&self) -> bool {
+        let Self { names, evidence, .. } = self;
+        let is_label = |(name, one): (&String, &Evidence)| {
+            2 * one.rs_numbers > one.all()
+                || (column_names::is_of_markers(name) && 2 * one.others > one.all())
+        };
+        let has =
+            |wanted: &[&str]| names.iter().take(12).any(|name| wanted.contains(&&*plain(name)));
+        let of_letters = evidence.iter().filter(|one| one.role(false) == Some(Role::Letters));
+        // A sample has all four bases among its calls, and a variant has two.
+        let of_many_alleles = of_letters.clone().filter(|one| one.alleles() > 3).count();
+        let has_calls =
+            2 * evidence.iter().filter(|one| one.others < one.all()).count() > names.len();
+        (has_calls && names.iter().zip(evidence).take(3).any(is_label))
+            || (has(&["chr", "chrom", "chromosome"]) && has(&["pos", "position", "bp"]))
+            || (of_many_alleles > 3 && 2 * of_many_alleles > of_letters.count())
+    }
+
+    /// The columns of genotypes, where `--snp-columns` or a map states them.
+    fn span(&self, rules: Rules) -> Result<Option<std::ops::RangeInclusive<usize>>, String> {
+        let find = |wanted: &str| {
+            let found = self.names.iter().position(|name| name == wanted);
+            found.ok_or_else(|| {
+                format!("no column is named {}, as --snp-columns needs", text::quoted(wanted))
+            })
+        };
+        Ok(match &rules.options.format.snp_columns[..] {
+            [first, last] => Some(find(first)?..=find(last)?),
+            _ => self.map.iter().position(Option::is_some).map(|first| first..=self.names.len()),
+        })
+    }
+
+    /// What each column is on its own. An empty one has no role yet.
+    fn by_contents(
+        &self,
+        rules: Rules,
+        span: Option<&std::ops::RangeInclusive<usize>>,
+    ) -> Vec<Option<Role>> {
+        let Self { names, evidence, .. } = self;
+        // One column of fractions is a measurement, but a table of them holds dosages.
+        let has_dosages =
+            2 * evidence.iter().filter(|one| one.dosages > 0 && one.others == 0).count()
+                > names.len();
+        let role = |(at, (name, one)): (usize, (&String, &Evidence))| match span {
+            _ if is_claimed(rules, name) => Some(Role::Text),
+            Some(span) if !span.contains(&at) => Some(Role::Text),
+            None if !is_dbsnp(name) => one.role(has_dosages),
+            _ => one.role(true).filter(|&role| role != Role::Text).or((one.others > 0)
+                .then_some(if one.letters > 0 { Role::Letters } else { Role::Counts })),
+        };
+        names.iter().zip(evidence).enumerate().map(role).collect()
+    }
+
+    /// A column of 0, 1 and 2 may as well be smoking, and one of stray values a damaged variant.
+    /// Its company tells which.
+    fn by_company(
+        &self,
+        rules: Rules,
+        roles: Vec<Option<Role>>,
+        has_span: bool,
+    ) -> Result<Vec<Role>, String> {
+        let Self { names, evidence, .. } = self;
+        let having =
+            |role| (0..names.len()).filter(|&at| roles[at] == Some(role)).collect::<Vec<_>>();
+        let (letters, counts) = (having(Role::Letters), having(Role::Counts));
+        let are_letters = letters.len() >= counts.len().min(3) && !letters.is_empty();
+        let usual = if are_letters { Role::Letters } else { Role::Counts };
+        let has_digit = |at: &usize| names[*at].contains(|c: char| c.is_ascii_digit());
+        let genotypes = || letters.iter().chain(&counts);
+        let digits_are_usual =
+            2 * genotypes().filter(|at| has_digit(at)).count() > genotypes().count();
+        let is_sure = |at: &usize| match roles[*at] {
+            _ if is_dbsnp(&names[*at]) || has_span => roles[*at] != Some(Role::Text),
+            Some(Role::Letters) => true,
+            Some(Role::Counts) => usual == Role::Counts && (has_digit(at) || !digits_are_usual),
+            _ => false,
+        };
+        let sure: Vec<_> = (0..names.len()).filter(is_sure).collect();
+        let (Some(&first), Some(&last)) = (sure.first(), sure.last()) else {
+            return Err("no column holds genotypes, as 0, 1 and 2 or as letters such as AG. A table has a row for each sample \
+                and a column for each variant; --genotype-codes states any other codes".into());
+        };
+        let settle = |(at, role): (usize, &Option<Role>)| {
+            let (is_within, one) = ((first..=last).contains(&at), evidence[at]);
+            let is_named_alike = has_digit(&at) && digits_are_usual;
+            let calls = if are_letters { one.letters } else { one.numbers() - one.dosages };
+            let is_damaged = match (is_within, is_named_alike) {
+                (true, true) => true,
+                (true, false) => 5 * calls >= one.all(),
+                (false, true) => are_letters && calls > 0,
+                (false, false) => false,
+            };
+            Ok(match *role {
+                None if is_within || is_named_alike => usual,
+                Some(Role::Text) if is_damaged && !has_span && !is_claimed(rules, &names[at]) => {
+                    usual
+                }
+                Some(Role::Counts)
+                    if sure.binary_search(&at).is_err() && (are_letters || !is_within) =>
+                {
+                    if !are_letters && !one.counts.contains(&0) {
+                        return Err(format!(
+                            "the column {} may be a variant or a covariate. Give the first and the last variant with --snp-columns",
+                            text::quoted(&names[at])
+                        ));
+                    }
+                    Role::Text
+                }
+                role => role.unwrap_or(Role::Text),
+            })
+        };
+        roles.iter().enumerate().map(settle).collect()
+    }
 }
 
 fn raw_roles(names: &[String]) -> Result<Vec<Role>, String> {
@@ -163,100 +198,4 @@ fn raw_roles(names: &[String]) -> Result<Vec<Role>, String> {
         true => Role::Counts,
     };
     Ok(names.iter().enumerate().map(role).collect())
-}
-
-fn roles(rules: Rules, names: &[String], evidence: &[Evidence]) -> Result<Vec<Role>, String> {
-    let (traits, format) = (&rules.options.traits, &rules.options.format);
-    let asked_for =
-        traits.pheno_name.iter().chain(&traits.covar_name).chain(&traits.covar_categorical);
-    let is_claimed = |name: &String| {
-        let plain = pheno::plain(name);
-        asked_for.clone().any(|asked| asked.eq_ignore_ascii_case(name))
-            || [&ID_NAMES[..], &pheno::TRAIT_NAMES, &pheno::COVARIATE_NAMES, &["fid", "pat", "mat"]]
-                .iter()
-                .any(|known| known.contains(&&*plain))
-    };
-    let find = |wanted: &str| {
-        let found = names.iter().position(|name| name == wanted);
-        found.ok_or_else(|| {
-            format!("no column is named {}, as --snp-columns needs", text::quoted(wanted))
-        })
-    };
-    let is_dbsnp = |name: &str| {
-        name.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("rs"))
-            && name[2..].starts_with(|c: char| c.is_ascii_digit())
-    };
-    let span = match &format.snp_columns[..] {
-        [first, last] => Some(find(first)?..=find(last)?),
-        _ => None,
-    };
-    // One column of fractions is a measurement, but a table of them holds dosages.
-    let has_dosages =
-        2 * evidence.iter().filter(|one| one.dosages > 0 && one.others == 0).count() > names.len();
-    let mut roles: Vec<_> = (0..names.len())
-        .map(|at| match &span {
-            _ if is_claimed(&names[at]) => Some(Role::Text),
-            Some(span) if !span.contains(&at) => Some(Role::Text),
-            None if !is_dbsnp(&names[at]) => evidence[at].role(has_dosages),
-            _ => evidence[at].role(true).filter(|&role| role != Role::Text).or((evidence[at]
-                .others
-                > 0)
-            .then_some(if evidence[at].letters > 0 { Role::Letters } else { Role::Counts })),
-        })
-        .collect();
-
-    // A column of 0, 1 and 2 may as well be smoking. Its company tells which.
-    let having = |role| (0..names.len()).filter(|&at| roles[at] == Some(role)).collect::<Vec<_>>();
-    let (letters, counts) = (having(Role::Letters), having(Role::Counts));
-    let usual = if letters.len() >= counts.len().min(3) && !letters.is_empty() {
-        Role::Letters
-    } else {
-        Role::Counts
-    };
-    let has_digit = |at: &usize| names[*at].contains(|c: char| c.is_ascii_digit());
-    let genotypes = || letters.iter().chain(&counts);
-    let digits_are_usual = 2 * genotypes().filter(|at| has_digit(at)).count() > genotypes().count();
-    let is_sure = |at: &usize| match roles[*at] {
-        _ if is_dbsnp(&names[*at]) || span.is_some() => roles[*at] != Some(Role::Text),
-        Some(Role::Letters) => true,
-        Some(Role::Counts) => usual == Role::Counts && (has_digit(at) || !digits_are_usual),
-        _ => false,
-    };
-    let sure: Vec<_> = (0..names.len()).filter(is_sure).collect();
-    let (Some(&first), Some(&last)) = (sure.first(), sure.last()) else {
-        return Err("no column holds genotypes, as 0, 1 and 2 or as letters such as AG. A table has a row for each sample and a column for each variant".into());
-    };
-    for (at, role) in roles.iter_mut().enumerate() {
-        let is_within = (first..=last).contains(&at);
-        *role = match *role {
-            None if is_within || (has_digit(&at) && digits_are_usual) => Some(usual),
-            Some(Role::Counts)
-                if sure.binary_search(&at).is_err() && !(is_within && usual == Role::Counts) =>
-            {
-                if usual == Role::Counts && !evidence[at].counts.contains(&0) {
-                    return Err(format!(
-                        "the column {} may be a variant or a covariate. Give the first and the last variant with --snp-columns",
-                        text::quoted(&names[at])
-                    ));
-                }
-                Some(Role::Text)
-            }
-            role => role,
-        };
-    }
-    Ok(roles.into_iter().map(|role| role.unwrap_or(Role::Text)).collect())
-}
-
-/// Gives the column of IDs PLINK's name for it.
-fn name_the_ids(names: &mut [String], roles: &[Role], evidence: &[Evidence]) {
-    let named = |wanted: &&str| {
-        (0..names.len()).find(|&at| {
-            roles[at] == Role::Text
-                && pheno::plain(&names[at]) == *wanted
-                && evidence[at].role(false).is_some()
-        })
-    };
-    if let Some(at) = ID_NAMES.iter().find_map(named) {
-        names[at] = "IID".into();
-    }
 }

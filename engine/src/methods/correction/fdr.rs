@@ -15,6 +15,14 @@ use crate::scan::tally::Kept;
 /// each needs a refit.
 const FEW_PAIRS: [u64; 2] = [200_000, 5_000];
 
+/// How many pairs to sample first. A larger sample rules out more p-values, so that fewer pairs need
+/// a refit. This size balances the two costs, and without refits any sample will do.
+pub fn sample_size(search: &Search) -> usize {
+    let balanced = 10.0 * libm::sqrt(search.sweep.count as f64);
+    let affordable = 1e9 / f64::from(search.response.cohort.size().max(1));
+    if search.response.needs_refit() { balanced.min(affordable).min(2e5) as usize } else { 0 }
+}
+
 /// `samples` has the p-values of a sample of pairs for each test, in ascending order.
 pub async fn thresholds(search: &Search<'_>, samples: &[Vec<f64>]) -> Result<Vec<Threshold>> {
     let (alpha, pairs) = (search.alpha, search.sweep.count as f64);
@@ -39,7 +47,16 @@ pub async fn thresholds(search: &Search<'_>, samples: &[Vec<f64>]) -> Result<Vec
             unsettled.push(bracket);
         }
         if goals.is_empty() {
-            return Ok(brackets.into_iter().map(Bracket::into_threshold).collect());
+            let threshold = |mut bracket: Bracket| {
+                // The scan that follows need not refit what is far from the threshold that was found.
+                let reported = bracket.passes.max(libm::log(alpha / pairs));
+                let near = candidate_limit(reported, true);
+                if search.response.needs_refit() && bracket.candidate < 0.0 {
+                    bracket.candidate = bracket.candidate.min(near);
+                }
+                bracket.into_threshold()
+            };
+            return Ok(brackets.into_iter().map(threshold).collect());
         }
         let tally = search.pass("Ranking p-values", goals).await?;
         for (bracket, kept) in unsettled.into_iter().zip(tally.kept) {
@@ -90,7 +107,8 @@ struct Bracket {
 
 impl Bracket {
     fn up_to(may_pass: f64, needs_refit: bool) -> Self {
-        let candidate = candidate_limit(may_pass, needs_refit);
+        // A refit changes a statistic by a share of itself, which at a modest p-value is a small factor.
+        let candidate = candidate_limit(may_pass, needs_refit).min(0.7 * may_pass);
         Self { passes: f64::MIN, may_pass, candidate, is_settled: false, ratios: Vec::new() }
     }
 

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::describe::Targets;
 use super::{FittedModel, Link, ModelRule};
 use crate::formats::selections::Named;
-use crate::formats::{Files, quoted, read_text};
+use crate::formats::{Files, Limits, quoted, read_text};
 use crate::learn::target::Target;
 use crate::methods::focus::Finder;
 use crate::methods::null_model::{NullModel, Setting};
 use crate::methods::{Adjustment, Unmatched};
-use crate::options::{PairOptions, Transform};
+use crate::options::{InputOptions, PairOptions, Transform};
 use crate::report::FORMAT_VERSION;
 use crate::stats::Statistic;
 use crate::study::Study;
@@ -37,7 +37,11 @@ pub struct Applied {
 }
 
 /// The model of a report, with its SNPs found in `study`.
-pub(crate) fn read(files: &dyn Files, file: &str, study: &Study) -> Result<FittedModel> {
+pub(crate) fn read(
+    (files, input): (&dyn Files, &InputOptions),
+    file: &str,
+    study: &Study,
+) -> Result<FittedModel> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Stored {
@@ -45,7 +49,7 @@ pub(crate) fn read(files: &dyn Files, file: &str, study: &Study) -> Result<Fitte
         fit: Option<FittedModel>,
     }
     let fault = |cause: String| Error::format(file, cause);
-    let stored: Stored = serde_json::from_str(&read_text(files, file)?)
+    let stored: Stored = serde_json::from_str(&read_text(files, file, Limits::REPORT, input)?)
         .map_err(|cause| fault(format!("this is no report of interloci: {cause}")))?;
     if stored.format_version > FORMAT_VERSION {
         return Err(fault("a later version of interloci wrote it".into()));

@@ -70,6 +70,24 @@ impl Adapter {
         [best].into_iter().chain(others).collect()
     }
 
+    /// Those with these places in [`all`](Self::all), from 0.
+    ///
+    /// # Errors
+    /// If there are not so many.
+    pub async fn numbered(numbers: &[u32]) -> Result<Vec<Self>> {
+        let all = Self::all().await;
+        if let Some(absent) = numbers.iter().find(|&&number| number as usize >= all.len()) {
+            return Err(Error::Usage(format!(
+                "--gpus: there is no GPU {absent}; `interloci devices` lists them"
+            )));
+        }
+        Ok((0..)
+            .zip(all)
+            .filter(|(number, _)| numbers.contains(number))
+            .map(|(_, one)| one)
+            .collect())
+    }
+
     /// Its name, and the interface that offers it.
     pub fn name(&self) -> String {
         let info = self.0.get_info();

@@ -25,7 +25,7 @@ pub struct Context {
     dispatched: Cell<u32>,
     fault: Arc<OnceLock<String>>,
     #[cfg(not(target_family = "wasm"))]
-    poller: poller::Poller,
+    pub poller: super::poller::Poller,
 }
 
 impl Context {
@@ -44,7 +44,7 @@ impl Context {
             dispatched: Cell::new(0),
             fault,
             #[cfg(not(target_family = "wasm"))]
-            poller: poller::Poller::start(device.clone()),
+            poller: super::poller::Poller::start(device.clone(), queue.clone()),
             device,
             queue,
         }
@@ -179,51 +179,4 @@ fn buffer(device: &wgpu::Device, size: u64, usage: BufferUsages) -> Buffer {
         usage,
         mapped_at_creation: false,
     })
-}
-
-/// Natively, nothing completes until the device is polled. A thread does that, so that the
-/// driver can go on submitting.
-#[cfg(not(target_family = "wasm"))]
-mod poller {
-    use std::sync::mpsc;
-    use std::thread::JoinHandle;
-
-    use futures_channel::oneshot;
-
-    type Request = (Option<wgpu::SubmissionIndex>, oneshot::Sender<bool>);
-
-    pub struct Poller(Option<(mpsc::Sender<Request>, JoinHandle<()>)>);
-
-    impl Poller {
-        pub fn start(device: wgpu::Device) -> Self {
-            let (sender, requests) = mpsc::channel::<Request>();
-            let thread = std::thread::spawn(move || {
-                for (submission, done) in requests {
-                    let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
-                    let _ = done.send(device.poll(wait).is_ok());
-                }
-            });
-            Self(Some((sender, thread)))
-        }
-
-        /// False if the device is lost, even where wgpu answers that with a panic.
-        pub async fn wait_for(&self, submission: Option<wgpu::SubmissionIndex>) -> bool {
-            let (sender, done) = oneshot::channel();
-            let sent = self
-                .0
-                .as_ref()
-                .is_some_and(|(requests, _)| requests.send((submission, sender)).is_ok());
-            sent && done.await.unwrap_or(false)
-        }
-    }
-
-    impl Drop for Poller {
-        /// The thread holds the device, which must not be released while the process exits.
-        fn drop(&mut self) {
-            if let Some((requests, thread)) = self.0.take() {
-                drop(requests);
-                let _ = thread.join();
-            }
-        }
-    }
 }
