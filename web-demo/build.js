@@ -5,6 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { zipSync } from "fflate";
 import { build } from "rolldown";
 import { embedded, page } from "./layout.js";
+import { manual } from "./manual.js";
 
 const LESSONS = ["pure-epistasis", "heterogeneity", "patterns", "trees", "multiple-testing"];
 const ELEMENTS = ["analyser", "lab", "patterns", "experiment"];
@@ -46,6 +47,7 @@ const pages = ["index", "lessons", ...LESSONS].map((name) => {
   return { file: `${name}.html`, title: /<h1>(.*?)<\/h1>/s.exec(content)[1], content };
 });
 for (const one of pages) files[one.file] = page(one, pages.slice(2));
+files["manual.html"] = page({ file: "manual.html", title: "Manual", content: manual() }, []);
 for (const name of ELEMENTS) files[`embed/${name}.html`] = embedded(name);
 
 const version = Object.values(files).reduce(

@@ -40,9 +40,10 @@ export function page(own, lessons) {
 <a class="brand" href="index.html"><img src="icon.svg" alt="" width="24" height="24">interloci</a>
 ${link({ file: "index.html", title: "Analyse" })}
 ${link({ file: "lessons.html", title: "Teach" })}
+${link({ file: "manual.html", title: "Manual" })}
 </nav></header>
 <main>
-${own.content.replace("<!-- lessons -->", list)}${next}
+${own.content.replace("<!-- lessons -->", () => list)}${next}
 </main>
 <footer>Free software, under the MIT or the Apache 2.0 licence.</footer>
 </body>`;

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { copyFileSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
-import puppeteer from "puppeteer-core";
+import { Analyser, openBrowser } from "./analyser.js";
 import { chromiumOptions, firefoxOptions, interloci, paste, serve } from "./harness.js";
 import { makeStudy } from "./study.js";
 
@@ -48,41 +48,6 @@ const RUNS = [
   ["power", [], { "--replicates": "3" }],
 ];
 
-/** In the page. */
-function fill(label, value) {
-  const isIt = (one) => (one.querySelector("span") ?? one).textContent.trim() === label;
-  const { control } = [...document.querySelectorAll("label")].find(isIt);
-  if (value === true) return control.click();
-  const matches = (option) => option.value === value || option.text.startsWith(value);
-  control.value = control.options ? [...control.options].find(matches).value : value;
-  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type));
-}
-
-/** In the page, whose policy forbids fetching a download. */
-function keepDownloads() {
-  const create = URL.createObjectURL;
-  globalThis.blobs = new Map();
-  URL.createObjectURL = (blob) => {
-    const address = create(blob);
-    globalThis.blobs.set(address, blob);
-    return address;
-  };
-}
-
-/** In the page. */
-async function outcome() {
-  const links = [...document.querySelectorAll("[aria-label=Downloads] a")];
-  const read = async ({ download, href }) => [
-    download,
-    new TextDecoder().decode(await globalThis.blobs.get(href).arrayBuffer()),
-  ];
-  return {
-    error: document.querySelector("[role=alert]").textContent,
-    command: document.querySelector(".command code")?.textContent,
-    files: await Promise.all(links.map(read)),
-  };
-}
-
 const BROWSERS = [
   ["Chromium with WebGPU", chromiumOptions({ webgpu: true }), "gpu"],
   ["Chromium without WebGPU", chromiumOptions({ webgpu: false }), "cpu"],
@@ -94,31 +59,19 @@ for (const [name, options, backend] of BROWSERS) {
     { skip: name === "Firefox" && process.env.INTERLOCI_SKIP?.includes("firefox") },
     () => {
       let browser, page;
-      before(async () => {
-        browser = await puppeteer.launch(options);
-        page = await browser.newPage();
-      });
+      before(async () => ({ browser, page } = await openBrowser(options)));
       after(() => browser.close());
 
       for (const [method, others, settings] of RUNS) {
         test(`${method} ${others}`, async () => {
-          await page.goto(`${server.origin}/site/`);
-          await page.evaluate(keepDownloads);
-          const input = await page.waitForSelector("input[type=file]");
-          await input.uploadFile(
+          const analyser = await Analyser.open(page, `${server.origin}/site/`);
+          await analyser.add([
             ...study.plink,
             ...others.map((file) => path.join(study.folder, file)),
-          );
-          await page.waitForSelector("select[aria-label=Trait]");
+          ]);
           const device = backend === "gpu" && { "--backend": "gpu" };
-          for (const [label, value] of Object.entries({ Method: method, ...settings, ...device })) {
-            await page.evaluate(fill, label, value);
-          }
-          await page.$eval("button.primary", (button) => button.click());
-          await page.waitForFunction(
-            () => document.querySelector(".outcome, [role=alert]:not(:empty)")?.textContent,
-          );
-          const { error, command, files } = await page.evaluate(outcome);
+          await analyser.set({ Method: method, ...settings, ...device });
+          const { error, command, files } = await analyser.run();
           assert.equal(error, "");
 
           const printed = paste(study.folder, command.replace(" --backend gpu", ""));

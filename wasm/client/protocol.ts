@@ -3,7 +3,8 @@
 import type { Calls, Progress } from "../generated/engine.js";
 
 export type Task =
-  | { call: "analyze" | "inspect"; options: string; study: string[] }
+  | { call: "analyze"; options: string; study: string[] }
+  | { call: "inspect"; options: string; study: string[]; roles: string }
   | { call: "drawPair"; pair: string };
 
 export interface ToCoordinator {

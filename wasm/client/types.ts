@@ -2,7 +2,10 @@
 
 import type {
   Applied,
+  Contents as Inspection,
   Findings,
+  FormatOptions,
+  InputFacts,
   InputOptions,
   Linkage,
   ModelFindings,
@@ -10,6 +13,7 @@ import type {
   Progress,
   Report,
   Request,
+  Role,
   RunOptions,
 } from "../generated/engine.js";
 
@@ -17,9 +21,9 @@ export type {
   Adjustment,
   Applied,
   Cause,
-  Check,
-  Contents,
+  Contents as Inspection,
   Device,
+  FileFacts,
   FilterStep,
   Findings,
   FormatOptions,
@@ -27,10 +31,12 @@ export type {
   Linkage,
   ModelFindings,
   Pair,
+  PairCheck,
   PairTest,
   Power,
   Progress,
   Report,
+  Role,
   SampleColumn,
   Verdict,
 } from "../generated/engine.js";
@@ -41,9 +47,17 @@ export type AnalysisOptions = WithFiles<Request & RunOptions & InputOptions> & {
   files?: Iterable<File>;
 };
 
+/** Files to look at, and how to read them. A file without an entry in `roles` gets the likeliest. */
+export type InspectOptions = FormatOptions & {
+  files: Iterable<File>;
+  roles?: Record<string, Role>;
+};
+
+/** What some files hold, among which there is a study. */
+export type Contents = Inspection & { input: InputFacts };
+
 type FileOption =
   | "pheno"
-  | "covar"
   | "set1"
   | "set2"
   | "pairs"
@@ -61,7 +75,9 @@ type WithFiles<Options> = {
     ? File | undefined
     : Name extends "scenarios"
       ? File | string | undefined
-      : Options[Name];
+      : Name extends "covar"
+        ? File | File[] | undefined
+        : Options[Name];
 };
 
 export type Method = AnalysisOptions["method"];

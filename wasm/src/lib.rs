@@ -53,7 +53,7 @@ pub async fn analyze(
         Analysis::read(request, &Fileset::find(&study, &open)?, &input, &open, on_progress)?;
 
     let seconds = || js_sys::Date::now() / 1000.0;
-    let report = analysis.run_with(&workers, run.backend, seconds, on_progress).await?;
+    let report = analysis.run_with(&workers, &run, seconds, on_progress).await?;
     on_progress(Progress {
         stage: "Writing the report".into(),
         fraction: 0.0,
@@ -65,11 +65,18 @@ pub async fn analyze(
     Ok(())
 }
 
-/// The `Contents` of some files. `options` are those of `qc`.
+/// The `Contents` of some files. `options` are those of `qc`, and `roles` are by the files' names.
 #[wasm_bindgen]
-pub fn inspect(options: &str, names: Vec<String>, store: &Store) -> Result<String, JsError> {
+pub fn inspect(
+    options: &str,
+    roles: &str,
+    names: Vec<String>,
+    store: &Store,
+) -> Result<String, JsError> {
     let open = |name: &str| Reader::open(store, name);
-    Ok(serde_json::to_string(&Contents::of(&names, &parse(options)?.input, &open)?)?)
+    let input = parse(options)?.input;
+    input.validate()?;
+    Ok(serde_json::to_string(&Contents::of(&names, &serde_json::from_str(roles)?, &input, &open))?)
 }
 
 /// A `Pair` of a report, as a figure in HTML.

@@ -1,12 +1,15 @@
 import { html, nothing, type TemplateResult } from "lit";
-import { inspect } from "../index.js";
-import type { Control, Method } from "../types.js";
+import type { Control, FileFacts, Method, Result } from "../types.js";
 import { catalogue, type Flag, flagsOf } from "./catalogue.js";
+import { ChosenColumns } from "./chosen-columns.js";
 import { ChosenFiles } from "./chosen-files.js";
 import { Command, type Values } from "./command.js";
+import { DropZone } from "./drop-zone.js";
+import { example } from "./example.js";
 import { checkbox, field, input, onSubmit, options, valueOf } from "./fields.js";
+import { inPageWords } from "./messages.js";
 import { Panel, timed } from "./panel.js";
-import { commands, Downloads, wholeReport } from "./report.js";
+import { Reports } from "./reports.js";
 
 const METHODS: Record<string, [Method, string][]> = {
   Pairs: [
@@ -53,25 +56,52 @@ const SECTIONS: [string, Flag["heading"][]][] = [
   ["Device", ["Running"]],
 ];
 
+/** What a power study starts from. A scenario brings its own study and methods instead. */
+const POWER = {
+  model: "odds1",
+  snps: "100",
+  methods: "interaction,compositional",
+  vary: "samples=400,800,1600,3200",
+};
+
 /** `<interloci-analyser>`: every command, on the user's own files. */
 export class Analyser extends Panel {
-  readonly #files = new ChosenFiles(() => {
+  readonly #redraw = () => {
     this.requestUpdate();
+  };
+  readonly #files = new ChosenFiles(this.#redraw, () =>
+    this.#values(flagsOf("qc").filter(isOfReading)),
+  );
+  readonly #columns = new ChosenColumns(this.#files, this.#redraw);
+  readonly #dropZone = new DropZone(this.#redraw, (files) => {
+    this.#files.add(files);
   });
+  readonly #reports = new Reports();
   #chosenMethod?: Method;
   #simulatesOnStudy = false;
-  #isDraggedOver = false;
   /** What was typed: the method's own flags by method, and those that all share under "". */
   readonly #typed: Record<string, Record<string, string>> = {
     simulate: { model: "pure2", snps: "1000" },
-    power: {
-      model: "odds1",
-      snps: "100",
-      methods: "interaction,compositional",
-      vary: "samples=400,800,1600,3200",
-    },
+    power: { ...POWER },
   };
-  #shown?: { command: Command; report: HTMLElement; downloads: Downloads };
+
+  readonly #warnOfLoss = (event: Event) => {
+    if (this.isRunning || this.#reports.isAnyUnsaved) event.preventDefault();
+  };
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    addEventListener("beforeunload", this.#warnOfLoss);
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    removeEventListener("beforeunload", this.#warnOfLoss);
+  }
+
+  protected override explained(message: string): string {
+    return inPageWords(message);
+  }
 
   get #method(): Method {
     const asked = catalogue.commands.find(({ name }) => name === this.getAttribute("method"));
@@ -80,6 +110,10 @@ export class Analyser extends Panel {
 
   get #isPlanning(): boolean {
     return this.#method === "simulate" || this.#method === "power";
+  }
+
+  get #needsTrait(): boolean {
+    return !this.#isPlanning && !["qc", "ld", "apply"].includes(this.#method);
   }
 
   get #usesStudy(): boolean {
@@ -92,123 +126,120 @@ export class Analyser extends Panel {
     return flagsOf(this.#method).filter((flag) => applies(flag) && !OF_COLUMNS.includes(flag.name));
   }
 
-  #store({ heading }: Pick<Flag, "heading">): Record<string, string> {
-    return (this.#typed[heading ? "" : this.#method] ??= {});
+  #store({ heading, name }: Flag): Record<string, string> {
+    const isOfScenario =
+      this.#method === "power" && this.#typed.power?.scenarios && name !== "scenarios";
+    return (this.#typed[heading ? "" : isOfScenario ? "scenario" : this.#method] ??= {});
+  }
+
+  /** What a control shows. A file that was removed is no longer chosen. */
+  #text(flag: Flag): string {
+    const text = this.#store(flag)[flag.name];
+    if (flag.kind !== "file") return text ?? "";
+    if (text === undefined && flag.name === "genes") return this.#files.having("genes")[0] ?? "";
+    return [...this.#optionFiles, ...catalogue.scenarios].find((name) => name === text) ?? "";
+  }
+
+  get #optionFiles(): string[] {
+    return this.#files.having("list", "genes", "traits", "covariates");
+  }
+
+  #values(flags: Flag[]): Values {
+    const value = (flag: Flag) =>
+      (flag.kind === "file" && this.#files.all.get(this.#text(flag))) || this.#text(flag);
+    return Object.fromEntries(flags.map((flag) => [flag.name, value(flag)]));
   }
 
   #command(): Command {
-    const values: Values = {
-      ...this.#store({ heading: null }),
-      ...(this.#usesStudy && this.#files.values),
+    const { snp1, snp2 } = this.#typed.pair ?? {};
+    const values = {
+      snp1,
+      snp2,
+      ...this.#values(this.#flags),
+      ...(this.#usesStudy && this.#columns.values),
     };
-    for (const flag of this.#flags) {
-      const text = this.#store(flag)[flag.name] ?? "";
-      values[flag.name] = (flag.kind === "file" && this.#files.all.get(text)) || text;
-    }
+    if (this.#method === "pair" && !(snp1?.trim() && snp2?.trim()))
+      throw new Error("type the names of the two SNPs, under “First SNP” and “Second SNP”");
+    if (this.#method === "apply" && !this.#values(this.#flags).fit)
+      throw new Error("add the .json report of a tree or a logic model, and choose it under --fit");
     return new Command(this.#method, values, this.#usesStudy ? this.#files.study : []);
   }
 
-  #changeFiles(change: (all: Map<string, File>) => void): void {
-    change(this.#files.all);
-    this.#files.contents = undefined;
-    void this.perform((control) => this.#inspect(control).then(() => ""));
-  }
-
-  #add(files: Iterable<File>): void {
-    this.#changeFiles((all) => {
-      for (const file of files) all.set(file.name, file);
-    });
-  }
-
-  async #inspect(control: Control): Promise<void> {
-    if (this.#files.all.size === 0) return;
-    const ofReading = flagsOf("qc").filter(({ heading }) => heading === "Input");
-    const reading = Object.fromEntries(
-      ofReading.map((flag) => [flag.name, this.#store(flag)[flag.name]]),
-    );
-    control.onProgress?.({ stage: "Reading the files", fraction: 0, device: "" });
-    this.#files.contents = await inspect(
-      new Command("qc", reading, [...this.#files.all.values()]).options,
-      control,
-    );
+  #isCurrent(command: Command): boolean {
+    try {
+      return command.equals(this.#command());
+    } catch {
+      // The settings now make no command at all, so they are not those of the report.
+      return false;
+    }
   }
 
   async #run(control: Control): Promise<string> {
     if (this.#usesStudy) {
-      if (this.#files.all.size === 0)
-        throw new Error("choose your files first, or try the simulated example");
-      if (!this.#files.contents) await this.#inspect(control);
-      const needsTrait = !this.#isPlanning && !["qc", "ld", "apply"].includes(this.#method);
-      if (needsTrait && this.#files.isUndecided)
-        throw new Error("the files hold several traits; choose one under “Trait”");
+      control.onProgress?.({ stage: "Reading the files", fraction: 0, device: "" });
+      await this.#files.check();
+      this.#columns.check(this.#needsTrait);
     }
-    return this.#show(this.#command(), control);
+    const command = this.#command();
+    return this.#show([command], command.run(control), false);
   }
 
-  async #show(command: Command, control: Control): Promise<string> {
-    this.#shown?.downloads.close();
-    this.#shown = undefined;
-    const [result, news] = await timed(command.run(control));
-    this.#shown = { command, report: await wholeReport(result), downloads: new Downloads(result) };
+  async #show(steps: Command[], run: Promise<Result>, isExample: boolean): Promise<string> {
+    const [result, news] = await timed(run);
+    const report = await this.#reports.add(steps, result, isExample);
     this.requestUpdate();
     await this.updateComplete;
-    this.#shown.report.querySelector(".finding")?.scrollIntoView({ block: "nearest" });
+    report.querySelector(".finding")?.scrollIntoView({ block: "nearest" });
     return news;
   }
 
+  /** What only the other choices can tell of a file. */
+  #remarks({ name, role, note, error }: FileFacts): Partial<FileFacts> {
+    const { trait, covariates } = this.#columns;
+    const isNamed = () =>
+      this.#flags.some((flag) => flag.kind === "file" && this.#text(flag) === name);
+    const isUsed = [trait, ...covariates].some((column) => column?.file === name) || isNamed();
+    const idle = {
+      traits: "None of its columns is chosen.",
+      covariates: "None of its columns is ticked.",
+      list: "It is not used until it is chosen for an option, such as --keep under “Filters”.",
+      genes: "It is not used until it is chosen for --genes, under “Filters”.",
+      genotypes: "",
+      unused: "",
+    };
+    return {
+      error: error ?? (trait?.file === name && this.#needsTrait ? trait.error : null),
+      note: [note && `${note}.`, !isUsed && idle[role]].filter(Boolean).join(" "),
+    };
+  }
+
   protected content(): TemplateResult {
-    const example = (control: Control) =>
-      this.#show(new Command("demo", { snps: "2000" }), control);
+    const tryExample = (control: Control) => {
+      const steps: Command[] = [];
+      return this.#show(steps, example(this.#method, steps, control), true);
+    };
     return html` <form @submit=${onSubmit(() => this.perform((control) => this.#run(control)))}>
-        ${this.#dropZone()}
-        ${this.#files.list((name) => {
-          this.#changeFiles((all) => all.delete(name));
-        })}
-        ${this.#usesStudy ? this.#files.columns() : nothing} ${this.#methodFields()}
+        ${this.#dropZone.render(this.#files.all.size > 0)}
+        ${this.#files.render((facts) => this.#remarks(facts))}
+        ${this.#usesStudy ? this.#columns.render() : nothing} ${this.#methodFields()}
         <div>${SECTIONS.map(([title, headings]) => this.#section(title, headings))}</div>
         <div class="row">
           <button class="primary">Run</button>
-          <button type="button" @click=${() => this.perform(example)}>
+          <button type="button" @click=${() => this.perform(tryExample)}>
             Try a simulated example
           </button>
         </div>
       </form>
-      ${this.status()}
-      ${this.#shown && html`<div class="outcome">${commands([this.#shown.command])} ${this.#shown.downloads.render()} ${this.#shown.report}</div>`}`;
-  }
-
-  #dropZone(): TemplateResult {
-    const drag = (event: DragEvent) => {
-      event.preventDefault();
-      this.#isDraggedOver = event.type === "dragover";
-      if (event.type === "drop") this.#add(event.dataTransfer?.files ?? []);
-      this.requestUpdate();
-    };
-    const choose = ({ target }: Event) => {
-      const picker = target as HTMLInputElement;
-      this.#add([...(picker.files ?? [])]);
-      // Otherwise choosing a file again, after it was mended, would not count as a change.
-      picker.value = "";
-    };
-    return html`<label
-      class="drop ${this.#isDraggedOver ? "over" : ""}"
-      @dragover=${drag}
-      @dragleave=${drag}
-      @drop=${drag}
-    >
-      <input type="file" multiple @change=${choose} />
-      <b>Choose your files, or drop them here</b>
-      <span class="note"
-        >PLINK, PLINK 2, VCF, BCF or a table, with any files of traits, covariates, lists or genes.
-        They stay on this computer.</span
-      >
-    </label>`;
+      ${this.status()} ${this.#reports.render((command) => this.#isCurrent(command))}`;
   }
 
   #methodFields(): TemplateResult {
-    const own = this.#store({ heading: null });
+    const own = (this.#typed.pair ??= {});
     const snp = (name: string, label: string) =>
-      input(label, own[name] ?? "", (text) => (own[name] = text));
+      input(label, own[name] ?? "", (text) => {
+        own[name] = text;
+        this.requestUpdate();
+      });
     const choose = (event: Event) => {
       this.#chosenMethod = valueOf(event) as Method;
       this.requestUpdate();
@@ -237,7 +268,7 @@ export class Analyser extends Panel {
     const flags = this.#flags.filter(
       ({ name, heading }) => headings.includes(heading) && !FOREMOST.includes(name),
     );
-    const set = flags.filter((flag) => this.#store(flag)[flag.name]).map(({ name }) => `--${name}`);
+    const set = flags.filter((flag) => this.#text(flag)).map(({ name }) => `--${name}`);
     return html`<details ?hidden=${flags.length === 0}>
       <summary>${title} <span class="note">${set.join(" ")}</span></summary>
       <div class="fields">${flags.map((flag) => this.#field(flag))}</div>
@@ -247,11 +278,13 @@ export class Analyser extends Panel {
   #field(flag: Flag): TemplateResult {
     const set = (text: string) => {
       this.#store(flag)[flag.name] = text;
-      if (flag.heading === "Input") this.#files.contents = undefined;
-      // The papers' scenarios bring their own study and methods.
-      if (flag.name === "scenarios" && text) this.#typed.power = { scenarios: text };
+      if (isOfReading(flag)) this.#files.read();
       this.requestUpdate();
     };
-    return field(flag, this.#store(flag)[flag.name] ?? "", set, this.#files.others);
+    return field(flag, this.#text(flag), set, this.#optionFiles);
   }
+}
+
+function isOfReading({ heading, name }: Flag): boolean {
+  return (heading === "Input" || heading === "Trait") && !OF_COLUMNS.includes(name);
 }

@@ -5,7 +5,7 @@ import type { Cause, Method } from "../types.js";
 
 export interface Flag {
   name: string;
-  kind: "switch" | "words" | "list" | "repeated" | "file" | "number" | "text";
+  kind: "switch" | "words" | "list" | "repeated" | "file" | "number" | "whole" | "text";
   hint: string;
   help: string;
   /** None for a command's own options. */

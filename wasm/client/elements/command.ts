@@ -5,10 +5,11 @@ import type { AnalysisOptions, Control, Method, Result } from "../types.js";
 import { type Flag, flagsOf } from "./catalogue.js";
 
 /** Values by flag, as they were typed. An empty one is unset, and any other turns a switch on. */
-export type Values = Record<string, string | File | undefined>;
+export type Values = Record<string, string | File | File[] | undefined>;
 
-/** A study's files that only go with its first, and that the command line finds by itself. */
+/** A study's files that only go with its first. */
 const COMPANION = /\.(bim|fam|map|tfam|pvar|psam)(\.gz|\.zst)?$/i;
+const EXTENSION = /\.\w+(\.gz|\.zst)?$/i;
 
 export class Command<Of extends Method = Method> {
   readonly #set: [Flag, (string | File)[]][];
@@ -17,6 +18,7 @@ export class Command<Of extends Method = Method> {
     readonly method: Of,
     readonly values: Values,
     readonly study: File[] = [],
+    private readonly out?: string,
   ) {
     this.#set = flagsOf(method)
       .map((flag): [Flag, (string | File)[]] => [flag, parts(flag, values[flag.name] ?? "")])
@@ -34,6 +36,31 @@ export class Command<Of extends Method = Method> {
     } as never;
   }
 
+  /** The start of its files' names, which must not be that of a file that it reads. */
+  get prefix(): string {
+    if (this.out) return this.out;
+    const writesStudy = this.method === "qc" || this.method === "simulate";
+    const read = this.#files.filter((file) => writesStudy || !this.study.includes(file));
+    let prefix = this.#usualPrefix;
+    while (read.some(({ name }) => name.startsWith(`${prefix}.`))) prefix += "-next";
+    return prefix;
+  }
+
+  get #usualPrefix(): string {
+    return this.method === "demo" ? "interloci-demo" : "interloci";
+  }
+
+  get #files(): File[] {
+    const named = this.#set.flatMap(([, given]) => given.filter((part) => part instanceof File));
+    return [...this.study, ...named];
+  }
+
+  /** A file that was chosen again is another file, though it has the same name. */
+  equals(other: Command): boolean {
+    const theirs = other.#files;
+    return String(this) === String(other) && this.#files.every((file, at) => file === theirs[at]);
+  }
+
   run(control: Control): Promise<Result<Of>> {
     return analyze(this.options as never, control);
   }
@@ -48,7 +75,12 @@ export class Command<Of extends Method = Method> {
         word.startsWith("-") ? [`--${name}=${word}`] : [`--${name}`, word],
       );
     });
-    const inputs = this.study.map(({ name }) => name).filter((name) => !COMPANION.test(name));
+    if (this.prefix !== this.#usualPrefix) flags.push("--out", this.prefix);
+    // The command line finds a companion by itself if it has the stem of its genotypes.
+    const names = this.study.map(({ name }) => name);
+    const stem = (name: string) => name.replace(EXTENSION, "");
+    const stems = new Set(names.filter((name) => !COMPANION.test(name)).map(stem));
+    const inputs = names.filter((name) => !(COMPANION.test(name) && stems.has(stem(name))));
     const words = [...inputs, ...(this.method === "pair" ? this.#snps : [])];
     const rest = words.some((word) => word.startsWith("-"))
       ? [...flags, "--", ...words]
@@ -63,10 +95,16 @@ export class Command<Of extends Method = Method> {
   }
 }
 
-function parts({ name, kind }: Flag, value: string | File): (string | File)[] {
-  if (value instanceof File) return [value];
+function parts({ name, kind }: Flag, value: string | File | File[]): (string | File)[] {
+  if (typeof value !== "string") return [value].flat();
   const text = value.trim();
   if (text === "") return [];
+  if (kind === "whole") {
+    const [number, most] = [Number(text), name === "seed" ? Number.MAX_SAFE_INTEGER : 2 ** 32 - 1];
+    if (!Number.isInteger(number) || number < 0 || number > most)
+      throw new Error(`--${name} needs a whole number from 0 to ${String(most)}, not ${text}`);
+    return [String(number)];
+  }
   if (kind === "number") {
     const number = Number(text);
     if (!Number.isFinite(number))
@@ -79,8 +117,8 @@ function parts({ name, kind }: Flag, value: string | File): (string | File)[] {
 
 function option({ kind }: Flag, given: (string | File)[]): unknown {
   if (kind === "switch") return true;
-  if (kind === "number") return Number(given[0]);
-  return kind === "words" || kind === "repeated" ? given : given[0];
+  if (kind === "number" || kind === "whole") return Number(given[0]);
+  return kind === "words" || kind === "repeated" || given.length > 1 ? given : given[0];
 }
 
 function camelCase(flag: string): string {

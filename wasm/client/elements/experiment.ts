@@ -3,7 +3,7 @@ import type { Cause, Control } from "../types.js";
 import { catalogue, flagsOf } from "./catalogue.js";
 import { Command } from "./command.js";
 import { timed } from "./panel.js";
-import { excerpt } from "./report.js";
+import { excerpt, filesOf } from "./report.js";
 import { type Outcome, Simulator } from "./simulator.js";
 
 /** `<interloci-experiment>`: any method on a simulated study, or a power study. */
@@ -40,9 +40,7 @@ export async function experiment(
         Object.fromEntries(own.map(({ name }) => [name, settings[name]])),
       );
       const made = await simulation.run(control);
-      study = ["bed", "bim", "fam"].map(
-        (suffix) => new File([made.files[suffix] ?? ""], `interloci.${suffix}`),
-      );
+      study = filesOf(made, simulation.prefix, ["bed", "bim", "fam"]);
       truth = made.truth ?? [];
       commands.push(simulation);
     }

@@ -2,6 +2,7 @@ import { html, LitElement, nothing, type TemplateResult, unsafeCSS } from "lit";
 import reportStyle from "../../../engine/src/report/page/report.css";
 import { preload } from "../index.js";
 import type { Control, Progress } from "../types.js";
+import { messageOf } from "./messages.js";
 import panelStyle from "./panel.css";
 
 /** Until then, a guess at the time left would mostly be wrong. */
@@ -50,6 +51,10 @@ export abstract class Panel extends LitElement {
     return this.#running !== undefined;
   }
 
+  protected explained(message: string): string {
+    return message;
+  }
+
   protected cancel(): void {
     this.#running?.stop.abort();
   }
@@ -72,11 +77,13 @@ export abstract class Panel extends LitElement {
       news = await work({ onProgress, signal: running.stop.signal });
     } catch (cause) {
       if (running.stop.signal.aborted) news = "Cancelled.";
-      else error = cause instanceof Error ? cause.message : String(cause);
+      else error = this.explained(messageOf(cause));
     }
     if (this.#running === running)
       [this.#running, this.error, this.#news] = [undefined, error, news];
     this.requestUpdate();
+    await this.updateComplete;
+    if (error) this.renderRoot.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   }
 
   /** Progress, and then how it ended. */
@@ -103,6 +110,8 @@ export abstract class Panel extends LitElement {
         type="button"
         @click=${() => {
           this.cancel();
+          // This button is about to go, and the focus would fall to the page's start.
+          this.renderRoot.querySelector<HTMLElement>("button.primary")?.focus();
         }}
       >
         Cancel

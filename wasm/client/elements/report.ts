@@ -59,12 +59,18 @@ export function commands(all: Command[]): TemplateResult {
   </div>`;
 }
 
+/** Some of a result's files, as the command line would name them. */
+export function filesOf({ files }: Result, prefix: string, suffixes: string[]): File[] {
+  return suffixes.map((suffix) => new File([files[suffix] ?? ""], `${prefix}.${suffix}`));
+}
+
 /** Links that save a result's files. */
 export class Downloads {
   readonly #links: { name: string; address: string; size: number }[];
 
-  constructor({ files, options }: Result) {
-    const prefix = options.method === "demo" ? "interloci-demo" : "interloci";
+  wasUsed = false;
+
+  constructor({ files }: Result, prefix: string) {
     this.#links = Object.entries(files).map(([suffix, blob]) => ({
       name: `${prefix}.${suffix}`,
       address: URL.createObjectURL(blob),
@@ -72,14 +78,9 @@ export class Downloads {
     }));
   }
 
-  /** Frees the files. */
-  close(): void {
-    for (const { address } of this.#links) URL.revokeObjectURL(address);
-  }
-
   render(): TemplateResult {
     return html`<ul class="chips" aria-label="Downloads">
-      ${this.#links.map(({ name, address, size }) => html`<li><a href=${address} download=${name}>${name}</a> <span class="note">${bytes(size)}</span></li>`)}
+      ${this.#links.map(({ name, address, size }) => html`<li><a href=${address} download=${name} @click=${() => (this.wasUsed = true)}>${name}</a> <span class="note">${bytes(size)}</span></li>`)}
     </ul>`;
   }
 }

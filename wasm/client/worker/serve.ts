@@ -61,7 +61,8 @@ async function coordinate(
       written.get(suffix)?.push(bytes.slice());
     },
   };
-  if (task.call === "inspect") return JSON.parse(inspect(task.options, task.study, store));
+  if (task.call === "inspect")
+    return JSON.parse(inspect(task.options, task.roles, task.study, store));
 
   let toldAt = 0;
   await analyze(task.options, task.study, store, pool, (stage, fraction, device) => {
