@@ -44,6 +44,7 @@ pub(super) fn guess(reader: &Reader, name: &str) -> Role {
         (other, _) if BYSTANDERS.contains(&other) || other == "html" => Role::Unused,
         ("bgen", _) => Role::Genotypes,
         (_, Some((format, _))) if format != Format::Table => Role::Genotypes,
+        _ if is_our_table_of_pairs(reader, name) => Role::List,
         _ if is_vcf(reader, name) || table::is_of_genotypes(reader, name) => Role::Genotypes,
         _ if is_of_covariates() => Role::Covariates,
         _ => by_first_rows(reader, name).unwrap_or(Role::Traits),
@@ -56,6 +57,15 @@ fn is_text(reader: &Reader, name: &str) -> bool {
     let read =
         reader.files.open(name).and_then(|file| stream::decompressed(file)?.read_exact(&mut start));
     read.is_ok() && start != [0x6c, 0x1b]
+}
+
+/// Its rs numbers and columns of digits would pass for markers in rows.
+fn is_our_table_of_pairs(reader: &Reader, name: &str) -> bool {
+    let header = || Some(reader.lines(name).ok()?.next_if(|line| line.len() < 1 << 16).ok()??.1);
+    let has = |header: &[u8], name: &str| {
+        header.split(|&byte| byte == b'\t').any(|cell| cell == name.as_bytes())
+    };
+    header().is_some_and(|header| ["snp1", "chr1", "snp2"].iter().all(|name| has(&header, name)))
 }
 
 fn is_vcf(reader: &Reader, name: &str) -> bool {

@@ -234,10 +234,10 @@ export class Analyser extends Panel {
   }
 
   #methodFields(): TemplateResult {
-    const own = (this.#typed.pair ??= {});
+    const own = this.#typed.pair ?? {};
     const snp = (name: string, label: string) =>
       input(label, own[name] ?? "", (text) => {
-        own[name] = text;
+        this.#typed.pair = { ...this.#typed.pair, [name]: text };
         this.requestUpdate();
       });
     const choose = (event: Event) => {
