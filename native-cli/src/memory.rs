@@ -6,14 +6,15 @@ use sysinfo::{MemoryRefreshKind, ProcessesToUpdate, RefreshKind, System};
 pub fn megabytes() -> Option<u64> {
     let system = System::new_with_specifics(
         RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),
-    );
+    )
+    .ok()?;
     let of_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
     Some(system.total_memory().min(of_container) / 1_000_000).filter(|&megabytes| megabytes > 0)
 }
 
 /// The megabytes that this process has now.
 pub fn in_use() -> Option<u64> {
-    let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok()?);
+    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_processes(ProcessesToUpdate::Some(&[own]), false);
     Some(system.process(own)?.memory().div_ceil(1_000_000))
 }

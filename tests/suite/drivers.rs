@@ -34,8 +34,8 @@ fn expected() -> Findings {
 /// Runs a unit as another process would: from its bytes, and with no calls but those it names.
 fn run_elsewhere(job: &Job<Results>, unit: &Unit) -> Vec<u8> {
     let calls = Excerpt::pack(&**job.genotypes(), unit.variants());
-    let unit: Unit = postcard::from_bytes(&postcard::to_allocvec(unit).unwrap()).unwrap();
-    postcard::to_allocvec(&unit.run(&Excerpt::new(unit.variants(), calls))).unwrap()
+    let unit: Unit = postcard::from_bytes_exact(&postcard::to_vec(unit).unwrap()).unwrap();
+    postcard::to_vec(&unit.run(&Excerpt::new(unit.variants(), calls))).unwrap()
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn units_can_run_elsewhere_in_any_order_and_their_outcomes_can_be_replayed() {
         order.shuffle(&mut ChaCha8Rng::seed_from_u64(1));
         for index in order {
             let outcome = run_elsewhere(&job, &stage.unit(index));
-            job.deliver(index, postcard::from_bytes(&outcome).unwrap()).unwrap();
+            job.deliver(index, postcard::from_bytes_exact(&outcome).unwrap()).unwrap();
             log.push((index, outcome));
         }
     };
@@ -77,7 +77,8 @@ fn units_can_run_elsewhere_in_any_order_and_their_outcomes_can_be_replayed() {
             for index in 0..stage.costs().len() {
                 let outcome =
                     saved.remove(&index).unwrap_or_else(|| run_elsewhere(&job, &stage.unit(index)));
-                job.deliver(index, postcard::from_bytes::<Outcome>(&outcome).unwrap()).unwrap();
+                job.deliver(index, postcard::from_bytes_exact::<Outcome>(&outcome).unwrap())
+                    .unwrap();
             }
         };
         assert!(resumed == findings);

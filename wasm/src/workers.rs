@@ -99,11 +99,11 @@ impl Executor for Workers {
         }
         let failed = |cause: String| Error::Device(format!("a worker failed: {cause}"));
         let calls = self.calls_for(&unit, genotypes);
-        let unit = postcard::to_allocvec(&unit).map_err(|cause| failed(cause.to_string()))?;
+        let unit = postcard::to_vec(&unit).map_err(|cause| failed(cause.to_string()))?;
         let answer = self.pool.run(unit, &calls, self.count).await;
         let answer = answer
             .map_err(|cause| failed(cause.unchecked_into::<js_sys::Error>().message().into()))?;
-        postcard::from_bytes(&answer.unchecked_into::<Uint8Array>().to_vec())
+        postcard::from_bytes_exact(&answer.unchecked_into::<Uint8Array>().to_vec())
             .map_err(|cause| failed(cause.to_string()))
     }
 
@@ -126,8 +126,7 @@ impl Held {
 
     /// Runs a unit, and gives its outcome.
     pub fn run(&self, unit: &[u8]) -> Result<Vec<u8>, JsError> {
-        let failed = |cause: postcard::Error| JsError::new(&cause.to_string());
-        let unit: Unit = postcard::from_bytes(unit).map_err(failed)?;
-        postcard::to_allocvec(&unit.run(&self.0)).map_err(failed)
+        let unit: Unit = postcard::from_bytes_exact(unit)?;
+        Ok(postcard::to_vec(&unit.run(&self.0))?)
     }
 }

@@ -12,7 +12,7 @@ impl Analysis {
     /// Saved work is matched by it, so it must stay as it is from one version to the next.
     pub fn digest(&self) -> String {
         fn add(hasher: &mut XxHash3_128, value: &impl Serialize) {
-            hasher.write(&postcard::to_allocvec(value).expect("it is plain data"));
+            hasher.write(&postcard::to_vec(value).expect("it is plain data"));
         }
         let (hasher, study) = (&mut XxHash3_128::new(), &self.study);
         add(hasher, &(study.variants.len(), study.samples.len()));

@@ -86,7 +86,7 @@ pub fn readings(text: &str) -> impl Iterator<Item = Rows> {
         .iter()
         .copied()
         .filter(is_common)
-        .chain([b' '])
+        .chain(*b" ")
         .map(move |separator| split(text, separator))
 }
 

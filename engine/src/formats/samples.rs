@@ -60,7 +60,7 @@ impl Roster {
         });
         // PLINK writes 0 for an unknown sex, which as a covariate is no value.
         let unknown_sex = sex.filter(|_| self.source != Source::Other && cell(sex) == b"0");
-        let value = |&at: &usize| lines::text(cell(Some(at).filter(|_| Some(at) != unknown_sex)));
+        let value = |&at: &usize| lines::text(cell((Some(at) != unknown_sex).then_some(at)));
         self.rows.push(line, self.traits.iter().map(value));
     }
 

@@ -249,9 +249,9 @@ impl<'a> PairData<'a> {
         let mut values = raw.residuals.values.clone();
         let mut samples = Vec::with_capacity(self.table.sizes()[0] as usize);
         regressors.add_to(&mut values, fit.slopes.iter().map(|slope| -slope));
-        for cell in 0..9 {
+        for (cell, fitted) in fit.cells.iter().enumerate() {
             cells.for_each_in(cell, |sample| {
-                values[sample] -= fit.cells[cell];
+                values[sample] -= fitted;
                 samples.push(sample);
             });
         }

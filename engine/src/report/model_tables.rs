@@ -61,7 +61,7 @@ pub fn predictions(fit: &FittedModel, study: &Study, out: &mut impl Write) -> io
             masks
                 .iter()
                 .flat_map(|meeting| [b'\t', b'0' + u8::from(mask::has(meeting, at))])
-                .chain([b'\n']),
+                .chain(*b"\n"),
         );
         out.write_all(&line)?;
     }

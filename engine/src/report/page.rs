@@ -2,7 +2,7 @@
 
 mod methods;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
@@ -37,7 +37,7 @@ pub fn write(report: &Report) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 title { "interloci: " (headline) }
-                style { (PreEscaped(include_str!("page/report.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("page/report.css"))) }
             }
             body.interloci {
                 main.report {
@@ -68,22 +68,22 @@ pub fn write(report: &Report) -> String {
             }
         }
     };
-    printable(&page.0) + "\n"
+    printable(&page.into_string()) + "\n"
 }
 
 impl Figure {
     /// The figure as the page has it, with its caption and a link that saves it.
     pub fn html(&self) -> String {
-        self.markup().0
+        self.markup().into_string()
     }
 
-    fn markup(&self) -> Markup {
+    fn markup(&self) -> Html {
         // XML takes either quote, and one of them needs no escape here.
         let quoted = self.svg.replace('\'', "&#39;").replace('"', "'");
         let address = format!("data:image/svg+xml,{}", utf8_percent_encode(&quoted, SPECIAL));
         html! {
             figure.wide[self.is_wide] data-kind=(self.kind) {
-                div.drawing tabindex=[self.is_wide.then_some("0")] { (PreEscaped(&self.svg)) }
+                div.drawing tabindex=[self.is_wide.then_some("0")] { (Html::from_already_escaped(self.svg.clone())) }
                 figcaption {
                     b { (self.title) "." } " " (self.caption) " "
                     a href=(address) download={ "interloci-" (self.kind) ".svg" } { "Save as SVG" }
@@ -93,7 +93,7 @@ impl Figure {
     }
 }
 
-fn paragraph(paragraph: &Paragraph) -> Markup {
+fn paragraph(paragraph: &Paragraph) -> Html {
     html! {
         div.paragraph {
             @for line in &paragraph.lines {

@@ -122,12 +122,13 @@ impl Planner {
         let earlier: Vec<_> =
             self.state().ahead.extract_if(.., |entry| entry.stage == stage).collect();
         let earlier = earlier.iter().find(|entry| entry.plan == PLAN);
-        let value = match earlier.and_then(|entry| postcard::from_bytes(&entry.outcome).ok()) {
+        let value = match earlier.and_then(|entry| postcard::from_bytes_exact(&entry.outcome).ok())
+        {
             Some(value) => value,
             None => work.await?,
         };
         if let Some(behind) = &mut self.state().behind {
-            let outcome = postcard::to_allocvec(&value).expect("it is plain data").into();
+            let outcome = postcard::to_vec(&value).expect("it is plain data").into();
             behind.push(Entry { stage, plan: PLAN, units: vec![0], outcome });
         }
         Ok(value)

@@ -64,7 +64,7 @@ impl Reduction {
     /// Takes an entry if it is of this very plan. Leaving one out costs only time.
     pub fn replay(&mut self, entry: Entry) {
         if entry.plan == self.stage.plan()
-            && let Ok(outcome) = postcard::from_bytes(&entry.outcome)
+            && let Ok(outcome) = postcard::from_bytes_exact(&entry.outcome)
         {
             self.accept((entry.units, outcome));
         }
@@ -76,7 +76,7 @@ impl Reduction {
             stage: self.stage.number(),
             plan: self.stage.plan(),
             units: units.clone(),
-            outcome: postcard::to_allocvec(outcome).expect("an outcome is plain data").into(),
+            outcome: postcard::to_vec(outcome).expect("an outcome is plain data").into(),
         })
     }
 

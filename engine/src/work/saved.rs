@@ -89,8 +89,8 @@ impl Saved {
         let mut heading = settings::fields(&self.heading);
         heading.insert("formatVersion".into(), FORMAT_VERSION.into());
         heading.insert("programVersion".into(), env!("CARGO_PKG_VERSION").into());
-        let line = format!("{}\n", Value::from(heading)).into_bytes();
-        let mut bytes = postcard::to_extend(&self.journal, line).expect("a journal is plain data");
+        let mut bytes = format!("{}\n", Value::from(heading)).into_bytes();
+        postcard::to_extend(&self.journal, &mut bytes).expect("a journal is plain data");
         bytes.extend(XxHash3_64::oneshot(&bytes).to_le_bytes());
         bytes
     }
@@ -118,7 +118,7 @@ impl Saved {
             let journal = if heading.is_outdated {
                 Journal::default()
             } else {
-                postcard::from_bytes(journal).ok()?
+                postcard::from_bytes_exact(journal).ok()?
             };
             Some(Self { heading, journal })
         };

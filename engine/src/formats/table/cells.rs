@@ -51,7 +51,7 @@ impl Cells {
         let reader = &mut self.quoted.get_or_insert_with(build).1;
         reader.reset();
         let blank = |&byte: &u8| if separator == b' ' && byte == b'\t' { b' ' } else { byte };
-        let line: Vec<u8> = line.iter().map(blank).chain([b'\n']).collect();
+        let line: Vec<u8> = line.iter().map(blank).chain(*b"\n").collect();
         self.tidy.resize(line.len() + 1, 0);
         let (mut rest, mut length) = (&line[..], 0);
         while !rest.is_empty() {

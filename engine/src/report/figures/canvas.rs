@@ -1,6 +1,6 @@
 //! The few shapes that all figures are made of.
 
-use maud::{PreEscaped, html};
+use maud::{Html, html};
 
 use super::Figure;
 use crate::report::printable;
@@ -116,7 +116,8 @@ impl Canvas {
 
     fn fill(&mut self, outline: &str, Paint(colour, opacity): Paint) {
         self.body +=
-            &html! { path d=(outline) fill=(colour) fill-opacity=(format!("{opacity:.2}")) {} }.0;
+            &html! { path d=(outline) fill=(colour) fill-opacity=(format!("{opacity:.2}")) {} }
+                .into_string();
     }
 
     fn stroke(
@@ -130,7 +131,7 @@ impl Canvas {
             path d=(outline) fill="none" stroke=(colour) stroke-opacity=(format!("{opacity:.2}"))
                 stroke-width=(number(width)) stroke-dasharray=[dashes] {}
         }
-        .0;
+        .into_string();
     }
 
     fn corners([x, y]: Point, [width, height]: Point) -> String {
@@ -189,7 +190,7 @@ impl Canvas {
             text x=(x) y=(y) dy=".35em" text-anchor=(font.anchor) font-size=(font.size)
                 font-weight=[font.is_bold.then_some("600")] transform=[turn] { (printable(text)) }
         }
-        .0;
+        .into_string();
     }
 
     /// Adds room for a key below all that is drawn.
@@ -215,9 +216,9 @@ impl Canvas {
                 viewBox={ "0 0 " (width) " " (height) } font-family="system-ui, Helvetica, Arial, sans-serif"
                 fill="currentColor" stroke-linecap="round" stroke-linejoin="round" {
                 title { (title) }
-                (PreEscaped(self.body))
+                (Html::from_already_escaped(self.body))
             }
         };
-        Figure { kind, title, caption, svg: svg.0, is_wide: self.size[0] > 1.3 * WIDTH }
+        Figure { kind, title, caption, svg: svg.into_string(), is_wide: self.size[0] > 1.3 * WIDTH }
     }
 }

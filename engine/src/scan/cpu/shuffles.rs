@@ -132,8 +132,8 @@ fn deal<S: Simd>(
         for bit in set_bits(cohort.members(at)) {
             for (plane, decks) in decks.chunks_mut(width(simd) / PER_STREAM).enumerate() {
                 let words = panel.words_mut(64 * word + bit, plane);
-                for (deck, is_case) in decks.iter_mut().zip(words.chunks_exact_mut(PER_STREAM / 64))
-                {
+                let (streams, _) = words.as_chunks_mut::<{ PER_STREAM / 64 }>();
+                for (deck, is_case) in decks.iter_mut().zip(streams) {
                     deck.deal(simd, is_case);
                 }
             }
