@@ -29,10 +29,11 @@ pub fn format_sample(name: &str) -> Option<String> {
 
 /// The binary of the same profile as the tests.
 pub fn interloci() -> PathBuf {
-    let name = format!("../interloci{}", std::env::consts::EXE_SUFFIX);
-    let path = std::env::current_exe().unwrap().parent().unwrap().join(name);
-    assert!(path.exists(), "run `cargo build` first, or use tests/run");
-    path
+    let name = format!("interloci{}", std::env::consts::EXE_SUFFIX);
+    // How deep a test lies in the profile's folder is Cargo's own affair.
+    let test = std::env::current_exe().unwrap();
+    let found = test.ancestors().map(|folder| folder.join(&name)).find(|path| path.is_file());
+    found.expect("run `cargo build` first, or use tests/run")
 }
 
 pub fn number(row: &Row, column: &str) -> f64 {
