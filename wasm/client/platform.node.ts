@@ -48,7 +48,7 @@ export const platform: Platform = {
         ?.slice(start, end)
         .arrayBuffer()
         .catch(() => undefined);
-      own.postMessage(bytes, bytes && [bytes]);
+      own.postMessage(bytes, bytes ? [bytes] : []);
       Atomics.store(isReady, 0, 1);
       Atomics.notify(isReady, 0);
     };
