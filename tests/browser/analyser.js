@@ -107,6 +107,10 @@ function fill(label, value) {
   const control =
     [...document.querySelectorAll("label")].find(isIt)?.control ??
     [...document.querySelectorAll("select")].find((one) => one.ariaLabel === label);
+  if (!control)
+    throw new Error(
+      `No control is labelled ${label}:\n${document.querySelector("form").innerText}`,
+    );
   if (value === true) return control.click();
   const matches = (option) => option.value === value || option.text.startsWith(value);
   control.value = control.options ? [...control.options].find(matches).value : value;

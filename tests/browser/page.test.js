@@ -218,44 +218,49 @@ for (const [name, options] of BROWSERS) {
       assert.equal(await page.$eval(":target", (heading) => heading.textContent), "Inputs");
     });
 
-    test("a new version of the site replaces the old one whole, once its pages are closed", async () => {
+    test("a new version of the site replaces the old one whole, once its pages are closed", async (t) => {
       const folder = mkdtempSync(path.join(tmpdir(), "interloci-site-"));
       cpSync(path.join(repository, "web-demo/dist"), folder, { recursive: true });
       const own = await serve({ site: folder });
+      t.after(() => {
+        own.close();
+        rmSync(folder, { recursive: true });
+      });
       const edit = (name, change) =>
         writeFileSync(
           path.join(folder, name),
           change(readFileSync(path.join(folder, name), "utf8")),
         );
-      const heading = async () => {
-        await page.goto(`${own.origin}/site/`);
-        return page.$eval("h1", (one) => one.textContent);
+      const tab = await browser.newPage();
+      const heading = async (tab) => {
+        await tab.goto(`${own.origin}/site/`);
+        return tab.$eval("h1", (one) => one.textContent);
       };
-      const old = await heading();
-      await page.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));
+      const old = await heading(tab);
+      await tab.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));
       edit("index.html", (text) => text.replace(`<h1>${old}`, "<h1>New"));
       edit("offline.js", (text) => text.replace(/[\da-f]{64}/, "new"));
-      assert.equal(await heading(), old);
-      await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
-      await page.waitForFunction(
+      assert.equal(await heading(tab), old);
+      await tab.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+      await tab.waitForFunction(
         async () => Boolean((await navigator.serviceWorker.ready).waiting),
         { polling: 100 },
       );
       assert.equal(
-        await page.evaluate(async () =>
+        await tab.evaluate(async () =>
           (await (await fetch("index.html")).text()).includes("<h1>New"),
         ),
         false,
       );
 
+      await tab.close();
       await page.goto(own.origin);
       await page.waitForFunction(
         async () => (await caches.keys()).every((name) => name.endsWith(" new")),
         { polling: 100 },
       );
       own.close();
-      assert.equal(await heading(), "New");
-      rmSync(folder, { recursive: true });
+      assert.equal(await heading(page), "New");
     });
   });
 }
@@ -322,10 +327,10 @@ const AWKWARD = [
 test(
   "the page and the command line agree on awkward files",
   { skip: !existsSync(SHARED) },
-  async () => {
+  async (t) => {
     const { browser, page } = await openBrowser(BROWSERS[0][1]);
-    after(() => browser.close());
-    for (const [number, names, settings, words] of AWKWARD) {
+    t.after(() => browser.close());
+    const compare = async ([number, names, settings, words]) => {
       const cwd = path.join(
         SHARED,
         readdirSync(SHARED).find((name) => name.startsWith(number)),
@@ -347,6 +352,7 @@ test(
         // After its first sentence, a message names the controls of each interface.
         assert.ok(error.includes(/^error: (.*?)(\. |\n)/.exec(stderr)[1]), `${error}\n${stderr}`);
       }
-    }
+    };
+    for (const one of AWKWARD) await t.test(`${one[0]}: ${one[3]}`, () => compare(one));
   },
 );

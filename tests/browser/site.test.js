@@ -139,6 +139,9 @@ test("a mistake is named, and the page goes on working", async () => {
   await press(page, "Run");
   await says("choose your files first");
   await page.setInputFiles("input[type=file]", study.plink.slice(0, 2));
+  await page.locator(".files .error").getByText("study.fam").waitFor();
+  assert.equal(await page.getByRole("alert").textContent(), "");
+  await press(page, "Run");
   await says("study.fam");
   await page.setInputFiles("input[type=file]", study.plink.slice(2));
   await page.getByText("800 samples and 40 variants").waitFor();

@@ -134,22 +134,22 @@ impl<'a> Columns<'a> {
 
     fn title(self, column: usize, options: &InputOptions) -> Title {
         let name = &self.names[column];
-        let counts_rows = |start: usize| {
-            let mut numbers = self.data().map(|row| row.cell(column).parse::<usize>().ok());
-            (start..).zip(&mut numbers).all(|(expected, number)| number == Some(expected))
-        };
         // These are what R and pandas call such a column when they read it and write it again.
         let is_unnamed =
             ["rownames", "x", "1", "unnamed0", "index"].contains(&&*plain(name)) && name != "1";
         match column_names::rank_as_id(name) {
-            _ if column == 0 && is_unnamed && (counts_rows(0) || counts_rows(1)) => {
-                Title::RowNumbers
-            }
+            _ if column == 0 && is_unnamed && self.starts_with_row_numbers() => Title::RowNumbers,
             _ if options.traits.names_column(name) => Title::OfValues,
             Some(rank) => Title::OfIds(rank),
             None if column_names::is_of_values(name) => Title::OfValues,
             None => Title::Other,
         }
+    }
+
+    /// Whether the first column counts the rows, from 0 or from 1.
+    pub fn starts_with_row_numbers(self) -> bool {
+        let is_at = |(number, row): (usize, Row)| row.cell(0).parse() == Ok(number);
+        [0, 1].into_iter().any(|start| (start..).zip(self.data()).all(is_at))
     }
 
     fn candidate(

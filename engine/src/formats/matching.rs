@@ -312,7 +312,7 @@ impl Matcher<'_, '_> {
             [family_column, None].map(|one| self.count(one, id_column, first_match));
         if is_stated && with < without {
             (family_column, names[0]) = (None, String::new());
-        } else if 2 * with < without {
+        } else if 2 * with < without || (with < without && columns.starts_with_row_numbers()) {
             doubt.get_or_insert_with(|| {
                 "its second column names samples, but its first does not name their families. To match by the \
                  second alone, say --id-column 2".into()

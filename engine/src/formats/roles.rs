@@ -5,7 +5,7 @@ use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 
-use super::column_names::{COVARIATES, plain, rank_as_id};
+use super::column_names::{COVARIATES, is_of_values, plain, rank_as_id};
 use super::fileset::{BYSTANDERS, format_of, split};
 use super::rows::{self, Row};
 use super::{Fileset, Format, Reader, numbers, stream, table, text};
@@ -90,6 +90,7 @@ fn by_first_rows(reader: &Reader, name: &str) -> Option<Role> {
     let is_list = match rows.usual_width() {
         _ if ["snp1", "snp2"].iter().all(|&name| header.cells().any(|cell| cell == name)) => true,
         1 => true,
+        2 if is_of_values(header.cell(1)) => false,
         2 => header.cell(1) == "IID" || (rows.from(0).all(is_name) && 2 * names.len() > rows.len()),
         _ => false,
     };

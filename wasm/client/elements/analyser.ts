@@ -74,6 +74,8 @@ export class Analyser extends Panel {
   );
   readonly #columns = new ChosenColumns(this.#files, this.#redraw);
   readonly #dropZone = new DropZone(this.#redraw, (files) => {
+    // The last run's error was about other files.
+    this.error = "";
     this.#files.add(files);
   });
   readonly #reports = new Reports();
