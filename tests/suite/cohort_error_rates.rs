@@ -114,6 +114,15 @@ fn small_cohorts_of_all_kinds_seldom_give_a_false_finding() {
     }
 }
 
+/// Only larger cohorts have the power to make these errors.
+#[test]
+fn models_seldom_select_a_snp_that_only_stands_beside_a_real_effect() {
+    let truths = [1, 2, 7].map(|at| SIMULATED[at]);
+    for (method, (count, of)) in count(&truths, [200, 1200], 15, of_models) {
+        assert_at_most_5_percent(method, count, of);
+    }
+}
+
 #[test]
 #[ignore = "long"]
 fn simulated_cohorts_seldom_give_a_false_pair() {

@@ -1,5 +1,6 @@
 //! The null model against GEMMA and a dense computation in R, and what it promises of a scan.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use interloci::Request;
@@ -333,6 +334,23 @@ fn each_mimic_is_named_by_the_check_that_catches_it() {
         );
         assert!(pair.p > 1e-4);
     }
+}
+
+#[test]
+fn a_tree_keeps_a_true_partner_of_a_snp_whose_effect_depends_on_ancestry() {
+    let rng = &mut Rng::seed_from_u64(1);
+    let mut cohort = Cohort::draw(rng, [200, 2000], TWO_ANCESTRIES);
+    cohort.plain.calls[1]
+        .fill_with(|| u8::from(rng.random_bool(0.3)) + u8::from(rng.random_bool(0.3)));
+    let copies = cohort.copies(0).into_iter().zip(&cohort.ancestry);
+    let own = copies.map(|(copies, ancestry)| copies * (1.0 + ancestry)).collect();
+    let study = cohort.measured(sum([own, interaction(&cohort, 0.4), cohort.noise(rng, 1.0)]));
+    let request = interloci::options::from_json(r#"{"method": "cart", "folds": 0}"#).unwrap();
+    let analysis = interloci::Analysis::new(request, study).unwrap();
+    let report = pollster::block_on(analysis.run_on(&interloci::drivers::Inline, drop)).unwrap();
+    let interloci::methods::Results::Model(findings) = report.results else { panic!("no model") };
+    let selected = findings.snps.iter().filter(|snp| snp.selected).map(|snp| snp.variant);
+    assert_eq!(BTreeSet::from_iter(selected), [0, 1].into());
 }
 
 #[test]

@@ -57,11 +57,16 @@ impl Logic {
         let features = crate::study::distinct(
             formulas.iter().flat_map(Formula::predictors).map(|predictor| predictor / 2),
         );
+        // Cutting a leaf that nearly always holds out of an OR changes the whole tree, though its
+        // SNP hardly matters. So the SNP may also be held at one genotype.
         let loss = |feature: u32| {
-            let without = formulas
-                .iter()
-                .map(|formula| formula.without(|predictor| predictor / 2 == feature));
-            (feature, (score - scorer.set_all(&without.collect::<Vec<_>>())).max(0.0))
+            let cut = |formula: &Formula| formula.without(|predictor| predictor / 2 == feature);
+            let held = [[false, false], [true, false], [true, true]].map(|values| {
+                formulas.iter().map(|formula| formula.holding(feature, values)).collect::<Vec<_>>()
+            });
+            let without = held.into_iter().chain([formulas.iter().map(cut).collect()]);
+            let best = without.map(|formulas| scorer.set_all(&formulas)).fold(0.0, f64::max);
+            (feature, (score - best).max(0.0))
         };
         LogicModel { losses: features.into_iter().map(loss).collect(), score, formulas }
     }

@@ -158,12 +158,15 @@ pub fn evidence([size, sum, squares]: [f64; 3], [yes, yes_sum]: [f64; 2], is_bin
 
 /// The square of Welch's t, from the size, sum and sum of squares of each side. Where a few large
 /// values set a small side apart, they also raise its variance.
-pub fn welch(no: [f64; 3], yes: [f64; 3]) -> f64 {
-    let error = |[size, sum, squares]: [f64; 3]| {
-        (squares - sum * sum / size) / (size * (size - 1.0).max(1.0))
+///
+/// Each side's variance is taken to be at least its `expected` one. A node of controls alone has
+/// residuals that hardly vary, and they follow the covariates, and so any SNP that follows those.
+pub fn welch(no: [f64; 3], yes: [f64; 3], expected: [f64; 2]) -> f64 {
+    let error = |[size, sum, squares]: [f64; 3], expected: f64| {
+        ((squares - sum * sum / size) / (size - 1.0).max(1.0)).max(expected) / size
     };
     let difference = yes[1] / yes[0] - no[1] / no[0];
-    difference * difference / (error(no) + error(yes)).max(1e-300)
+    difference * difference / (error(no, expected[0]) + error(yes, expected[1])).max(1e-300)
 }
 
 /// The most [`evidence`] for any first split.

@@ -17,6 +17,8 @@ pub struct Target {
     pub members: Vec<u32>,
     /// For each of the study's samples, the trait or what the covariates leave of it.
     pub values: Vec<f64>,
+    /// For residuals of cases and controls, each one's variance under the null model. Otherwise empty.
+    pub variances: Vec<f64>,
     /// Whether the values are 0 for a control and 1 for a case.
     pub is_binary: bool,
     /// For each sample, a number that it shares with those whose values it may take in a permutation.
@@ -29,6 +31,7 @@ impl Target {
         Self {
             members: study.cohort.samples().map(|sample| sample as u32).collect(),
             values: study.phenotype.values.numbers().map(Option::unwrap_or_default).collect(),
+            variances: Vec::new(),
             is_binary: matches!(study.phenotype.values, crate::study::Trait::Binary(_)),
             strata: vec![0; study.samples.len()],
         }
@@ -41,6 +44,7 @@ impl Target {
         strata.truncate(samples);
         Self {
             values: residuals.values[..samples].to_vec(),
+            variances: residuals.weights.clone(),
             is_binary: false,
             strata,
             ..Self::of(study)

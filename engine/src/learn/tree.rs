@@ -161,6 +161,11 @@ impl Tree {
     /// Halving a small p-value takes no more than 2 ln 2 of a χ².
     pub fn evidence(&self, groups: Groups, target: &Target) -> Vec<f64> {
         let (moments, mut depths) = (self.moments(groups, target), vec![0.0; self.0.len()]);
+        let mut variances = vec![0.0; self.0.len()];
+        for &sample in &target.members {
+            let variance = target.variances.get(sample as usize).copied().unwrap_or_default();
+            self.path(groups, sample).for_each(|at| variances[at] += variance);
+        }
         let of_node = |(at, node): (usize, &Node)| {
             let Some([no, yes]) = node.children() else { return 0.0 };
             (depths[no], depths[yes]) = (depths[at] + 1.0, depths[at] + 1.0);
@@ -168,7 +173,8 @@ impl Tree {
                 split::evidence(moments[at], [moments[yes][0], moments[yes][1]], target.is_binary);
             // A permuted first split shows how skew misleads in all samples, but not in the few of a node.
             if at > 0 && !target.is_binary {
-                own = own.min(split::welch(moments[no], moments[yes]));
+                let expected = [no, yes].map(|side| variances[side] / moments[side][0]);
+                own = own.min(split::welch(moments[no], moments[yes], expected));
             }
             (own - 2.0 * std::f64::consts::LN_2 * (2.0 * depths[at] + 1.0)).max(0.0)
         };

@@ -144,7 +144,7 @@ async fn run(
 }
 
 /// Whether two variants are on one chromosome and correlated. Either may be of the background.
-fn are_one_locus(Survey { study, .. }: &Survey, pair: [u32; 2]) -> bool {
+pub fn are_one_locus(Survey { study, .. }: &Survey, pair: [u32; 2]) -> bool {
     const MIN_R2: f64 = 0.05;
     let [first, second] = pair.map(|variant| study.genotypes.calls(variant));
     study.variant(pair[0]).chromosome == study.variant(pair[1]).chromosome

@@ -9,6 +9,7 @@ mod logic;
 mod mdr;
 mod randomisation;
 mod results;
+mod stand_ins;
 mod trees;
 mod validation;
 
@@ -41,14 +42,16 @@ pub(crate) async fn run(
     planner: Planner,
 ) -> Result<ModelFindings> {
     let search = Search::new(study, &request, planner).await?;
-    match &request {
+    let mut findings = match &request {
         Request::Cart(options) => trees::cart(&search, options).await,
         Request::C50(options) => trees::c50(&search, options).await,
         Request::Logic(options) => logic::run(&search, options).await,
         Request::Forest(options) => forest::run(&search, options).await,
         Request::Mdr(options) => mdr::run(&search, options).await,
         _ => Err(Error::Usage("this method fits no model".into())),
-    }
+    }?;
+    search.drop_stand_ins(&mut findings).await?;
+    Ok(findings)
 }
 
 /// A study, ready for models.

@@ -21,7 +21,7 @@ use crate::stats::{Limit, Score, Statistic};
 use crate::study::{Calls, GenotypeSource, MISSING, distinct};
 
 /// The terms of a mimic enter the model at this level, so many at most for each check.
-const ENTRY: Entry = Entry { p: 0.01, max_terms: 6 };
+pub const ENTRY: Entry = Entry { p: 0.01, max_terms: 6 };
 
 /// The check that gave a pair its largest p-value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -204,6 +204,11 @@ impl Response {
         self.has_covariates() || matches!(self.model, Model::Logistic { .. })
     }
 
+    /// Whether these are cases and controls under a polygenic term.
+    pub fn is_decorrelated(&self) -> bool {
+        matches!(self.model, Model::Logistic { decorrelated: Some(_), .. })
+    }
+
     /// Whether a test in depth can differ from the plain one.
     pub fn has_second_test(&self, test: PairTest) -> bool {
         let is_ranked = matches!(self.model, Model::Linear { raw: Some(_), .. });

@@ -235,6 +235,18 @@ impl Scoring {
                 }
             }
 
+            // Such pairs are never discoveries under the null model, so a rough rank will do.
+            if let (Kept::Ledger(ledger), Some(rough)) = (&mut *kept, rough)
+                && response.is_decorrelated()
+                && *is_explained
+            {
+                let ln_p = self.corrected(goal.test, rough, &pair.table);
+                if ln_p <= goal.reach {
+                    ledger.add(ln_p);
+                }
+                continue;
+            }
+
             let first_depth = if response.needs_refit() { Depth::Quick } else { Depth::Plain };
             let mut score = pair.score(goal.test, first_depth, Some(&limits.plain));
             let is_published = self.judging.rule != Statistic::Smaller;
@@ -243,6 +255,10 @@ impl Scoring {
                 && is_screened
                 && score.statistic < PUBLISHED_LEAST_SPLIT
             {
+                continue;
+            }
+            // A refit can only lower the test of decorrelated residuals.
+            if response.is_decorrelated() && score.ln_p > goal.reach {
                 continue;
             }
             let goes_deeper = response.has_second_test(goal.test);

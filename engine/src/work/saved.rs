@@ -55,7 +55,7 @@ impl Heading {
         let has_covariates = filters.pcs.is_some() || lists.iter().any(|list| !list.is_empty());
         match &self.options {
             Request::Ld(_) => true,
-            Request::Power(_) | Request::Cart(_) | Request::C50(_) => false,
+            Request::Power(_) | Request::Cart(_) | Request::C50(_) | Request::Logic(_) => false,
             request => request.pair_options().rules == Rules::Published && !has_covariates,
         }
     }

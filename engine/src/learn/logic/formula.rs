@@ -89,6 +89,18 @@ impl Formula {
         self
     }
 
+    /// With one feature's dominant and recessive predictors held at these values in all samples.
+    pub fn holding(mut self, feature: u32, values: [bool; 2]) -> Self {
+        for token in &mut self.tokens[..self.length] {
+            if let Token::Leaf(predictor, holds) = *token
+                && predictor / 2 == feature
+            {
+                *token = Token::Constant(values[predictor as usize % 2] == holds);
+            }
+        }
+        self
+    }
+
     /// Every formula one move away, each with the place of a leaf that is yet to be chosen.
     pub fn neighbours(self, has_room: bool) -> Vec<(Self, Option<usize>)> {
         let (mut all, open) = (Vec::new(), Token::Constant(false));
