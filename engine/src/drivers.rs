@@ -1,28 +1,28 @@
 //! Running a [`Job`]: on threads, on a GPU, or on anything else that can run a [`Unit`].
 
+mod forecast;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod shards;
 mod threads;
-mod trial;
 
 use std::sync::Arc;
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use serde::{Deserialize, Serialize};
 
-#[cfg(feature = "gpu")]
-pub use crate::scan::gpu::{Adapter, AdapterKind, Gpu, GpuLimits};
+pub use forecast::{Forecast, forecast};
 #[cfg(feature = "gpu")]
 pub use gpu::WithGpu;
+#[cfg(feature = "gpu")]
+pub use interloci_core::scan::gpu::{Adapter, AdapterKind, Gpu, GpuLimits};
 pub use shards::{Shard, drive_merged};
 pub use threads::{Inline, Threads};
-pub use trial::{Forecast, forecast};
 
 use crate::Result;
 use crate::options::Backend;
-use crate::study::Genotypes;
-use crate::work::{Job, Outcome, Stage, Step, Unit};
+use interloci_core::study::Genotypes;
+use interloci_core::work::{Job, Outcome, Stage, Step, Unit};
 
 /// Something that runs units.
 pub trait Executor {
@@ -62,7 +62,7 @@ pub struct Device {
 impl Device {
     /// This machine's processor.
     pub fn cpu(threads: usize) -> Self {
-        let name = format!("CPU ({})", crate::scan::instruction_set());
+        let name = format!("CPU ({})", interloci_core::scan::instruction_set());
         Self { backend: Backend::Cpu, name, threads: threads as u32, gpu_fault: None }
     }
 }

@@ -63,22 +63,53 @@
 
 mod analysis;
 pub mod drivers;
-mod error;
-pub mod formats;
-mod learn;
 pub mod methods;
-mod model;
 pub mod options;
 pub mod power;
-pub mod qc;
-mod random;
 pub mod report;
-mod scan;
-pub mod simulate;
-pub mod stats;
-pub mod study;
-pub mod work;
 
 pub use analysis::Analysis;
-pub use error::{Error, Result};
+pub use interloci_core::{Error, Result};
 pub use options::Request;
+
+/// Reading and writing the files that hold a study.
+pub mod formats {
+    pub use interloci_core::study::InputFacts;
+    pub use interloci_formats::{
+        Contents, FileFacts, Files, Fileset, Format, Input, MAX_LINE_BYTES, Role, SampleColumn,
+        StudyFile, read,
+    };
+}
+
+/// Quality control: a study in, and the study that is analysed out.
+pub mod qc {
+    pub use interloci_core::ld::LdPair;
+    pub use interloci_core::options::Region;
+    pub use interloci_core::qc::{FilterStep, FilteredStudy, Filters, Preparation, Pruning};
+}
+
+/// Studies whose truth is known.
+pub mod simulate {
+    pub use interloci_core::simulate::{
+        Cause, Check, Confounders, Model, OutputFormat, PerCause, Quantitative, SimulateOptions,
+        Simulation,
+    };
+}
+
+/// A study in memory: variants, samples, their genotypes and a trait.
+pub mod study {
+    pub use interloci_core::study::{
+        Calls, Cohort, CompactString, Covariate, Excerpt, GenotypeSource, Genotypes, MAX_SAMPLES,
+        MAX_VARIANTS, MISSING, Phenotype, Sample, Sex, Status, Study, Trait, Variant,
+    };
+}
+
+/// An analysis as a state machine over units of work, for a driver of one's own.
+pub mod work {
+    pub use interloci_core::work::{
+        COST_IN_A_SECOND, Job, Journal, Outcome, Outlook, Stage, Step, Unit,
+    };
+
+    pub use crate::analysis::saved::{Heading, Saved};
+    pub use crate::analysis::units::run_unit;
+}

@@ -2,55 +2,27 @@
 
 mod estimates;
 mod method;
-mod options;
 pub(crate) mod replicate;
 mod scenarios;
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use interloci_core::simulate::Simulation;
+use interloci_core::study::Study;
+use interloci_core::work::{Outlook, Planner};
 
-pub use estimates::{Comparison, PowerRow, Share};
-pub use options::PowerOptions;
-pub use replicate::Trial;
-pub(crate) use scenarios::Plan;
-pub use scenarios::SHIPPED;
-
-use crate::simulate::Simulation;
-use crate::study::Study;
-use crate::work::{Outlook, Planner};
 use crate::{Error, Result};
 use replicate::{Replicate, Template};
 use scenarios::Scenario;
 
+pub use crate::methods::power_results::{Comparison, Power, PowerRow, SampleSize, Share, Trial};
+pub use crate::options::power::PowerOptions;
+pub(crate) use scenarios::Plan;
+pub use scenarios::SHIPPED;
+
 /// A search for a sample size ends when it has it to within this factor, or passes the most.
 const PRECISION: f64 = 1.04;
 const SAMPLE_SIZES: std::ops::RangeInclusive<u32> = 20..=1_000_000;
-
-/// The results of a power study.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub struct Power {
-    /// Each method in each scenario.
-    pub rows: Vec<PowerRow>,
-    /// Each two methods, in each scenario and over all of them.
-    pub comparisons: Vec<Comparison>,
-    /// With a target power, the sample size that each method needs in each scenario.
-    pub sample_sizes: Vec<SampleSize>,
-}
-
-/// The samples with which a method finds all causes often enough.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
-pub struct SampleSize {
-    /// The scenario's name.
-    pub scenario: String,
-    /// The method's name.
-    pub method: String,
-    /// The number of samples, if any within the limits was enough.
-    pub samples: Option<u32>,
-}
 
 struct Runner {
     plan: Plan,

@@ -4,9 +4,9 @@ use std::any::TypeId;
 
 use anyhow::{Error, Result};
 use clap::{Arg, ArgAction, CommandFactory};
+use interloci::methods::Pattern;
 use interloci::power::SHIPPED;
 use interloci::simulate::{Cause, Simulation};
-use interloci::stats::Pattern;
 use serde_json::{Value, json};
 
 use crate::arguments::Arguments;

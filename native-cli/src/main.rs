@@ -76,7 +76,10 @@ fn main() -> ExitCode {
     if error.is::<merge::AnotherStage>() {
         return ExitCode::from(3);
     }
-    tell(&format!("error: {error:#}"));
+    // The engine's own messages name their causes already.
+    let own = error.chain().position(|cause| cause.is::<interloci::Error>());
+    let causes = error.chain().take(own.map_or(usize::MAX, |at| at + 1));
+    tell(&format!("error: {}", Vec::from_iter(causes.map(ToString::to_string)).join(": ")));
     match error.downcast_ref() {
         Some(interloci::Error::Usage(_)) => ExitCode::from(2),
         _ => ExitCode::FAILURE,

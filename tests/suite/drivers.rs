@@ -5,7 +5,7 @@ use interloci::methods::{Findings, Results};
 use interloci::options::{Backend, TwoLombOptions};
 use interloci::simulate::Model;
 use interloci::study::{Excerpt, Study};
-use interloci::work::{Job, Journal, Outcome, Step, Unit};
+use interloci::work::{Job, Journal, Step, Unit, run_unit};
 use interloci::{Analysis, Request};
 use interloci_tests::studies::with_causes;
 use interloci_tests::{on_gpu, open_gpu, run_on, unadjusted};
@@ -34,8 +34,7 @@ fn expected() -> Findings {
 /// Runs a unit as another process would: from its bytes, and with no calls but those it names.
 fn run_elsewhere(job: &Job<Results>, unit: &Unit) -> Vec<u8> {
     let calls = Excerpt::pack(&**job.genotypes(), unit.variants());
-    let unit: Unit = postcard::from_bytes_exact(&postcard::to_vec(unit).unwrap()).unwrap();
-    postcard::to_vec(&unit.run(&Excerpt::new(unit.variants(), calls))).unwrap()
+    run_unit(&unit.to_bytes(), &Excerpt::new(unit.variants(), calls)).unwrap()
 }
 
 #[test]
@@ -58,7 +57,7 @@ fn units_can_run_elsewhere_in_any_order_and_their_outcomes_can_be_replayed() {
         order.shuffle(&mut ChaCha8Rng::seed_from_u64(1));
         for index in order {
             let outcome = run_elsewhere(&job, &stage.unit(index));
-            job.deliver(index, postcard::from_bytes_exact(&outcome).unwrap()).unwrap();
+            job.deliver(index, stage.unit(index).read_outcome(&outcome).unwrap()).unwrap();
             log.push((index, outcome));
         }
     };
@@ -77,8 +76,7 @@ fn units_can_run_elsewhere_in_any_order_and_their_outcomes_can_be_replayed() {
             for index in 0..stage.costs().len() {
                 let outcome =
                     saved.remove(&index).unwrap_or_else(|| run_elsewhere(&job, &stage.unit(index)));
-                job.deliver(index, postcard::from_bytes_exact::<Outcome>(&outcome).unwrap())
-                    .unwrap();
+                job.deliver(index, stage.unit(index).read_outcome(&outcome).unwrap()).unwrap();
             }
         };
         assert!(resumed == findings);
@@ -86,17 +84,40 @@ fn units_can_run_elsewhere_in_any_order_and_their_outcomes_can_be_replayed() {
 }
 
 #[test]
-fn a_repeated_or_foreign_outcome_is_refused() {
+fn a_repeated_or_foreign_outcome_is_refused_and_the_job_goes_on() {
     let mut job = analysis().job();
-    let Step::Run(census) = job.step().unwrap() else { panic!("there is work to do") };
-    let outcome = census.unit(0).run(&**job.genotypes());
-    assert!(job.deliver(census.costs().len(), outcome.clone()).is_err());
-    job.deliver(0, outcome.clone()).unwrap();
-    assert!(job.deliver(0, outcome.clone()).is_err());
+    let genotypes = job.genotypes().clone();
+    let Step::Run(singles) = job.step().unwrap() else { panic!("there is work to do") };
+    let outcome = || singles.unit(0).run(&*genotypes);
+    assert!(job.deliver(singles.costs().len(), outcome()).is_err());
+    job.deliver(0, outcome()).unwrap();
+    assert!(job.deliver(0, outcome()).is_err());
 
-    let Step::Run(scan) = job.step().unwrap() else { panic!("there is work to do") };
-    job.deliver(0, scan.unit(0).run(&**job.genotypes())).unwrap();
-    assert!(job.deliver(1, outcome).is_err());
+    let bytes = run_elsewhere(&job, &singles.unit(0));
+    let results = loop {
+        let stage = match job.step().unwrap() {
+            Step::Run(stage) => stage,
+            Step::Done(results) => break results,
+        };
+        if stage.label() == "Scanning pairs" {
+            assert!(stage.unit(0).read_outcome(&bytes).is_err());
+            assert!(job.deliver(0, outcome()).is_err());
+            assert!(job.deliver(1, outcome()).is_err());
+            assert!(job.deliver(1, stage.unit(0).run(&*genotypes)).is_err());
+        }
+        for index in job.wanted() {
+            job.deliver(index, stage.unit(index).run(&*genotypes)).unwrap();
+        }
+    };
+    assert!(results == Results::Pairs(expected().into()));
+    assert!(job.step().is_err());
+}
+
+#[test]
+fn a_panic_on_a_thread_is_an_error() {
+    let threads = Threads::new(Some(1)).unwrap();
+    assert!(pollster::block_on(threads.compute(|| panic!("on purpose"))).is_err());
+    assert_eq!(pollster::block_on(threads.compute(|| 7)).unwrap(), 7);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use interloci::drivers::{Device, Executor};
 use interloci::study::{Excerpt, Genotypes};
-use interloci::work::{Outcome, Unit};
+use interloci::work::{Outcome, Unit, run_unit};
 use interloci::{Error, Result};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
@@ -99,12 +99,10 @@ impl Executor for Workers {
         }
         let failed = |cause: String| Error::Device(format!("a worker failed: {cause}"));
         let calls = self.calls_for(&unit, genotypes);
-        let unit = postcard::to_vec(&unit).map_err(|cause| failed(cause.to_string()))?;
-        let answer = self.pool.run(unit, &calls, self.count).await;
+        let answer = self.pool.run(unit.to_bytes(), &calls, self.count).await;
         let answer = answer
             .map_err(|cause| failed(cause.unchecked_into::<js_sys::Error>().message().into()))?;
-        postcard::from_bytes_exact(&answer.unchecked_into::<Uint8Array>().to_vec())
-            .map_err(|cause| failed(cause.to_string()))
+        unit.read_outcome(&answer.unchecked_into::<Uint8Array>().to_vec())
     }
 
     fn device(&self) -> Device {
@@ -126,7 +124,6 @@ impl Held {
 
     /// Runs a unit, and gives its outcome.
     pub fn run(&self, unit: &[u8]) -> Result<Vec<u8>, JsError> {
-        let unit: Unit = postcard::from_bytes_exact(unit)?;
-        Ok(postcard::to_vec(&unit.run(&self.0))?)
+        Ok(run_unit(unit, &self.0)?)
     }
 }

@@ -1,12 +1,14 @@
 //! Whether to use a GPU, and which.
 
+use interloci_core::simulate::Simulation;
+use interloci_core::study::{Covariate, Trait};
+
 use super::Analysis;
 use crate::drivers::{Adapter, Executor, Gpu, GpuLimits, WithGpu};
+use crate::methods::dispatch::Inputs;
 use crate::options::{
     Backend, Correction, PairOptions, PairTest, Request, RunOptions, ScanOptions,
 };
-use crate::simulate::Simulation;
-use crate::study::{Covariate, Trait};
 use crate::{Error, Result};
 
 /// Pair·samples a second on one core, at the low end of what the CPU kernel does.
@@ -68,7 +70,7 @@ impl Analysis {
     /// its kind of trait. Cases and controls are also scanned with a covariate, as the null model
     /// may adjust them, and the residuals then take other shaders.
     fn trials(&self, [snps, samples]: [u32; 2]) -> Result<Vec<Self>> {
-        let is_quantitative = matches!(self.study.phenotype().values, Trait::Quantitative(_));
+        let is_quantitative = matches!(self.study().phenotype().values, Trait::Quantitative(_));
         let model = if is_quantitative { "noise" } else { "null" }.parse().map_err(Error::Usage)?;
         let simulation = Simulation {
             model: vec![model],
@@ -108,9 +110,7 @@ fn race(threads: u32) -> [u32; 2] {
 }
 
 /// In pair·samples of a plain case/control scan.
-fn work(Analysis { request, study, given, .. }: &Analysis) -> f64 {
-    let everything = Default::default();
-    let focus = if let super::Given::Focus(focus) = given { focus } else { &everything };
+fn work(Analysis { request, inputs: Inputs { study, focus, .. }, .. }: &Analysis) -> f64 {
     if focus.pairs.is_some()
         || !matches!(request, Request::Scan(_) | Request::TwoLomb(_) | Request::Demo(_))
     {
@@ -152,10 +152,10 @@ mod tests {
 
     use super::*;
     use crate::drivers::{Device, Inline};
-    use crate::scan::scoring::{PairScan, Pairs};
-    use crate::scan::screen::Bound;
-    use crate::study::Genotypes;
-    use crate::work::{Outcome, Task, Unit};
+    use interloci_core::scan::scoring::{PairScan, Pairs};
+    use interloci_core::scan::screen::Bound;
+    use interloci_core::study::Genotypes;
+    use interloci_core::work::{Outcome, Task, Unit};
 
     /// Loses the pairs that one bound should pass. A comparison cannot tell which side is the wrong one.
     struct BlindTo(Bound);
@@ -165,17 +165,16 @@ mod tests {
             1
         }
 
-        async fn run(&self, mut unit: Unit, genotypes: &Arc<Genotypes>) -> Result<Outcome> {
-            if let Some(mut scan @ PairScan { pairs: Pairs::Tile(_), .. }) =
-                PairScan::of(&unit).cloned()
-            {
-                let screens = Arc::make_mut(&mut scan.scoring).screens.iter_mut();
-                screens
-                    .filter(|screen| screen.bound == self.0)
-                    .for_each(|screen| screen.base = f32::MAX);
-                unit = scan.into_unit();
-            }
-            Inline.run(unit, genotypes).await
+        async fn run(&self, unit: Unit, genotypes: &Arc<Genotypes>) -> Result<Outcome> {
+            let Some(mut scan @ PairScan { pairs: Pairs::Tile(_), .. }) = unit.task().cloned()
+            else {
+                return Inline.run(unit, genotypes).await;
+            };
+            let screens = Arc::make_mut(&mut scan.scoring).screens.iter_mut();
+            screens
+                .filter(|screen| screen.bound == self.0)
+                .for_each(|screen| screen.base = f32::MAX);
+            Ok(unit.outcome::<PairScan>(scan.run(&**genotypes)))
         }
 
         fn device(&self) -> Device {

@@ -1,10 +1,11 @@
 //! Telling one analysis's data from another's.
 
+use interloci_core::study::{Covariate, Trait};
 use serde::Serialize;
 use twox_hash::XxHash3_128;
 
-use super::{Analysis, Given};
-use crate::study::{Covariate, Trait};
+use super::Analysis;
+use crate::options::Request;
 
 impl Analysis {
     /// A hash of the study as the filters left it, and of what the files of its options held.
@@ -14,13 +15,13 @@ impl Analysis {
         fn add(hasher: &mut XxHash3_128, value: &impl Serialize) {
             hasher.write(&postcard::to_vec(value).expect("it is plain data"));
         }
-        let (hasher, study) = (&mut XxHash3_128::new(), &self.study);
+        let (hasher, study) = (&mut XxHash3_128::new(), self.study());
         add(hasher, &(study.variants.len(), study.samples.len()));
         hasher.write(bytemuck::cast_slice(study.genotypes.words()));
         for variant in study.variants.iter().chain(&study.background) {
             add(hasher, &(&variant.id, &variant.chromosome, variant.position, &variant.alleles));
         }
-        add(hasher, &self.preparation.founders);
+        add(hasher, &self.inputs.preparation.founders);
         match &study.phenotype.values {
             Trait::Binary(statuses) => {
                 add(
@@ -36,11 +37,10 @@ impl Analysis {
                 Covariate::Categorical(levels) => add(hasher, levels),
             }
         }
-        match &self.given {
-            Given::Focus(focus) => add(hasher, &(&focus.sets, &focus.pairs, &focus.counted)),
-            Given::Plan(plan) => add(hasher, &plan.essence()),
-            Given::Nothing | Given::Fit(_) => {}
+        if let (Request::Scan(_), focus) = (&self.request, &self.inputs.focus) {
+            add(hasher, &(&focus.sets, &focus.pairs, &focus.counted));
         }
+        self.plan.iter().for_each(|plan| add(hasher, &plan.essence()));
         format!("{:032x}", hasher.finish_128())
     }
 }

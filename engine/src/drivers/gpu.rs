@@ -1,5 +1,6 @@
 //! Running pair scans on a GPU, and all else on the CPU.
 
+use interloci_core::work::Merge;
 use std::sync::Arc;
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
@@ -7,12 +8,12 @@ use futures_util::stream::{FuturesUnordered, StreamExt};
 use super::{Device, Executor};
 use crate::Result;
 use crate::options::Backend;
-use crate::scan::gpu::{Gpu, GpuHit};
-use crate::scan::scoring::{PairScan, Pairs, Scoring};
-use crate::scan::tally::Tally;
-use crate::scan::tile::Tile;
-use crate::study::Genotypes;
-use crate::work::{Outcome, Task, Unit};
+use interloci_core::scan::gpu::{Gpu, GpuHit};
+use interloci_core::scan::scoring::{PairScan, Pairs, Scoring};
+use interloci_core::scan::tally::Tally;
+use interloci_core::scan::tile::Tile;
+use interloci_core::study::Genotypes;
+use interloci_core::work::{Outcome, Unit};
 
 /// While one tile's hits are read and rescored, these keep the GPU's queue full.
 const TILES_IN_FLIGHT: usize = 4;
@@ -40,7 +41,7 @@ impl<E: Executor> WithGpu<'_, E> {
     }
 
     /// Scans a tile on a GPU, and rescores its hits on the CPU's threads. `None` if either fails.
-    async fn scan(&self, gpu: &Gpu, unit: &Arc<Unit>, genotypes: &Arc<Genotypes>) -> Option<Tally> {
+    async fn scan(&self, gpu: &Gpu, unit: &Unit, genotypes: &Arc<Genotypes>) -> Option<Tally> {
         let (tile, scoring) = tile_of(unit)?;
         let (mut tally, threads) = (scoring.empty_tally(), self.cpu.device().threads as usize);
         let share = |hits: &[GpuHit]| {
@@ -61,7 +62,7 @@ impl<E: Executor> WithGpu<'_, E> {
 }
 
 fn tile_of(unit: &Unit) -> Option<(&Tile, &Scoring)> {
-    let PairScan { pairs: Pairs::Tile(tile), scoring } = PairScan::of(unit)? else { return None };
+    let PairScan { pairs: Pairs::Tile(tile), scoring } = unit.task()? else { return None };
     Some((tile, scoring))
 }
 
@@ -83,13 +84,12 @@ impl<E: Executor> Executor for WithGpu<'_, E> {
     }
 
     async fn run(&self, unit: Unit, genotypes: &Arc<Genotypes>) -> Result<Outcome> {
-        let unit = Arc::new(unit);
         if let Some(gpu) = self.for_gpu(&unit)
             && let Some(tally) = self.scan(gpu, &unit, genotypes).await
         {
-            return Ok(PairScan::wrap(tally));
+            return Ok(unit.outcome::<PairScan>(tally));
         }
-        self.cpu.run(Arc::unwrap_or_clone(unit), genotypes).await
+        self.cpu.run(unit, genotypes).await
     }
 
     fn device(&self) -> Device {

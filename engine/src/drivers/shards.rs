@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::{Executor, Progress, drive_until, run_units};
 use crate::Result;
-use crate::work::{COST_IN_A_SECOND, Job, Stage, Step};
+use interloci_core::work::{COST_IN_A_SECOND, Job, Stage, Step};
 
 const MOST_SHARDS: u32 = 10_000;
 

@@ -1,13 +1,15 @@
 //! Running units on the CPU.
 
+use std::panic::AssertUnwindSafe;
+use std::panic::catch_unwind;
 use std::sync::Arc;
 
 use futures_channel::oneshot;
 
 use super::{Device, Executor};
-use crate::study::Genotypes;
-use crate::work::{Outcome, Unit};
 use crate::{Error, Result};
+use interloci_core::study::Genotypes;
+use interloci_core::work::{Outcome, Unit};
 
 /// Runs units on the thread that drives the job: for many small jobs side by side.
 #[derive(Clone, Copy, Debug)]
@@ -67,10 +69,12 @@ impl Executor for Threads {
         self.0.spawn_fifo(move || {
             // Nobody listens once the job is cancelled.
             if !sender.is_canceled() {
-                let _ = sender.send(work());
+                let _ = sender.send(catch_unwind(AssertUnwindSafe(work)));
             }
         });
-        outcome.await.map_err(|_| Error::Device("a thread stopped before its work was done".into()))
+        // The panic hook has said where and why already.
+        let failed = || Error::Device("a thread failed before its work was done".into());
+        outcome.await.ok().and_then(|done| done.ok()).ok_or_else(failed)
     }
 
     fn device(&self) -> Device {

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
+use interloci_core::study::{Study, distinct};
+use interloci_formats::Files;
+use interloci_formats::selections::{self, Named};
 
-use crate::formats::Files;
-use crate::formats::selections::{self, Named};
+use super::finder::{Finder, Unmatched};
 use crate::options::{FocusOptions, InputOptions};
-use crate::study::{Study, Variant, distinct};
 use crate::{Error, Result};
 
 /// The default is every pair.
@@ -22,19 +21,6 @@ pub struct Focus {
     pub counted: BTreeMap<u32, usize>,
     pub least_distance: i64,
     pub unmatched: Unmatched,
-}
-
-/// The variants that a focused scan names but cannot use. Their pairs are not tested.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub struct Unmatched {
-    /// The study has no variant of this name.
-    pub absent: Vec<String>,
-    /// The study's alleles are not those of the list, on either strand.
-    pub other_alleles: Vec<String>,
-    /// The study has several that fit.
-    pub ambiguous: Vec<String>,
 }
 
 impl Focus {
@@ -140,92 +126,4 @@ impl Focus {
             .each_ref()
             .map(|set| set.as_ref().is_none_or(|set| set.binary_search(&variant).is_ok()))
     }
-}
-
-/// The variants of each of some IDs.
-pub(super) struct Finder<'a>(HashMap<&'a str, Vec<(u32, &'a Variant)>>);
-
-impl<'a> Finder<'a> {
-    /// For finding these `ids` and no others.
-    pub fn new<'b>(study: &'a Study, ids: impl IntoIterator<Item = &'b str>) -> Self {
-        Self::among(study.variants().iter(), ids)
-    }
-
-    /// The same, among the study's background too.
-    pub fn with_background<'b>(study: &'a Study, ids: impl IntoIterator<Item = &'b str>) -> Self {
-        let mut finder = Self::among(study.variants().iter().chain(&study.background), ids);
-        let is_own = |&(place, _): &(u32, _)| (place as usize) < study.variants().len();
-        for found in finder.0.values_mut().filter(|found| found.iter().any(is_own)) {
-            found.retain(is_own);
-        }
-        finder
-    }
-
-    fn among<'b>(
-        variants: impl Iterator<Item = &'a Variant>,
-        ids: impl IntoIterator<Item = &'b str>,
-    ) -> Self {
-        let with_bare = |id: &'b str| [id, id.rsplit_once('@').map_or(id, |(bare, _)| bare)];
-        let wanted: HashSet<_> = ids.into_iter().flat_map(with_bare).collect();
-        let mut by_id = HashMap::<_, Vec<_>>::default();
-        for (place, variant) in (0..).zip(variants) {
-            if wanted.contains(&*variant.id) {
-                by_id.entry(&*variant.id).or_default().push((place, variant));
-            }
-        }
-        Self(by_id)
-    }
-
-    /// The one variant of this name, or why there is none.
-    pub fn only(&self, id: &str) -> Result<u32, String> {
-        let mut unmatched = Unmatched::default();
-        let found = self.find(&Named::by_id(id), &mut unmatched).map(|(variant, _)| variant);
-        found.ok_or_else(|| match unmatched.ambiguous.is_empty() {
-            true => format!("the study has no variant named {id}, or a filter removed it"),
-            false => format!("the study has several variants named {id}; write {id}@POSITION"),
-        })
-    }
-
-    /// The variant, and the place of the allele to count if the list names one.
-    pub fn find(&self, snp: &Named, unmatched: &mut Unmatched) -> Option<(u32, Option<usize>)> {
-        // `ID@POSITION` tells apart variants that share an ID.
-        let (id, position) = match snp.id.rsplit_once('@') {
-            Some((id, position)) if !self.0.contains_key(&*snp.id) => (id, position.parse().ok()),
-            _ => (&*snp.id, None),
-        };
-        let mut candidates = self.0.get(id).cloned().unwrap_or_default();
-        candidates.retain(|(_, variant)| id == snp.id || position == Some(variant.position));
-        let fitting: Vec<_> = candidates
-            .iter()
-            .filter_map(|&(place, variant)| Some((place, align(snp, variant)?)))
-            .collect();
-        let fault = match fitting[..] {
-            [only] => return Some(only),
-            [] if candidates.is_empty() => &mut unmatched.absent,
-            [] => &mut unmatched.other_alleles,
-            _ => &mut unmatched.ambiguous,
-        };
-        fault.push(snp.id.clone());
-        None
-    }
-}
-
-/// Which of a variant's alleles the list counts, if any; `None` if the alleles do not fit.
-/// The other strand is tried last, so an A/T or C/G variant is taken to be on the same one.
-fn align(snp: &Named, variant: &Variant) -> Option<Option<usize>> {
-    let Some(counted) = &snp.counted else { return Some(None) };
-    let same = |listed: &str, place: usize, flip: bool| {
-        let base =
-            ["A", "C", "G", "T"].iter().position(|base| flip && base.eq_ignore_ascii_case(listed));
-        let listed = base.map_or(listed, |at| ["T", "G", "C", "A"][at]);
-        variant.alleles[place].eq_ignore_ascii_case(listed)
-    };
-    let fits = |&(flip, place): &(bool, usize)| match &snp.other {
-        Some(other) => same(counted, place, flip) && same(other, 1 - place, flip),
-        None => !flip && same(counted, place, flip),
-    };
-    [(false, 0), (false, 1), (true, 0), (true, 1)]
-        .into_iter()
-        .find(fits)
-        .map(|(_, place)| Some(place))
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use interloci_core::study::{Genes, Study};
+
 use super::{Findings, GeneInGroup, Pair};
-use crate::qc::genes::Genes;
-use crate::study::Study;
 
 pub fn add(findings: &mut Findings, genes: &Genes, study: &Study) {
     let of_pair = |pair: &Pair| [genes.at(&pair.chr1, pair.pos1), genes.at(&pair.chr2, pair.pos2)];

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use interloci_core::ld::{LdPair, LdScan, window_ends};
+use interloci_core::study::{Study, in_genome_order, mask};
+use interloci_core::work::Planner;
 use serde::Serialize;
 
 use crate::options::LdOptions;
-use crate::qc::linkage::{LdPair, LdScan, window_ends};
 use crate::report::thousands;
-use crate::study::{Study, in_genome_order, mask};
-use crate::work::Planner;
 use crate::{Error, Result};
 
 /// The most pairs that may be asked for whatever their r²: 3 GB in memory, and 7 GB as a table.

@@ -10,17 +10,17 @@ mod results;
 
 use std::sync::Arc;
 
-use groups::Groups;
+use interloci_core::stats::Statistic;
+use interloci_core::study::{Cohort, GenotypeSource, Study, Trait, distinct};
+use interloci_core::work::Planner;
 
-use super::findings::Findings;
 use super::focus::Focus;
-use super::round::{Round, RoundRules};
-use super::survey::Survey;
+use super::pairs::findings::Findings;
+use super::pairs::round::{Round, RoundRules};
+use super::prepared::Survey;
 use crate::options::{PairTest, Rules, Transform, TwoLombOptions};
-use crate::stats::Statistic;
-use crate::study::{Cohort, GenotypeSource, Study, Trait, distinct};
-use crate::work::Planner;
 use crate::{Error, Result};
+use groups::Groups;
 
 /// SNPs that are significant alone at this level, after Bonferroni's correction, are set aside.
 const SET_ASIDE_LEVEL: f64 = 0.1;

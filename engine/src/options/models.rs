@@ -1,13 +1,13 @@
 //! The options of trees, forests, logic regression and MDR.
 
+use interloci_core::error::require;
+use interloci_core::learn::logic::formula::{MOST_LEAVES, MOST_TREES};
+use interloci_core::learn::mdr::MOST_FOLDS;
+use interloci_core::options::Words;
 use serde::{Deserialize, Serialize};
 
-use super::{AdjustOptions, Rules, Transform, Words};
+use super::{AdjustOptions, Rules, Transform};
 use crate::Result;
-use crate::error::require;
-use crate::learn::logic::MOST_TREES;
-use crate::learn::logic::formula::MOST_LEAVES;
-use crate::learn::mdr::MOST_FOLDS;
 
 /// What all models share.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

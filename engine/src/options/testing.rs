@@ -1,60 +1,10 @@
 //! Options that say how pairs are tested and judged.
 
+use interloci_core::error::require;
+use interloci_core::options::one_or_many;
 use serde::{Deserialize, Serialize};
 
-use super::one_or_many;
 use crate::Result;
-use crate::error::require;
-
-/// A test of a pair.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-#[serde(rename_all = "lowercase")]
-pub enum PairTest {
-    /// Does the trait differ between the pair's nine genotypes?
-    Association,
-    /// Is there more than two main effects? (BOOST, or two-way analysis of variance)
-    Interaction,
-    /// Which pattern of high and low risk fits? Case/control only
-    Compositional,
-    /// Does the product of the allele counts matter? (PLINK's --epistasis)
-    Regression,
-}
-
-impl PairTest {
-    /// Every test.
-    pub const ALL: [Self; 4] =
-        [Self::Association, Self::Interaction, Self::Compositional, Self::Regression];
-
-    /// Whether it leaves the SNPs' main effects out of what it tests.
-    pub(crate) fn is_of_interaction(self) -> bool {
-        matches!(self, Self::Interaction | Self::Regression)
-    }
-
-    /// The word for it in flags and tables.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Association => "association",
-            Self::Interaction => "interaction",
-            Self::Compositional => "compositional",
-            Self::Regression => "regression",
-        }
-    }
-}
-
-/// What is done to a quantitative trait before it is tested.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-#[serde(rename_all = "lowercase")]
-pub enum Transform {
-    /// Rank-normalise what the adjustment leaves of it, so that no outlier makes a finding
-    #[default]
-    Rank,
-    /// Nothing, as in PLINK
-    None,
-}
 
 /// How significance allows for the number of pairs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,7 +57,7 @@ pub struct AdjustOptions {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub adjust: Adjust,
     /// Also adjust for the genotypes of these SNPs, parted by commas
-    #[cfg_attr(feature = "clap", arg(long, value_name = "SNPS", value_delimiter = ',', value_parser = super::settings::trimmed))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SNPS", value_delimiter = ',', value_parser = interloci_core::options::settings::trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | string[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub condition: Vec<String>,

@@ -1,23 +1,11 @@
 //! From trials to rates, means and comparisons.
 
-use serde::Serialize;
+use interloci_core::stats::{ln_f_tail, normal_quantile};
 
 use super::Trial;
 use super::method::Method;
 use super::scenarios::Scenario;
-use crate::stats::{ln_f_tail, normal_quantile};
-
-/// A share of the replicates, with Wilson's 95% confidence interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-pub struct Share {
-    /// The share.
-    pub value: f64,
-    /// The interval's lower end.
-    pub low: f64,
-    /// Its upper end.
-    pub high: f64,
-}
+use crate::methods::power_results::{Comparison, PowerRow, Share};
 
 impl Share {
     fn of(trials: &[Trial], holds: impl Fn(&Trial) -> bool) -> Self {
@@ -32,48 +20,6 @@ impl Share {
             high: (middle + reach).min(1.0),
         }
     }
-}
-
-/// One method in one scenario.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
-#[serde(rename_all = "camelCase")]
-pub struct PowerRow {
-    /// The scenario's models, and its other options but for its size.
-    pub scenario: String,
-    /// Its SNPs.
-    pub snps: u32,
-    /// Its samples.
-    pub samples: u32,
-    /// The method's name.
-    pub method: String,
-    /// The number of studies.
-    pub replicates: u32,
-    /// The power to find at least one cause, if there is any.
-    pub power_one: Option<Share>,
-    /// The power to find all causes.
-    pub power_all: Option<Share>,
-    /// How often the method had any finding.
-    pub found: f64,
-    /// The family-wise error: how often a SNP that is not causal was reported.
-    pub error: Share,
-    /// The power to find all causes at the threshold that studies without one pass at the rate alpha.
-    pub calibrated: Option<Share>,
-    /// How often those studies had a finding at the method's own threshold.
-    pub null_error: Option<Share>,
-    /// The mean number of SNPs reported.
-    pub reported: f64,
-    /// The mean number of causal SNPs among them.
-    pub correct: f64,
-    /// What a paper gives for `powerAll`, or without a cause for `error`.
-    pub paper: Option<f64>,
-    /// For a quantitative trait, the mean bias in the simulation's own check.
-    pub bias: Option<f64>,
-    /// And its coverage.
-    pub coverage: Option<f64>,
-    /// Each study. They have a file of their own, and are not in the JSON.
-    #[serde(skip)]
-    pub trials: Vec<Trial>,
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -154,28 +100,6 @@ pub fn samples_for(target: f64, rows: &[PowerRow]) -> Option<f64> {
     let tried = f64::from(rows.first()?.samples)..=f64::from(rows.last()?.samples);
     Some(2.0 * libm::round(wanted * wanted / 2.0))
         .filter(|samples| slope > 0.0 && tried.contains(samples))
-}
-
-/// A paired t-test of two methods on the same studies.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
-pub struct Comparison {
-    /// The scenario's name, or `all`.
-    pub scenario: String,
-    /// Its SNPs and its samples, unless it is all of them.
-    pub size: Option<[u32; 2]>,
-    /// The two methods.
-    pub methods: [String; 2],
-    /// `power_all`, `reported` or `correct`.
-    pub measure: String,
-    /// The number of studies.
-    pub studies: u32,
-    /// The first method's mean less the second's.
-    pub difference: f64,
-    /// Student's t, unless the difference is the same in every study.
-    pub t: Option<f64>,
-    /// Its two-sided p-value.
-    pub p: Option<f64>,
 }
 
 /// `rows` has all of its `methods` for one scenario after another.

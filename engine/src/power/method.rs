@@ -1,8 +1,9 @@
 //! A method of a power study: any request about a trait, by a name such as `2lomb:rounds=1`.
 
+use interloci_core::options::settings;
 use serde_json::{Map, Value};
 
-use crate::options::{PairTest, Request, settings};
+use crate::options::{PairTest, Request};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -45,8 +46,9 @@ impl Method {
             fields.insert(settings::key(key), settings::value(value));
         }
         let request: Request = settings::parse(fields).map_err(fault)?;
-        if !request.needs_trait()
+        if !request.profile().needs_trait
             || !request.needs_input()
+            || request.profile().marginal_filter.is_some()
             || request.files().next().is_some()
             || matches!(request, Request::Pair(_))
         {

@@ -3,15 +3,21 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use interloci_core::ld::r2;
+use interloci_core::simulate::{Cause, Model, Quantitative, Simulation, leave_untyped};
+use interloci_core::study::{
+    Excerpt, GenotypeSource, Genotypes, Phenotype, Sample, Study, Variant,
+};
+use interloci_core::work::{Job, Task};
 use serde::{Deserialize, Serialize};
 
 use super::method::Method;
+use crate::methods::dispatch::{self, Inputs};
+use crate::methods::focus::Focus;
+use crate::methods::power_results::Trial;
 use crate::methods::{Findings, Results, Verdict};
 use crate::options::{Request, Rules};
-use crate::simulate::{Cause, Check, Model, Quantitative, Simulation, leave_untyped};
-use crate::stats::r2;
-use crate::study::{Excerpt, GenotypeSource, Genotypes, Phenotype, Sample, Study, Variant};
-use crate::{Analysis, Error, Result};
+use crate::{Error, Result};
 
 /// A user's genotypes, but for the calls, which a unit is sent apart.
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,31 +68,6 @@ pub struct Replicate {
     pub needs_scores: bool,
 }
 
-/// How one method did on one simulated study.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Trial {
-    /// The seed with which `simulate` makes this study.
-    pub seed: u64,
-    /// Whether the method had a finding.
-    pub found: bool,
-    /// The SNPs that the method reported.
-    pub reported: u32,
-    /// The causal SNPs among them, or that they stand for.
-    pub correct: u32,
-    /// Whether it reported a SNP that is not causal.
-    pub erred: bool,
-    /// The causes that it found.
-    pub causes_found: u32,
-    /// The causes that there were.
-    pub causes: u32,
-    /// Its strongest evidence for anything, such as −log₁₀ p.
-    pub best_score: f64,
-    /// Its evidence for the cause that has the least.
-    pub weakest_cause: f64,
-    /// For a quantitative trait, the check of the simulation itself.
-    pub check: Option<Check>,
-}
-
 /// Some SNPs that a method puts forward together.
 struct Claim {
     variants: Vec<u32>,
@@ -94,8 +75,11 @@ struct Claim {
     is_reported: bool,
 }
 
-impl Replicate {
-    pub fn variants(&self) -> Vec<u32> {
+impl Task for Replicate {
+    const KIND: u8 = 7;
+    type Output = Vec<Result<Vec<Trial>, String>>;
+
+    fn variants(&self) -> Vec<u32> {
         self.template
             .iter()
             .flat_map(|template| &template.variants)
@@ -103,10 +87,12 @@ impl Replicate {
             .collect()
     }
 
-    pub fn run(&self, source: &dyn GenotypeSource) -> Vec<Result<Vec<Trial>, String>> {
+    fn run(&self, source: &dyn GenotypeSource) -> Vec<Result<Vec<Trial>, String>> {
         vec![self.trials(source).map_err(|error| error.to_string())]
     }
+}
 
+impl Replicate {
     fn trials(&self, source: &dyn GenotypeSource) -> Result<Vec<Trial>> {
         let mut simulation: Simulation = serde_json::from_str(&self.simulation)
             .map_err(|cause| Error::Usage(cause.to_string()))?;
@@ -133,7 +119,15 @@ impl Replicate {
                 options.pairs.report_p.get_or_insert((200.0 / (snps * snps)).min(1.0));
             }
             let alpha = request.pair_options().alpha;
-            let results = Analysis::shared(request, study.clone())?.job().finish()?;
+            study.check_trait()?;
+            let focus = match &request {
+                Request::Scan(options) => Focus::apart(&options.focus),
+                _ => Focus::default(),
+            };
+            let inputs =
+                Inputs { study: study.clone(), preparation: Arc::default(), focus, fit: None };
+            let start = |planner| dispatch::start(request, inputs, planner);
+            let results = Job::new(study.genotypes().clone(), start).finish()?;
             let passed = matches!(&results, Results::Model(findings) if findings.found);
             let mut claims = match results {
                 Results::Pairs(findings) if is_single => single_claims(&findings, alpha),
@@ -265,4 +259,35 @@ fn pair_claims(findings: &Findings, is_published: bool) -> Vec<Claim> {
         },
     };
     counted.map(claim).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn power_finds_an_untyped_cause_only_by_proxy_and_counts_the_background_as_error() {
+        let trial = |options: Value, method: &str, proxy_r2| {
+            let replicate = Replicate {
+                simulation: options.to_string(),
+                template: None,
+                methods: [method.to_owned()].into(),
+                seed: 1,
+                proxy_r2,
+                needs_scores: false,
+            };
+            replicate.run(&Genotypes::zeroed(0, 1)).remove(0).unwrap().remove(0)
+        };
+        let untyped = json!({
+            "model": "table:0.01,0.1,0.5", "snps": 100, "samples": 2000, "generations": 100,
+            "untyped": true,
+        });
+        let strict = trial(untyped.clone(), "single", None);
+        assert!(strict.erred && (strict.causes, strict.causes_found) == (1, 0));
+        assert_eq!(trial(untyped, "single", Some(0.05)).causes_found, 1);
+        let background = trial(json!({"snps": 10, "background": 0.5}), "single", None);
+        assert!(background.erred && background.causes == 0);
+    }
 }

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use interloci_core::error::require;
+use interloci_core::options::settings;
+use interloci_core::random::{self, Purpose};
+use interloci_core::simulate::{Confounders, Model, Quantitative, Simulation};
+use interloci_formats::{Files, Limits, read_penetrance, read_text};
 use rand::Rng;
 use serde_json::{Map, Value};
 
 use super::PowerOptions;
 use super::method::Method;
-use crate::error::require;
-use crate::formats::{Files, Limits, read_text};
-use crate::options::{Rules, settings};
-use crate::random::{self, Purpose};
-use crate::simulate::{Confounders, Model, Quantitative, Simulation};
+use crate::options::Rules;
 use crate::{Error, Result};
 
 macro_rules! shipped {
@@ -72,7 +73,7 @@ fn in_words(value: &Value) -> String {
 
 impl Plan {
     pub fn read(mut options: PowerOptions, files: &dyn Files, has_genotypes: bool) -> Result<Self> {
-        options.simulation.read_files(files)?;
+        read_penetrance(&mut options.simulation, files)?;
         let (mut shared, mut tables) = (Fields::new(), vec![Fields::new()]);
         let file = options.scenarios.clone().unwrap_or_default();
         let fault = |cause: String| {

@@ -18,25 +18,11 @@ use crate::methods::models::{FittedModel, ModelFindings};
 use crate::methods::{Findings, Pair, Results, Verdict};
 use crate::options::Request;
 
+pub use canvas::Figure;
 pub use cells::pair;
 
 /// The most causes whose best pair, or whose model, is drawn.
 const CAUSES: usize = 4;
-
-/// A drawing, and the words that go with it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Figure {
-    /// What kind it is, such as `pair` or `qq`.
-    pub kind: &'static str,
-    /// What it shows.
-    pub title: String,
-    /// How to read it.
-    pub caption: String,
-    /// A whole SVG document.
-    pub svg: String,
-    /// Whether it needs the whole width of a page.
-    pub is_wide: bool,
-}
 
 impl Report {
     /// Its figures, the most telling first.
@@ -50,7 +36,7 @@ impl Report {
             Results::Study {} => Vec::new(),
         };
         figures.extend(self.truth.iter().flatten().take(CAUSES).map(cells::cause));
-        figures.push(self.preparation.components.as_ref().and_then(distributions::components));
+        figures.push(self.preparation.components.as_deref().and_then(distributions::components));
         figures.into_iter().flatten().collect()
     }
 

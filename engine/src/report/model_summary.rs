@@ -1,8 +1,10 @@
 //! A tree, a rule set, a logic model, a forest or MDR, in plain words.
 
+use interloci_core::text::{counted, some_of, thousands};
+
+use super::paragraph::Paragraph;
 use super::search_summary;
-use super::summary::Paragraph;
-use super::words::{counted, figure, level, p_value, some_of, thousands};
+use super::words::{figure, level, p_value};
 use crate::methods::Applied;
 use crate::methods::models::{FittedModel, ModelFindings, ModelRule};
 use crate::options::Request;

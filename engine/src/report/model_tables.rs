@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::tsv::Value::{Absent, Chance, Count, Measure, Text};
-use super::tsv::{self, Column};
 use crate::methods::models::{FittedModel, ModelFindings, ModelRule, SnpImportance};
-use crate::study::{Sample, Study, mask};
+use interloci_core::study::{Sample, Study, mask};
+use interloci_core::text::tsv::Value::{Absent, Chance, Count, Measure, Text};
+use interloci_core::text::tsv::{self, Column};
 
 pub fn snps(findings: &ModelFindings, out: &mut impl Write) -> io::Result<()> {
     let mut columns: Vec<Column<&SnpImportance>> = vec![

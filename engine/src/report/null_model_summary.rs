@@ -1,6 +1,7 @@
 //! What the trait was adjusted for, and what may still be wrong, in plain words.
 
-use super::words::{counted, some_of};
+use interloci_core::text::{counted, some_of};
+
 use crate::methods::null_model::MIN_MARKERS;
 use crate::methods::{Adjustment, Findings, VarianceShares};
 use crate::options::Request;

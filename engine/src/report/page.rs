@@ -2,17 +2,19 @@
 
 mod methods;
 
+use interloci_core::options::settings;
+use interloci_core::text::{counted, printable};
 use maud::{DOCTYPE, Html, html};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
 use super::Report;
 use super::figures::Figure;
+use super::paragraph::Paragraph;
 use super::scan_summary::name;
-use super::summary::Paragraph;
-use super::words::{counted, p_value, printable};
+use super::words::p_value;
 use crate::methods::{Findings, Pair};
-use crate::options::{Request, settings};
+use crate::options::Request;
 
 const PAIRS_SHOWN: usize = 20;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";

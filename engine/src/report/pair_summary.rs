@@ -1,10 +1,12 @@
 //! One pair's table, tests and best patterns.
 
-use super::summary::Paragraph;
-use super::words::{class_label, genotype, meaning, p_value, thousands};
+use interloci_core::stats::Pattern;
+use interloci_core::text::{genotype, thousands};
+
+use super::paragraph::Paragraph;
+use super::words::{class_label, meaning, p_value};
 use crate::methods::{Findings, Pair, PairCheck, PatternTest};
 use crate::options::PairTest;
-use crate::stats::Pattern;
 
 const PATTERNS_SHOWN: usize = 5;
 

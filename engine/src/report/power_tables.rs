@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::tsv::Value::{Absent, Chance, Count, Real, Text};
-use super::tsv::{self, Column, Value};
 use crate::power::{Comparison, Power, PowerRow, Share, Trial};
+use interloci_core::text::tsv::Value::{Absent, Chance, Count, Real, Text};
+use interloci_core::text::tsv::{self, Column, Value};
 
 fn part(share: Option<Share>, part: fn(Share) -> f64) -> Value<'static> {
     share.map(part).map_or(Absent, Real)

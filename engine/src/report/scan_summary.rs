@@ -1,11 +1,12 @@
 //! What 2LOmb or a scan found, in plain words.
 
-use super::null_model_summary::{inflation_warning, outlier_warning};
-use super::words::{agree, class_label, counted, meaning, p_value, some_of, thousands};
+use interloci_core::simulate::Cause;
+use interloci_core::text::{agree, counted, some_of, thousands};
 
+use super::null_model_summary::{inflation_warning, outlier_warning};
+use super::words::{class_label, meaning, p_value};
 use crate::methods::{ClassCount, Findings, GeneInGroup, Group, Pair, ScanFacts, Verdict};
 use crate::options::{PairTest, Request};
-use crate::simulate::Cause;
 
 /// The most groups or clumps that a summary describes.
 const SHOWN: usize = 5;

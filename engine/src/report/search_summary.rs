@@ -1,7 +1,9 @@
 //! How a result was reached, in plain words.
 
+use interloci_core::text::{counted, some_of, thousands};
+
 use super::null_model_summary;
-use super::words::{counted, p_value, percent, some_of, thousands};
+use super::words::{p_value, percent};
 use crate::methods::{Findings, ScanFacts, StudyFacts};
 use crate::options::{Correction, Request, Rules, Transform};
 
@@ -23,7 +25,7 @@ pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
         }
         None => counted(facts.analysed, "sample"),
     };
-    let ranked = if facts.cases.is_none() && request.transform() == Transform::Rank {
+    let ranked = if facts.cases.is_none() && request.profile().transform == Transform::Rank {
         format!("; its residuals were {}", facts.taming())
     } else {
         String::new()

@@ -1,9 +1,11 @@
 //! A simulated study's causes, and a power study, in plain words.
 
-use super::summary::Paragraph;
-use super::words::{counted, figure, p_value, some_of, thousands};
+use interloci_core::simulate::{BACKGROUND_SNPS, Cause, Confounders, Model, Simulation};
+use interloci_core::text::{counted, some_of, thousands};
+
+use super::paragraph::Paragraph;
+use super::words::{figure, p_value};
 use crate::power::{Power, PowerRow, Share};
-use crate::simulate::{BACKGROUND_SNPS, Cause, Confounders, Model, Simulation};
 
 /// A paragraph for each cause, and one for the confounders if there are any.
 pub fn truth(simulation: &Simulation, truth: &[Cause]) -> Vec<Vec<String>> {

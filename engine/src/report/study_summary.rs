@@ -1,17 +1,17 @@
 //! What was read and what the filters made of it, in plain words.
 
+use interloci_core::qc::{FilterStep, Preparation};
+use interloci_core::study::{GenotypeSource, InputFacts, Study, Trait, count_classes, mask};
+use interloci_core::text::{counted, some_of, thousands};
 use rayon::prelude::*;
 
-use super::words::{counted, percent, some_of};
+use super::words::percent;
 use crate::methods::Linkage;
-use crate::qc::{FilterStep, Preparation};
-use crate::study::{GenotypeSource, Status, Study, Trait, mask};
 
 /// Nothing if the input was plain and no filter applied, unless `always`.
 pub fn preparation(Preparation { input, filters, .. }: &Preparation, always: bool) -> Vec<String> {
-    let is_worth_telling = |input: &&crate::formats::InputFacts| {
-        always || !(filters.is_empty() && input.notes.is_empty())
-    };
+    let is_worth_telling =
+        |input: &&InputFacts| always || !(filters.is_empty() && input.notes.is_empty());
     let Some(input) = input.as_ref().filter(is_worth_telling) else { return Vec::new() };
     let (samples, variants) =
         (counted(input.samples, "sample"), counted(input.variants, "variant"));
@@ -27,18 +27,11 @@ pub fn preparation(Preparation { input, filters, .. }: &Preparation, always: boo
     lines
 }
 
-/// "3 cases, 5 controls".
-pub fn classes(statuses: &[Option<Status>]) -> String {
-    let cases = statuses.iter().flatten().map(|&status| status as u64).sum::<u64>();
-    let controls = statuses.iter().flatten().count() as u64 - cases;
-    format!("{}, {}", counted(cases, "case"), counted(controls, "control"))
-}
-
 pub fn size(verb: &str, study: &Study) -> String {
     let (samples, variants) = (study.samples.len(), study.variants.len() as u64);
     let classes = match &study.phenotype.values {
         Trait::Binary(statuses) if statuses.iter().any(Option::is_some) => {
-            format!(" ({})", classes(statuses))
+            format!(" ({})", count_classes(statuses))
         }
         _ => String::new(),
     };
@@ -64,7 +57,7 @@ pub fn linkage(linkage: &Linkage, least_r2: f64) -> Vec<String> {
     vec![format!(
         "Listed {} with r² of at least {least_r2}, of {} in the window, from {}.",
         counted(linkage.pairs_listed, "pair"),
-        super::thousands(linkage.pairs_measured),
+        thousands(linkage.pairs_measured),
         counted(linkage.measured_in, "sample"),
     )]
 }

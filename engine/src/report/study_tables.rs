@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
+use interloci_core::ld::LdPair;
+use interloci_core::qc::{Matrix, Preparation};
+use interloci_core::study::{Sample, Study, Variant};
+use interloci_core::text::tsv::Value::{Absent, Count, Measure, Real, Text};
+use interloci_core::text::tsv::{self, Column};
 use rayon::prelude::*;
-
-use super::tsv::Value::{Absent, Count, Measure, Real, Text};
-use super::tsv::{self, Column};
-use crate::qc::{Components, LdPair, Matrix, Preparation};
-use crate::study::{Sample, Study, Variant};
 
 pub fn removed(
     Preparation { filters, removed, .. }: &Preparation,
@@ -30,11 +30,7 @@ pub fn removed(
     tsv::write(columns, rows, out)
 }
 
-pub fn components(
-    Components(vectors): &Components,
-    study: &Study,
-    out: &mut impl Write,
-) -> io::Result<()> {
+pub fn components(vectors: &[Vec<f64>], study: &Study, out: &mut impl Write) -> io::Result<()> {
     let names: Vec<_> = (1..=vectors.len()).map(|number| format!("PC{number}")).collect();
     tsv::write_row(
         ["FID", "IID"].into_iter().chain(names.iter().map(String::as_str)).map(Text),

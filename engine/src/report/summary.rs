@@ -2,16 +2,18 @@
 
 use std::fmt;
 
-use super::words::printable;
+use interloci_core::qc::Preparation;
+use interloci_core::simulate::Cause;
+use interloci_core::study::Study;
+use interloci_core::text::printable;
+
+use super::paragraph::Paragraph;
 use super::{
     model_summary, null_model_summary, pair_summary, scan_summary, search_summary,
     simulation_summary, study_summary,
 };
 use crate::methods::Results;
 use crate::options::Request;
-use crate::qc::Preparation;
-use crate::simulate::Cause;
-use crate::study::Study;
 
 /// What the terminal prints, and what the page is built around.
 #[derive(Clone, Debug)]
@@ -19,56 +21,6 @@ pub struct Summary {
     /// Its first line is the headline.
     pub finding: Vec<Paragraph>,
     pub how: Vec<Paragraph>,
-}
-
-/// Lines, and then perhaps a table.
-#[derive(Clone, Debug, Default)]
-pub struct Paragraph {
-    /// Each two spaces at the start of a line put it under the line above.
-    pub lines: Vec<String>,
-    /// The header, and the rows.
-    pub table: Vec<Vec<String>>,
-    /// Whether the columns after the first stand to the right.
-    pub is_of_numbers: bool,
-    /// Whether the page has a figure in its place.
-    pub is_drawn: bool,
-}
-
-impl From<Vec<String>> for Paragraph {
-    fn from(lines: Vec<String>) -> Self {
-        Self { lines, ..Self::default() }
-    }
-}
-
-impl Paragraph {
-    /// A header without rows is dropped.
-    pub fn table(lines: Vec<String>, table: Vec<Vec<String>>) -> Self {
-        Self { lines, table: if table.len() > 1 { table } else { Vec::new() }, ..Self::default() }
-    }
-
-    pub fn titled(title: String, numbers: Vec<Vec<String>>) -> Self {
-        Self { is_of_numbers: true, ..Self::table(vec![title], numbers) }
-    }
-
-    pub fn drawn(self) -> Self {
-        Self { is_drawn: true, ..self }
-    }
-
-    fn for_terminal(&self) -> String {
-        let width = |at: usize| self.table.iter().map(|row| row[at].chars().count()).max();
-        let widths: Vec<_> =
-            (0..self.table.first().map_or(0, Vec::len)).filter_map(width).collect();
-        let indent = if self.lines.is_empty() { "" } else { "  " };
-        let row = |row: &Vec<String>| {
-            let cell = |(at, (cell, &width)): (usize, (&String, _))| match at {
-                1.. if self.is_of_numbers => format!(" {cell:>width$}  "),
-                _ => format!("{cell:width$}  "),
-            };
-            let cells: String = row.iter().zip(&widths).enumerate().map(cell).collect();
-            format!("{indent}{}", cells.trim_end())
-        };
-        self.lines.iter().cloned().chain(self.table.iter().map(row)).collect::<Vec<_>>().join("\n")
-    }
 }
 
 impl Summary {
@@ -109,8 +61,10 @@ impl Summary {
             }
             _ => Vec::new(),
         };
-        let mut how: Vec<Paragraph> =
-            plain(vec![study_summary::preparation(preparation, !request.needs_trait()), search]);
+        let mut how: Vec<Paragraph> = plain(vec![
+            study_summary::preparation(preparation, !request.profile().needs_trait),
+            search,
+        ]);
         for paragraphs in [&mut finding, &mut how] {
             paragraphs.retain(|one| !(one.lines.is_empty() && one.table.is_empty()));
         }

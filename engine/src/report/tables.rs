@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::tsv::Value::{Absent, Chance, Count, Measure, Real, Text};
-use super::tsv::{self, Column, Value};
+use interloci_core::simulate::Cause;
+use interloci_core::study::{Genes, Study, Variant};
+use interloci_core::text::tsv::Value::{self, Absent, Chance, Count, Measure, Real, Text};
+use interloci_core::text::tsv::{self, Column};
+
 use crate::methods::{Findings, Pair, PatternTest, RiskPattern, SingleTest};
 use crate::options::{PairTest, Request};
-use crate::qc::genes::Genes;
-use crate::simulate::Cause;
-use crate::study::{Study, Variant};
 
 pub fn pairs(
     findings: &Findings,

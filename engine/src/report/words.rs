@@ -1,56 +1,6 @@
-//! Numbers and names within sentences.
+//! Statistics and verdicts in the words of a report.
 
 use crate::methods::Verdict;
-
-/// A count with commas between its thousands.
-pub fn thousands(count: impl Into<u64>) -> String {
-    match count.into() {
-        small @ 0..1000 => small.to_string(),
-        large => format!("{},{:03}", thousands(large / 1000), large % 1000),
-    }
-}
-
-/// Text from a user's file, with the characters that a terminal would obey, or XML refuse, replaced.
-pub fn printable(text: &str) -> String {
-    text.replace(
-        |character: char| {
-            (character.is_control() && character != '\n')
-                || matches!(character, '\u{fffe}' | '\u{ffff}')
-        },
-        "\u{fffd}",
-    )
-}
-
-/// "1 pair", "2 pairs".
-pub fn counted(count: impl Into<u64>, noun: &str) -> String {
-    let count = count.into();
-    let plural = match noun.split_at(noun.len() - 1) {
-        (stem, "y") => format!("{stem}ies"),
-        (stem, "f") => format!("{stem}ves"),
-        _ => format!("{noun}s"),
-    };
-    format!("{} {}", thousands(count), agree(count, noun, &plural))
-}
-
-/// The word that agrees with a count.
-pub fn agree<'a>(count: impl Into<u64>, singular: &'a str, plural: &'a str) -> &'a str {
-    if count.into() == 1 { singular } else { plural }
-}
-
-/// The first few names, and how many more there are.
-pub fn some_of(names: &[String]) -> String {
-    const SHOWN: usize = 5;
-    match names {
-        [] => String::new(),
-        [only] => only.clone(),
-        [most @ .., last] if most.len() <= SHOWN => format!("{} and {last}", most.join(", ")),
-        _ => format!(
-            "{} and {} more",
-            names[..SHOWN].join(", "),
-            thousands((names.len() - SHOWN) as u64)
-        ),
-    }
-}
 
 /// A share with one decimal, rounded down so that only all of something is 100%.
 pub fn percent(share: f64) -> String {
@@ -64,18 +14,6 @@ pub fn figure(number: f64) -> String {
     }
     let decimals = 2.0 - libm::floor(libm::log10(number.abs() / 0.9995));
     format!("{number:.*}", decimals.max(0.0) as usize)
-}
-
-/// The genotype with so many copies of the counted allele: in letters, where the alleles have any.
-pub fn genotype(counted: &str, other: &str, copies: usize) -> String {
-    match (counted, other) {
-        ("1", "0") => copies.to_string(),
-        ("0", "1") => (2 - copies).to_string(),
-        _ => {
-            let [first, second] = [2, 1].map(|least| if copies >= least { counted } else { other });
-            format!("{first}/{second}")
-        }
-    }
 }
 
 /// "31% cases", or "mean 1.20".
@@ -125,13 +63,5 @@ mod tests {
         let shown = [1.0, 0.5, 0.0123, 0.0999, 9.99e-5, 3.2e-7].map(|p: f64| p_value(-p.log10()));
         assert_eq!(shown, ["1", "0.50", "0.012", "0.10", "1.0e-4", "3.2e-7"]);
         assert_eq!(p_value(1000.5), "3.2e-1001");
-    }
-
-    #[test]
-    fn thousands_are_parted() {
-        assert_eq!(
-            [0_u64, 999, 1000, 49_995_007].map(thousands),
-            ["0", "999", "1,000", "49,995,007"]
-        );
     }
 }

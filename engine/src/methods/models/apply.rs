@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use interloci_core::learn::target::Target;
+use interloci_core::stats::Statistic;
+use interloci_core::study::Study;
+use interloci_core::work::Planner;
+use serde::Serialize;
 
 use super::describe::Targets;
 use super::{FittedModel, Link, ModelRule};
-use crate::formats::selections::Named;
-use crate::formats::{Files, Limits, quoted, read_text};
-use crate::learn::target::Target;
-use crate::methods::focus::Finder;
-use crate::methods::null_model::{NullModel, Setting};
-use crate::methods::{Adjustment, Unmatched};
-use crate::options::{InputOptions, PairOptions, Transform};
-use crate::report::FORMAT_VERSION;
-use crate::stats::Statistic;
-use crate::study::Study;
-use crate::work::Planner;
+use crate::methods::Adjustment;
+use crate::methods::null_model::NullModel;
+use crate::methods::null_model::setting::Setting;
+use crate::options::{PairOptions, Transform};
 use crate::{Error, Result};
 
 /// The results of `apply`.
@@ -36,73 +33,17 @@ pub struct Applied {
     pub adjustment: Option<Adjustment>,
 }
 
-/// The model of a report, with its SNPs found in `study`.
-pub(crate) fn read(
-    (files, input): (&dyn Files, &InputOptions),
-    file: &str,
-    study: &Study,
-) -> Result<FittedModel> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Stored {
-        format_version: u32,
-        fit: Option<FittedModel>,
-    }
-    let fault = |cause: String| Error::format(file, cause);
-    let stored: Stored = serde_json::from_str(&read_text(files, file, Limits::REPORT, input)?)
-        .map_err(|cause| fault(format!("this is no report of interloci: {cause}")))?;
-    if stored.format_version > FORMAT_VERSION {
-        return Err(fault("a later version of interloci wrote it".into()));
-    }
-    let mut fit = stored
-        .fit
-        .ok_or_else(|| fault("it holds no model to apply; cart, c50 and logic write one".into()))?;
-    let finder = Finder::new(
-        study,
-        fit.rules.iter().flat_map(|rule| rule.when.genotypes()).map(|one| &*one.snp),
-    );
-    for genotype in fit.rules.iter_mut().flat_map(|rule| rule.when.genotypes_mut()) {
-        let [counted, other] =
-            genotype.alleles.clone().map(|allele| Some(allele).filter(|allele| allele != "."));
-        let mut unmatched = Unmatched::default();
-        let mut find = |id: String| {
-            finder.find(
-                &Named {
-                    id,
-                    counted: counted.clone().or(other.clone()),
-                    other: other.clone().filter(|_| counted.is_some()),
-                },
-                &mut unmatched,
-            )
-        };
-        let Some((variant, place)) = find(genotype.snp.clone())
-            .or_else(|| find(format!("{}@{}", genotype.snp, genotype.pos)))
-        else {
-            let why = match (&unmatched.other_alleles[..], &unmatched.ambiguous[..]) {
-                ([_, ..], _) => format!(
-                    "has other alleles than {} in the study",
-                    genotype.alleles.join(" and ")
-                ),
-                (_, [_, ..]) => "is in the study more than once".into(),
-                _ => "is not in the study".into(),
-            };
-            return Err(fault(format!("the model needs {}, which {why}", quoted(&genotype.snp))));
-        };
-        genotype.place = (variant, (place == Some(1)) == counted.is_some());
-    }
-    Ok(fit)
-}
-
 pub(crate) async fn run(
-    mut fit: FittedModel,
+    fit: Option<FittedModel>,
     study: Arc<Study>,
-    options: &PairOptions,
+    options: PairOptions,
     planner: Planner,
 ) -> Result<Applied> {
+    let mut fit = fit.ok_or(Error::Usage("apply needs a fitted model".into()))?;
     let (mut targets, mut adjustment) = (Targets::unadjusted(&study), None);
     if study.check_trait().is_ok() {
         let setting =
-            Setting::new(study.clone(), planner, options, Statistic::Smaller, Transform::Rank);
+            Setting::new(study.clone(), planner, &options, Statistic::Smaller, Transform::Rank);
         let model =
             NullModel::fit(&setting, setting.response(&options.adjustment.condition)?).await?;
         (targets, adjustment) = (Targets::of(&study, &model), model.facts());

@@ -1,9 +1,9 @@
 //! Cases and controls from a measurement.
 
-use crate::model::response::{Model, Response};
 use crate::options::{SplitAt, Transform};
-use crate::study::{Phenotype, Status, Study, Trait};
 use crate::{Error, Result};
+use interloci_core::model::response::{Model, Response};
+use interloci_core::study::{Phenotype, Status, Study, Trait};
 
 /// With covariates, the median is that of the residuals.
 pub fn split(study: &Study, split_at: SplitAt) -> Result<Study> {

@@ -1,13 +1,13 @@
 //! Rules in a cohort: who meets them, what those samples are like, and what a model predicts.
 
-use super::{Expression, FittedModel, Genotype, Link, ModelRule, Search};
-use crate::learn::predictors::Feature;
-use crate::learn::target::Target;
-use crate::learn::tree::Condition;
+use interloci_core::learn::predictors::Feature;
+use interloci_core::learn::target::Target;
+use interloci_core::stats::terms::{CONSTANT, Term};
+use interloci_core::stats::{Logistic, Observations, Predictor, Score, Statistic, Sums};
+use interloci_core::study::{GenotypeSource, MISSING, Study, mask};
+
+use super::{Expression, FittedModel, Genotype, Link, ModelRule};
 use crate::methods::null_model::NullModel;
-use crate::stats::terms::{CONSTANT, Term};
-use crate::stats::{Logistic, Observations, Predictor, Score, Statistic, Sums};
-use crate::study::{GenotypeSource, MISSING, Study, mask};
 
 /// A rule of more conditions has more combinations of them than can be fitted.
 const MOST_TESTED: usize = 12;
@@ -34,39 +34,6 @@ impl Targets {
     /// For a cohort that may have no trait at all.
     pub fn unadjusted(study: &Study) -> Self {
         Self { plain: Target::of(study), tested: None }
-    }
-}
-
-impl Search {
-    pub(super) fn genotype(&self, (predictor, holds): Condition) -> Genotype {
-        let Feature { variant, flipped, median, .. } = self.features.list[predictor as usize / 2];
-        let of_study = &self.survey.study.variants[variant as usize];
-        Genotype {
-            snp: of_study.id.to_string(),
-            pos: of_study.position,
-            alleles: [flipped, !flipped]
-                .map(|second| of_study.alleles[usize::from(second)].to_string()),
-            copies: [0, 1, 2].map(|copies| (copies > predictor % 2) == holds),
-            missing: median,
-            place: (variant, flipped),
-        }
-    }
-
-    pub(super) fn all_of(&self, conditions: &[Condition]) -> Expression {
-        Expression::joined(
-            true,
-            conditions.iter().map(|&condition| Expression::Is(self.genotype(condition))),
-        )
-    }
-
-    pub(super) fn among_analysed(&self, mut samples: Vec<u64>) -> Vec<u64> {
-        let cohort = &self.survey.study.cohort;
-        samples.iter_mut().enumerate().for_each(|(word, bits)| *bits &= cohort.members(word));
-        samples
-    }
-
-    pub(super) fn rule(&self, when: Expression, weight: f64) -> ModelRule {
-        ModelRule::of(when, weight, &self.survey.study, &self.reported)
     }
 }
 
@@ -221,7 +188,7 @@ impl FittedModel {
         let mut totals = vec![self.intercept; 64 * study.samples.len().div_ceil(64)];
         for (rule, mask) in self.rules.iter().zip(&masks) {
             for (sums, &word) in totals.chunks_mut(64).zip(mask) {
-                crate::study::set_bits(word).for_each(|bit| sums[bit] += rule.weight);
+                interloci_core::study::set_bits(word).for_each(|bit| sums[bit] += rule.weight);
             }
         }
         let linked = |&sum: &f64| match self.link {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use interloci_core::text::genotype;
 use serde::{Deserialize, Serialize};
 
 /// A Boolean expression of genotypes.
@@ -33,13 +34,13 @@ pub struct Genotype {
     pub missing: u8,
     /// The SNP's place among the variants of the study in hand, and whether its codes count the other allele.
     #[serde(skip)]
-    pub(super) place: (u32, bool),
+    pub(crate) place: (u32, bool),
 }
 
 impl Genotype {
     /// So many copies, in letters where the alleles have any.
     pub(super) fn spell(&self, copies: usize) -> String {
-        crate::report::genotype(&self.alleles[0], &self.alleles[1], copies)
+        genotype(&self.alleles[0], &self.alleles[1], copies)
     }
 }
 
@@ -82,7 +83,7 @@ impl Expression {
         }
     }
 
-    pub(super) fn genotypes_mut(&mut self) -> Vec<&mut Genotype> {
+    pub(crate) fn genotypes_mut(&mut self) -> Vec<&mut Genotype> {
         match self {
             Self::All(parts) | Self::Any(parts) => {
                 parts.iter_mut().flat_map(Self::genotypes_mut).collect()

@@ -1,9 +1,11 @@
 //! `forest`.
 
-use super::{ModelFindings, Search, foreign};
+use interloci_core::learn::fit::{Fitted, Kind};
+use interloci_core::learn::forest::{Forest, GROVE};
+
+use super::ModelFindings;
+use super::search::{Search, foreign};
 use crate::Result;
-use crate::learn::fit::{Fitted, Kind};
-use crate::learn::forest::{Forest, GROVE};
 use crate::options::ForestOptions;
 
 /// The paper selects the top 5% of a normal distribution.

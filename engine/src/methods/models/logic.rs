@@ -1,10 +1,12 @@
 //! `logic`.
 
-use super::{Expression, FittedModel, Link, ModelFindings, Search, foreign, validation};
+use interloci_core::learn::fit::{Fitted, Kind};
+use interloci_core::learn::logic::formula::{Formula, Token};
+use interloci_core::learn::logic::{Logic, LogicModel, regression};
+
+use super::search::{Search, foreign};
+use super::{Expression, FittedModel, Link, ModelFindings, validation};
 use crate::Result;
-use crate::learn::fit::{Fitted, Kind};
-use crate::learn::logic::formula::{Formula, Token};
-use crate::learn::logic::{Logic, LogicModel, regression};
 use crate::options::LogicOptions;
 
 pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<ModelFindings> {

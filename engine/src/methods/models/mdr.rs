@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use interloci_core::learn::fit::{Fitted, Kind};
+use interloci_core::learn::mdr::{Leaders, PANEL, Part, Scores, copies};
+use interloci_core::stats::ln_f_tail;
+use interloci_core::study::Status;
+
+use super::search::{Search, foreign};
 use super::validation::one_standard_error;
-use super::{MdrCell, MdrOrder, ModelFindings, Search, foreign};
-use crate::learn::fit::{Fitted, Kind};
-use crate::learn::mdr::{Leaders, PANEL, Part, Scores, copies};
+use super::{MdrCell, MdrOrder, ModelFindings};
 use crate::options::MdrOptions;
-use crate::stats::ln_f_tail;
-use crate::study::Status;
 use crate::{Error, Result};
 
 /// A search is refused if it would keep one core busy for longer: a hundred days.
@@ -28,7 +30,7 @@ fn plan(search: &Search, order: usize, folds: u32, searches: u32) -> Result<Vec<
     };
     let seconds = f64::from(searches)
         * (1..=order).map(|order| combinations(snps, order) * cost(order)).sum::<f64>()
-        / crate::work::COST_IN_A_SECOND;
+        / interloci_core::work::COST_IN_A_SECOND;
     if seconds > MOST_SECONDS {
         return Err(Error::Study(format!(
             "{snps} SNPs make {:.1e} models of up to {order}, which with {} permutations would take a core about {:.1e} years. \

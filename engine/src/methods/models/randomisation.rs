@@ -1,8 +1,10 @@
 //! Holding a model against those of permuted traits.
 
-use super::{Randomisation, Search, foreign};
+use interloci_core::learn::fit::{Fitted, Kind};
+
+use super::Randomisation;
+use super::search::{Search, foreign};
 use crate::Result;
-use crate::learn::fit::{Fitted, Kind};
 
 /// The sizes of the first batches of permutations. A test may stop after any batch.
 const BATCHES: [u32; 4] = [8, 8, 16, 32];
@@ -56,10 +58,6 @@ impl Search {
         }
         test.p = (test.rivals() + 1) as f64 / (test.permuted.len() + 1) as f64;
         Ok((most > 0).then_some(test))
-    }
-
-    pub(super) fn passes(&self, p: f64) -> bool {
-        p <= self.options.alpha + 1e-12
     }
 
     /// Whether a SNP with this evidence is selected: by Westfall and Young's rule, or under the

@@ -6,15 +6,17 @@
 use std::collections::BTreeMap;
 use std::f64::consts::LN_2;
 
-use super::{ModelFindings, Search};
+use interloci_core::model::basis::Standardised;
+use interloci_core::model::checks::ENTRY;
+use interloci_core::model::regressors::genotype_columns;
+use interloci_core::model::stepwise::product;
+use interloci_core::stats::ln_tail;
+use interloci_core::study::{Calls, GenotypeSource, MISSING};
+
+use super::ModelFindings;
+use super::search::Search;
 use crate::Result;
-use crate::methods::checking::are_one_locus;
-use crate::model::basis::Standardised;
-use crate::model::checks::ENTRY;
-use crate::model::regressors::genotype_columns;
-use crate::model::stepwise::product;
-use crate::stats::ln_tail;
-use crate::study::{Calls, GenotypeSource, MISSING};
+use crate::methods::prepared::are_one_locus;
 
 /// A SNP is tested beside so many of the model's most important other loci.
 const MAX_PARTNERS: usize = 3;

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    FittedModel, Link, ModelFindings, Randomisation, Search, TreeNode, foreign, validation,
-};
+use interloci_core::learn::c50::{C50, Classifier};
+use interloci_core::learn::cart::{Cart, Grown};
+use interloci_core::learn::fit::{Fitted, Kind};
+use interloci_core::learn::tree::Tree;
+use interloci_core::study::mask;
+
+use super::search::{Search, foreign};
+use super::{FittedModel, Link, ModelFindings, Randomisation, TreeNode, validation};
 use crate::Result;
-use crate::learn::c50::{C50, Classifier};
-use crate::learn::cart::{Cart, Grown};
-use crate::learn::fit::{Fitted, Kind};
-use crate::learn::tree::Tree;
 use crate::options::{C50Options, CartOptions};
-use crate::study::mask;
 
 /// Every split is held against the best first splits of permuted traits, which cost a pass each.
 async fn test_splits(

@@ -1,6 +1,7 @@
 //! Choosing a model's size by cross-validation.
 
-use super::{Search, ValidationPoint};
+use super::ValidationPoint;
+use super::search::Search;
 
 /// From the losses of each fold at each size, which has so many `leaves`: the curve, and the size
 /// that is chosen.

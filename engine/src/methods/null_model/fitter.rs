@@ -2,20 +2,21 @@
 
 use std::sync::{Arc, OnceLock};
 
+use interloci_core::model::basis::{Standardised, clip};
+use interloci_core::model::census::Single;
+use interloci_core::model::checks::Tested;
+use interloci_core::model::components::Components;
+use interloci_core::model::regressors::genotype_columns;
+use interloci_core::model::response::{Model, Residuals, Response, Ties};
+use interloci_core::model::stepwise::{Entry, product};
+use interloci_core::model::variance;
+use interloci_core::stats::vectors::{add_scaled, inner};
+use interloci_core::study::{Cohort, GenotypeSource, Trait};
+
 use super::kinship::{Kinship, Resemblance};
-use super::{Setting, VarianceShares};
+use super::setting::{Setting, VarianceShares};
 use crate::Result;
-use crate::model::basis::{Standardised, clip};
-use crate::model::census::Single;
-use crate::model::checks::Tested;
-use crate::model::components::Components;
-use crate::model::regressors::genotype_columns;
-use crate::model::response::{Model, Residuals, Response, Ties};
-use crate::model::stepwise::{Entry, product};
-use crate::model::variance;
 use crate::options::Transform;
-use crate::stats::vectors::{add_scaled, inner};
-use crate::study::{Cohort, GenotypeSource, Trait};
 
 /// A SNP is conditioned on if it is significant at this level, after Bonferroni's correction.
 const SELECTION_LEVEL: f64 = 0.01;

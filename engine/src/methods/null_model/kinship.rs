@@ -3,22 +3,22 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use interloci_core::model::basis::{Basis, Standardised};
+use interloci_core::model::components::Components;
+use interloci_core::model::kinship::{Kin, Markers, Matrix, Product, Rows, from_lanes, to_lanes};
+use interloci_core::model::relatives::{KinSearch, Relatives, are_common};
+use interloci_core::model::reml::{Polygenic, Reml, random_sign};
+use interloci_core::model::slab::{LANES, Lanes, SLAB};
+use interloci_core::model::stepwise::product;
+use interloci_core::random::{self, Purpose};
+use interloci_core::stats::vectors::inner;
+use interloci_core::study::{Cohort, evenly};
+use interloci_core::work::{Planner, Task};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::STAGE;
+use super::setting::STAGE;
 use crate::Result;
-use crate::model::basis::{Basis, Standardised};
-use crate::model::components::Components;
-use crate::model::kinship::{Kin, Markers, Matrix, Product, Rows, from_lanes, to_lanes};
-use crate::model::relatives::{KinSearch, Relatives, are_common};
-use crate::model::reml::{Polygenic, Reml, random_sign};
-use crate::model::slab::{LANES, Lanes, SLAB};
-use crate::model::stepwise::product;
-use crate::random::{self, Purpose};
-use crate::stats::vectors::inner;
-use crate::study::{Cohort, evenly};
-use crate::work::{Planner, Task};
 
 /// Fewer markers than this cannot show ancestry or kinship.
 pub const MIN_MARKERS: usize = 64;
@@ -241,7 +241,7 @@ impl Kinship {
     }
 
     /// Runs a task on each run of the columns of K.
-    async fn by_columns<T: Task + 'static>(
+    async fn by_columns<T: Task>(
         &self,
         markers: Markers,
         task: fn(Markers, Range<usize>) -> T,
@@ -286,7 +286,7 @@ impl Kinship {
     }
 
     /// The parts depend only on the study, so their sum has the same bits on any machine.
-    async fn in_parts<T: Task + 'static>(
+    async fn in_parts<T: Task>(
         &self,
         markers: &Markers,
         vectors: Vec<Lanes>,
@@ -294,14 +294,9 @@ impl Kinship {
     ) -> Result<T::Output> {
         let (Markers { cohort, variants }, vectors) = (markers.clone(), Arc::new(vectors));
         let length = variants.len().div_ceil(32).next_multiple_of(SLAB).max(8 * SLAB);
-        let costs = variants
-            .chunks(length)
-            .map(|part| 30.0 * part.len() as f64 * vectors.len() as f64)
-            .collect();
-        let unit = move |at: usize| {
-            let variants = variants[at * length..].iter().take(length).copied().collect();
-            task(Markers { cohort: cohort.clone(), variants }, vectors.clone())
-        };
-        self.planner.run(STAGE.into(), costs, unit).await
+        let cost = 30.0 * vectors.len() as f64;
+        let unit =
+            move |variants| task(Markers { cohort: cohort.clone(), variants }, vectors.clone());
+        self.planner.run_batches(STAGE, variants, (length, cost), unit).await
     }
 }

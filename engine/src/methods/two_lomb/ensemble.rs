@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use interloci_core::scan::permutations::{Term, fisher_term};
+use interloci_core::scan::{PERMUTATIONS_PER_STREAM, Permutations};
+
 use crate::Result;
-use crate::methods::findings::Ensemble;
-use crate::methods::round::Round;
-use crate::methods::survey::Survey;
+use crate::methods::pairs::findings::Ensemble;
+use crate::methods::pairs::round::Round;
+use crate::methods::prepared::Survey;
 use crate::options::TwoLombOptions;
-use crate::scan::permutations::{PERMUTATIONS_PER_STREAM, Permutations, Term, fisher_term};
 
 /// The most pairs in one round's ensemble.
 pub const MOST_PAIRS: usize = 100_000;

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::ensemble::Search;
 use super::groups::Groups;
 use crate::Result;
-use crate::methods::findings::{Findings, Group};
-use crate::methods::listing::{self, Entry};
-use crate::methods::round::{FEWEST_LISTED, Round, RoundRules, Tested};
-use crate::methods::survey::Survey;
+use crate::methods::pairs::findings::{Findings, Group};
+use crate::methods::pairs::listing::{self, Entry};
+use crate::methods::pairs::round::{FEWEST_LISTED, Round, RoundRules, Tested};
+use crate::methods::prepared::Survey;
 use crate::methods::{Pair, Verdict};
 
 /// A pair that is listed, or is in an ensemble, or both.

@@ -2,7 +2,6 @@
 
 use maud::{Html, html};
 
-use super::Figure;
 use crate::report::printable;
 
 /// The usual width of a figure, in pixels.
@@ -221,4 +220,19 @@ impl Canvas {
         };
         Figure { kind, title, caption, svg: svg.into_string(), is_wide: self.size[0] > 1.3 * WIDTH }
     }
+}
+
+/// A drawing, and the words that go with it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Figure {
+    /// What kind it is, such as `pair` or `qq`.
+    pub kind: &'static str,
+    /// What it shows.
+    pub title: String,
+    /// How to read it.
+    pub caption: String,
+    /// A whole SVG document.
+    pub svg: String,
+    /// Whether it needs the whole width of a page.
+    pub is_wide: bool,
 }

@@ -1,5 +1,9 @@
 //! Grids of genotypes: a pair's table, MDR's cells, and a simulated cause's model.
 
+use interloci_core::simulate::Cause;
+use interloci_core::stats::{Pattern, Split};
+use interloci_core::text::{counted, genotype, thousands};
+
 use super::Figure;
 use super::canvas::{
     BLUE, CENTRE, Canvas, FAINT, GREY, INK, Mark, Point, RED, RIGHT, WIDTH, shortened,
@@ -8,9 +12,7 @@ use super::plot::span;
 use crate::methods::Pair;
 use crate::methods::models::ModelFindings;
 use crate::report::scan_summary::name;
-use crate::report::words::{class_label, counted, figure, genotype, meaning, p_value, thousands};
-use crate::simulate::Cause;
-use crate::stats::{Pattern, Split};
+use crate::report::words::{class_label, figure, meaning, p_value};
 
 const MARGIN: Point = [74.0, 46.0];
 /// A pair's cell, and the gap before the cells of each SNP alone.

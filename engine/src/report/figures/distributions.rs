@@ -1,13 +1,15 @@
 //! Plots of how numbers are spread: p-values, permutations, losses, components and linkage.
 
+use interloci_core::ld::LdPair;
+use interloci_core::study::Study;
+use interloci_core::text::counted;
+
 use super::Figure;
 use super::canvas::{BLUE, LEFT, Mark, RED, RIGHT, WIDTH};
 use super::plot::{Axis, Plot, span};
 use crate::methods::Findings;
 use crate::methods::models::ValidationPoint;
-use crate::qc::{Components, LdPair};
-use crate::report::words::{counted, figure};
-use crate::study::Study;
+use crate::report::words::figure;
 
 const HEIGHT: f64 = 300.0;
 
@@ -78,7 +80,7 @@ pub fn validation(points: &[ValidationPoint]) -> Option<Figure> {
     Some(plot.canvas.figure("validation", "Cross-validation of the model's size", caption))
 }
 
-pub fn components(Components(vectors): &Components) -> Option<Figure> {
+pub fn components(vectors: &[Vec<f64>]) -> Option<Figure> {
     let [first, second, ..] = &vectors[..] else { return None };
     let [x, y] = [("PC1", first), ("PC2", second)]
         .map(|(name, values)| Axis::new(name, span(values.iter().copied())));

@@ -1,12 +1,13 @@
 //! Figures along the genome: single SNPs, pairs of loci, and linkage.
 
+use interloci_core::ld::Disequilibrium;
+use interloci_core::study::{GenotypeSource, Study, Variant, in_genome_order};
+use interloci_core::text::counted;
+
 use super::Figure;
 use super::canvas::{BLUE, CENTRE, Canvas, FAINT, GREY, INK, LEFT, Mark, RED, WIDTH, shortened};
 use super::plot::{Axis, Plot, span};
 use crate::methods::{Findings, Pair, Verdict};
-use crate::report::words::counted;
-use crate::stats::Disequilibrium;
-use crate::study::{GenotypeSource, Study, Variant, in_genome_order};
 
 const MOST_IN_TRIANGLE: usize = 14;
 

@@ -2,10 +2,11 @@
 
 use std::f64::consts::TAU;
 
+use interloci_core::text::{counted, thousands};
+
 use super::Figure;
 use super::canvas::{Canvas, LEFT, Mark, RIGHT, WIDTH, shortened};
 use crate::methods::{Pair, Verdict};
-use crate::report::words::{counted, thousands};
 
 const MOST_SNPS: usize = 30;
 const MOST_PAIRS: usize = 80;

@@ -1,10 +1,11 @@
 //! Power curves.
 
+use interloci_core::text::{counted, thousands};
+
 use super::Figure;
 use super::canvas::{CENTRE, Canvas, FAINT, GREY, INK, LEFT, Mark, WIDTH, shortened};
 use super::plot::{Axis, Plot, span};
 use crate::power::{PowerRow, Share};
-use crate::report::words::{counted, thousands};
 
 const MOST_CURVES: usize = 12;
 const MOST_SCENARIOS: usize = 60;

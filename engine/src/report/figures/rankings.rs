@@ -1,5 +1,8 @@
 //! Lists with a bar for each entry: importance, rules, classes of pattern, and the overlap of tests.
 
+use interloci_core::stats::Pattern;
+use interloci_core::text::{counted, thousands};
+
 use super::Figure;
 use super::canvas::{
     BLUE, CENTRE, Canvas, FAINT, GREY, INK, LEFT, LETTER, Mark, Paint, RED, RIGHT, WIDTH, shortened,
@@ -9,8 +12,7 @@ use crate::methods::models::{FittedModel, SnpImportance};
 use crate::methods::{ClassCount, Overlap};
 use crate::options::PairTest;
 use crate::report::model_summary;
-use crate::report::words::{class_label, counted, figure, thousands};
-use crate::stats::Pattern;
+use crate::report::words::{class_label, figure};
 
 const MOST_BARS: usize = 15;
 const MOST_RULES: usize = 8;

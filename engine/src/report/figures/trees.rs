@@ -1,10 +1,12 @@
 //! Decision trees and logic trees.
 
+use interloci_core::text::counted;
+
 use super::Figure;
 use super::canvas::{BLUE, CENTRE, Canvas, FAINT, GREY, INK, Paint, RED, WIDTH, shortened};
 use super::plot::span;
 use crate::methods::models::{Expression, ModelRule, TreeNode};
-use crate::report::words::{counted, level};
+use crate::report::words::level;
 
 const MOST_LEAVES: usize = 8;
 const NODE_WIDTH: f64 = 104.0;

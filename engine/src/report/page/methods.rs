@@ -1,9 +1,10 @@
 //! A methods paragraph, with its citations.
 
+use interloci_core::text::{counted, some_of};
+
 use crate::methods::{Results, StudyFacts};
 use crate::options::{Correction, FilterOptions, PairTest, Request, Rules, Transform};
 use crate::report::Report;
-use crate::report::words::{counted, some_of};
 
 /// In the prose, a key in braces stands for the number of its reference.
 const REFERENCES: [(&str, &str); 11] = [
@@ -125,7 +126,7 @@ fn study(report: &Report) -> String {
         [] => String::new(),
         names => format!(", adjusting for {}", some_of(names)),
     };
-    let is_ranked = facts.cases.is_none() && report.options.transform() == Transform::Rank;
+    let is_ranked = facts.cases.is_none() && report.options.profile().transform == Transform::Rank;
     let left_out =
         facts.removed.negative_position + facts.removed.non_autosomal + facts.removed.monomorphic;
     format!(

@@ -1,0 +1,88 @@
+//! What MDR adds up in each cell, and the best models that it has seen.
+
+use crate::learn::predictors::Predictors;
+use crate::learn::target::Target;
+use crate::study::mask;
+use fearless_simd::prelude::*;
+use serde::Deserialize;
+use serde::Serialize;
+
+pub const MOST_FOLDS: usize = 16;
+
+/// The target as MDR sees it, for each of the study's samples.
+pub struct Scores {
+    /// 0 for a sample that takes no part.
+    pub values: Vec<i32>,
+    pub folds: Vec<u8>,
+    pub fold_count: usize,
+}
+
+impl Scores {
+    pub fn of(target: &Target, fold_count: u32, seed: u64) -> Self {
+        let cases = target.members.iter().filter(|&&sample| target.class(sample)).count() as i64;
+        let (controls, mut values) =
+            (target.members.len() as i64 - cases, vec![0; target.values.len()]);
+        let (mut divisor, mut rest) = (cases, controls);
+        while rest > 0 {
+            (divisor, rest) = (rest, divisor % rest);
+        }
+        if target.is_binary && cases * controls / divisor < 1 << 29 {
+            let value =
+                |sample| if target.class(sample) { controls / divisor } else { -cases / divisor };
+            target
+                .members
+                .iter()
+                .for_each(|&sample| values[sample as usize] = value(sample) as i32);
+        } else {
+            let mean = target.mean();
+            let centred = Target {
+                values: target.values.iter().map(|value| value - mean).collect(),
+                is_binary: false,
+                ..target.clone()
+            };
+            centred
+                .rows(|_| 1)
+                .0
+                .into_iter()
+                .for_each(|row| values[row.sample as usize] = row.value);
+        }
+        Self { values, folds: target.folds(fold_count, seed), fold_count: fold_count as usize }
+    }
+}
+
+/// For each order from 1 and each fold, the best training score and its features.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Leaders(pub Vec<[(i32, Vec<u32>); MOST_FOLDS]>);
+
+impl Leaders {
+    fn of_order(&mut self, order: usize) -> &mut [(i32, Vec<u32>); MOST_FOLDS] {
+        self.0.resize_with(self.0.len().max(order), || std::array::from_fn(|_| (-1, Vec::new())));
+        &mut self.0[order - 1]
+    }
+
+    /// Of equals, the first in the order of the input leads.
+    pub fn offer(&mut self, fold: usize, score: i32, features: &[u32]) {
+        let leader = &mut self.of_order(features.len())[fold];
+        if score > leader.0 || (score == leader.0 && features < &leader.1[..]) {
+            *leader = (score, features.to_vec());
+        }
+    }
+
+    pub fn add(&mut self, more: Self) {
+        for (fold, (score, features)) in
+            more.0.into_iter().flat_map(|of_order| of_order.into_iter().enumerate())
+        {
+            if score >= 0 {
+                self.offer(fold, score, &features);
+            }
+        }
+    }
+}
+
+/// Each sample's minor alleles.
+pub fn copies(predictors: Predictors, feature: usize) -> Vec<u8> {
+    let [one, two] = [0, 1].map(|plane| predictors.plane((2 * feature + plane) as u32));
+    (0..predictors.features.samples)
+        .map(|at| u8::from(mask::has(&one, at)) + u8::from(mask::has(&two, at)))
+        .collect()
+}

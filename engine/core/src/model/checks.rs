@@ -1,0 +1,309 @@
+//! Testing a would-be finding again, against each thing that is known to mimic epistasis.
+//!
+//! A mimic is fitted only if the data show a sign of it, so that a true pair loses no power to
+//! mimics that are absent. One that is strong enough to make a finding always shows such a sign.
+
+use crate::work::Task;
+use std::f64::consts::LN_2;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::basis::Standardised;
+use super::components::Components;
+use super::pair::{Depth, Oriented, PairData};
+use super::regressors::{allele_column, genotype_columns};
+use super::response::Response;
+use super::stepwise::{Entry, product};
+use super::variance;
+use crate::options::PairTest;
+use crate::stats::{Limit, Score, Statistic};
+use crate::study::{Calls, GenotypeSource, MISSING, distinct};
+
+/// The terms of a mimic enter the model at this level, so many at most for each check.
+pub const ENTRY: Entry = Entry { p: 0.01, max_terms: 6 };
+
+/// The check that gave a pair its largest p-value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum PairCheck {
+    /// No check so much as doubled the p-value.
+    None,
+    /// Large effects elsewhere in the genome explain part of its association.
+    Loci,
+    /// The effect of one SNP depends on a covariate.
+    Covariate,
+    /// The effect of one SNP depends on ancestry.
+    Ancestry,
+    /// SNPs beside the pair's have additive effects.
+    Neighbours,
+    /// The trait's variance differs between genotypes.
+    Variance,
+    /// The trait has many ties, so it was also tested without ranks.
+    Ties,
+}
+
+impl PairCheck {
+    /// The word for it in tables.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Loci => "loci",
+            Self::Covariate => "covariate",
+            Self::Ancestry => "ancestry",
+            Self::Neighbours => "neighbours",
+            Self::Variance => "variance",
+            Self::Ties => "ties",
+        }
+    }
+}
+
+/// A response, and the same without ranks if the trait has many ties.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tested {
+    pub response: Arc<Response>,
+    pub unranked: Option<Arc<Response>>,
+}
+
+/// All that the checks of one round share.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Context {
+    /// For the tests that include main effects, and for those of interaction.
+    pub with_main_effects: Tested,
+    pub conditioned: Tested,
+    /// Whether the second has SNPs in it that the first has not.
+    pub is_conditioned: bool,
+    /// The conditioned model, fitted to the ranks of a quantitative trait.
+    pub of_ranks: Option<Response>,
+    /// The columns of the covariates that a SNP's effect may depend on.
+    pub covariates: Vec<usize>,
+    pub components: Option<Arc<Components>>,
+    /// What a pair's gain over each of its SNPs must reach, not to be marginal. The second is for a
+    /// pair with one prominent SNP, and allows for all the partners of all such SNPs.
+    pub gains: [Limit; 2],
+    /// The logarithm of the p-value at which an interaction is significant.
+    pub ln_interaction: f64,
+}
+
+/// A pair that is significant so far.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Suspect {
+    pub test: PairTest,
+    pub snps: [Oriented; 2],
+    pub standings: [Standing; 2],
+    pub neighbours: Vec<u32>,
+    /// For each SNP, the components' markers that lie around it.
+    pub own_markers: [Range<usize>; 2],
+}
+
+/// What is known of a SNP's own effect.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub enum Standing {
+    Ordinary,
+    /// Chance gives about one SNP in the study such a p-value.
+    Prominent,
+    Significant,
+    /// It stands for a locus that the conditioned model has fitted.
+    Conditioned,
+}
+
+/// What the checks left of a pair.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Checked {
+    /// The statistic before any check, which must be the scan's.
+    pub scanned: f64,
+    pub score: Score,
+    pub check: PairCheck,
+    /// Whether one SNP explains it, once a mimic is fitted.
+    pub is_marginal: bool,
+    /// The test of interaction, likewise checked if it is significant.
+    pub interaction: Score,
+    /// Whether its interaction is gone from the ranks of the trait.
+    pub depends_on_scale: bool,
+}
+
+/// Checks a batch of pairs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Checks {
+    pub context: Arc<Context>,
+    pub suspects: Vec<Suspect>,
+}
+
+impl Task for Checks {
+    const KIND: u8 = 11;
+    type Output = Vec<Checked>;
+
+    fn variants(&self) -> Vec<u32> {
+        let markers = self.context.components.as_ref().map_or(&[][..], |all| &all.markers.variants);
+        distinct(self.suspects.iter().flat_map(|suspect| {
+            let own = suspect.own_markers.iter().flat_map(|range| &markers[range.clone()]);
+            own.chain(&suspect.neighbours).copied().chain(suspect.snps.map(|(variant, _)| variant))
+        }))
+    }
+
+    fn run(&self, source: &dyn GenotypeSource) -> Vec<Checked> {
+        let check = |suspect| Inquiry::new(&self.context, suspect, source).run();
+        self.suspects.iter().map(check).collect()
+    }
+}
+
+/// The checks of one pair.
+struct Inquiry<'a> {
+    context: &'a Context,
+    suspect: &'a Suspect,
+    source: &'a dyn GenotypeSource,
+    snps: [(Calls<'a>, bool); 2],
+}
+
+impl<'a> Inquiry<'a> {
+    fn new(context: &'a Context, suspect: &'a Suspect, source: &'a dyn GenotypeSource) -> Self {
+        let snps = suspect.snps.map(|(variant, flipped)| (source.calls(variant), flipped));
+        Self { context, suspect, source, snps }
+    }
+
+    fn pair<'b>(&'b self, response: &'b Response) -> PairData<'b> {
+        PairData::new(response, Statistic::Smaller, self.snps, None)
+    }
+
+    fn score(&self, response: &Response, test: PairTest) -> Score {
+        self.pair(response).score(test, Depth::Full, None)
+    }
+
+    fn run(&self) -> Checked {
+        /// An interaction is gone from the ranks if its p-value there is above this.
+        const GONE_ABOVE: f64 = 0.001;
+        let (Context { with_main_effects, conditioned, ln_interaction, .. }, test) =
+            (self.context, self.suspect.test);
+        let tested = if test.is_of_interaction() { conditioned } else { with_main_effects };
+        let (mimics, scanned) = (self.mimics(tested, test), self.score(&tested.response, test));
+        let (mut score, mut check) = self.weakest((scanned, PairCheck::None), &mimics, test);
+        let mut is_marginal = false;
+        if !test.is_of_interaction() {
+            let standings = self.suspect.standings;
+            let prominent = standings.map(|standing| standing >= Standing::Prominent);
+            let gain = &self.context.gains[usize::from(prominent[0] != prominent[1])];
+            let fails =
+                |response: &Response, asked| !self.pair(response).beats_singles(asked, gain);
+            if prominent[0] != prominent[1]
+                || standings.iter().any(|&own| own >= Standing::Significant)
+            {
+                let mut all =
+                    mimics.iter().map(|(_, response)| response).chain([&*tested.response]);
+                is_marginal = all.any(|response| fails(response, prominent));
+            }
+            // A large effect shows faintly in every SNP that its carriers share, so the part of the
+            // pair that is not such a locus must also show once those loci are fitted.
+            let fitted = standings.map(|standing| standing == Standing::Conditioned);
+            if self.context.is_conditioned && fitted != [true; 2] && !is_marginal {
+                let mut mimics = self.mimics(conditioned, test);
+                mimics.insert(0, (PairCheck::Loci, Response::clone(&conditioned.response)));
+                if fitted == [false; 2] {
+                    (score, check) = self.weakest((score, check), &mimics, test);
+                } else {
+                    is_marginal = mimics.iter().any(|(_, response)| fails(response, fitted));
+                }
+            }
+        }
+
+        let mut interaction = score;
+        if test != PairTest::Interaction {
+            interaction = self.score(&conditioned.response, PairTest::Interaction);
+            if interaction.ln_p <= *ln_interaction && !is_marginal {
+                let mimics = self.mimics(conditioned, PairTest::Interaction);
+                interaction =
+                    self.weakest((interaction, PairCheck::None), &mimics, PairTest::Interaction).0;
+            }
+        }
+        let depends_on_scale = self.context.of_ranks.as_ref().is_some_and(|ranks| {
+            let test = if test.is_of_interaction() { test } else { PairTest::Interaction };
+            self.score(ranks, test).ln_p > libm::log(GONE_ABOVE).max(*ln_interaction)
+        });
+        Checked {
+            scanned: scanned.statistic,
+            score,
+            check,
+            is_marginal,
+            interaction,
+            depends_on_scale,
+        }
+    }
+
+    /// The largest p-value decides. One that is not even doubled is no more than the jitter of a refit.
+    fn weakest(
+        &self,
+        so_far: (Score, PairCheck),
+        mimics: &[(PairCheck, Response)],
+        test: PairTest,
+    ) -> (Score, PairCheck) {
+        let scores = mimics.iter().map(|(check, response)| (self.score(response, test), *check));
+        scores.fold(
+            so_far,
+            |weakest, next| if next.0.ln_p > weakest.0.ln_p + LN_2 { next } else { weakest },
+        )
+    }
+
+    /// The response with each mimic that there is a sign of, on top of the mimics before it.
+    fn mimics(&self, tested: &Tested, test: PairTest) -> Vec<(PairCheck, Response)> {
+        let (mut mimics, mut columns) = (Vec::new(), Vec::new());
+        for (check, more) in self.terms(&tested.response, test) {
+            if !more.is_empty() {
+                columns.extend(more);
+                mimics.push((check, tested.response.with_columns(columns.clone())));
+            }
+        }
+        let weighted =
+            |response: &Response| variance::weighted_by_genotype(response, &self.pair(response));
+        let fullest = mimics.last().map_or(&*tested.response, |(_, response)| response);
+        mimics.extend(weighted(fullest).map(|response| (PairCheck::Variance, response)));
+        if let Some(unranked) = &tested.unranked {
+            let response = unranked.with_columns(columns);
+            mimics.extend(weighted(&response).map(|response| (PairCheck::Ties, response)));
+            mimics.push((PairCheck::Ties, response));
+        }
+        mimics
+    }
+
+    /// The columns of each kind of mimic that add to the pair's two main effects.
+    fn terms(&self, response: &Response, test: PairTest) -> [(PairCheck, Vec<Vec<f64>>); 3] {
+        let (cohort, calls) = (&*response.cohort, self.snps.map(|(calls, _)| calls));
+        let codings = calls.map(|calls| genotype_columns(calls, cohort));
+        let has_calls = |sample| calls.iter().all(|calls| calls.get(sample) != MISSING);
+        let mut residuals = Standardised::among(response, has_calls);
+        residuals.add(codings.as_flattened().iter().cloned());
+        let entry = Entry { max_terms: ENTRY.max_terms.min(cohort.size() as usize / 30), ..ENTRY };
+
+        // A SNP's effect may depend on any of the columns that are given for it.
+        let mut modified_by = |modifiers: [Vec<&Vec<f64>>; 2]| {
+            let terms = (0..4)
+                .flat_map(|coding| (0..modifiers[coding / 2].len()).map(move |at| (coding, at)));
+            let columns = |(coding, at): (usize, usize)| {
+                let modifier = modifiers[coding / 2][at];
+                vec![modifier.clone(), product(&codings[coding / 2][coding % 2], modifier)]
+            };
+            residuals.select(terms, columns, entry).into_iter().flat_map(columns).collect()
+        };
+        let covariates: Vec<_> =
+            self.context.covariates.iter().map(|&at| &response.regressors.columns[at]).collect();
+        let by_covariates = modified_by([covariates.clone(), covariates]);
+        let by_ancestry = self.context.components.as_ref().map_or(Vec::new(), |components| {
+            let of = |snp: usize| {
+                components.without(self.suspect.own_markers[1 - snp].clone(), self.source)
+            };
+            modified_by([of(0).iter().collect(), of(1).iter().collect()])
+        });
+
+        // A neighbour's effect is part of what a test of association is meant to see.
+        let neighbours =
+            self.suspect.neighbours.iter().copied().filter(|_| test.is_of_interaction());
+        let column = |variant| vec![allele_column(self.source.calls(variant), cohort)];
+        let of_neighbours =
+            residuals.select(neighbours, column, entry).into_iter().flat_map(column).collect();
+        [
+            (PairCheck::Covariate, by_covariates),
+            (PairCheck::Ancestry, by_ancestry),
+            (PairCheck::Neighbours, of_neighbours),
+        ]
+    }
+}

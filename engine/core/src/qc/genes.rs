@@ -1,0 +1,48 @@
+//! Keeping the variants that are in or near genes.
+
+use rayon::prelude::*;
+
+use super::filtering::Work;
+use crate::study::{Gene, Genes, Variant};
+use crate::text::{counted, quoted};
+use crate::{Error, Result};
+
+pub(super) fn apply(work: &mut Work, genes: Option<Vec<Gene>>) -> Result<()> {
+    let (filters, study) = (work.filters(), &work.study);
+    let (Some(file), Some(genes)) = (&filters.genes, genes) else { return Ok(()) };
+    let flanks = [filters.upstream.unwrap_or(2000), filters.downstream.unwrap_or(500)];
+    let mut note = format!(
+        "{}, from {} bases upstream to {} downstream",
+        counted(genes.len() as u64, "gene"),
+        flanks[0],
+        flanks[1]
+    );
+    if genes.iter().all(|gene| !b"+-".contains(&gene.strand)) {
+        note = format!(
+            "{} of unknown strand, with {} bases on both sides",
+            counted(genes.len() as u64, "gene"),
+            flanks[0].max(flanks[1])
+        );
+    }
+    let example = format!("{}:{}", genes[0].chromosome, genes[0].span[0]);
+    let genes = Genes::new(genes, flanks.map(i64::from), study.chromosomes);
+    let is_near =
+        |variant: &Variant| genes.covering(&variant.chromosome, variant.position).next().is_some();
+    let mut kept: Vec<_> = study.variants.par_iter().map(is_near).collect();
+    if !kept.contains(&true) {
+        let Variant { chromosome, position, .. } = &study.variants[0];
+        return Err(Error::format(
+            file,
+            format!(
+                "no variant is near any gene: it has places such as {}, and the study such as {}. Both must name chromosomes alike, and be of one genome build",
+                quoted(&example),
+                quoted(&format!("{chromosome}:{position}"))
+            ),
+        ));
+    }
+    if filters.keep_intergenic {
+        kept.fill(true);
+    }
+    work.record.genes = Some(genes);
+    work.keep_variants("--genes", file, &kept, Some(note))
+}

@@ -1,0 +1,46 @@
+//! X and Y in an analysis that asks for them.
+
+use std::sync::Arc;
+
+use super::filtering::Work;
+use crate::study::{ChromosomeKind, Covariate, Sex};
+
+/// Males become 0 or 2, and sex a covariate: where the trait differs by sex, every variant on X
+/// would otherwise be associated with it.
+pub(super) fn prepare(work: &mut Work) {
+    if !work.study.chromosomes.all_wanted {
+        return;
+    }
+    let males = work.mask(|sample| sample.sex == Some(Sex::Male));
+    let females = work.mask(|sample| sample.sex == Some(Sex::Female));
+    let (study, mut has_any) = (&mut work.study, false);
+    for (at, variant) in study.variants.iter().enumerate() {
+        let kind = study.chromosomes.kind(&variant.chromosome);
+        has_any |= matches!(kind, ChromosomeKind::X | ChromosomeKind::Y | ChromosomeKind::OtherSex);
+        if let ChromosomeKind::X | ChromosomeKind::Y = kind {
+            let (low, high) = Arc::make_mut(&mut study.genotypes).planes_mut(at);
+            for (word, (low, high)) in low.iter_mut().zip(high).enumerate() {
+                *low |= if kind == ChromosomeKind::Y { females[word] } else { 0 };
+                *high |= *low
+                    & (males[word] | if kind == ChromosomeKind::Y { females[word] } else { 0 });
+            }
+        }
+    }
+    let levels: Vec<_> =
+        study.samples.iter().map(|sample| Some(sample.sex.map_or(2, |sex| sex as u32))).collect();
+    let is_sex = |(name, _): &(String, _)| {
+        ["sex", "gender"].iter().any(|sex| name.eq_ignore_ascii_case(sex))
+    };
+    if has_any
+        && levels.iter().any(|level| *level != levels[0])
+        && !study.phenotype.covariates.iter().any(is_sex)
+    {
+        study.add_covariates([("sex".to_owned(), Covariate::Categorical(levels))]);
+    }
+    if let Some(input) = work.record.input.as_mut().filter(|_| has_any) {
+        input.notes.push(match study.samples.iter().any(|sample| sample.sex.is_some()) {
+            true => "On X and Y males count as 0 or 2, and their heterozygous calls are missing.".into(),
+            false => "Warning: no sample's sex is known. Unless it is a covariate, a trait that differs by sex makes false findings on X.".into(),
+        });
+    }
+}

@@ -1,0 +1,50 @@
+//! Columns on the device.
+
+use wgpu::Buffer;
+
+use super::cache::Resident;
+use super::context::Context;
+use super::layout::{Shape, codes, totals};
+use super::passes::{Dispatch, Pass};
+use super::plan::Plan;
+use crate::scan::snp::Snp;
+use crate::study::GenotypeSource;
+
+/// A run of columns, transposed into a panel.
+pub struct Page {
+    pub totals: Buffer,
+    pub panel: Buffer,
+}
+
+impl Page {
+    pub fn load(
+        context: &Context,
+        plan: &Plan,
+        columns: &[Snp],
+        source: &dyn GenotypeSource,
+    ) -> Self {
+        let shape = Shape { columns: columns.len() as u32, ..plan.shape };
+        let codes = context.upload(&codes(columns));
+        let calls = context.upload_calls(columns, plan.design.words(), source);
+        let panel = context.zeroed(shape.panel_bytes());
+        let buffers = vec![&codes, &calls, &panel];
+        context.submit(&[Dispatch { pass: Pass::Panel, shape, buffers }]);
+        calls.destroy();
+        Self { totals: context.upload(&totals(columns, plan.design, source)), panel }
+    }
+}
+
+impl Resident for Page {
+    /// Tiles come in an order that uses the same columns many times running, and then no more.
+    const RECURS: bool = false;
+
+    fn bytes(&self) -> u64 {
+        self.panel.size()
+    }
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        self.panel.destroy();
+    }
+}

@@ -1,0 +1,108 @@
+//! The shaders as pipelines, and the workgroups that cover each one's work.
+
+use crate::scan::gpu::plan::COUNT_HEIGHT;
+use std::collections::HashMap;
+
+use wgpu::{Buffer, ComputePipeline};
+
+use super::layout::Shape;
+use super::plan::Plan;
+
+/// The digits and the rows of a counting workgroup. Eight digits fill a cache line.
+const COUNT_WIDTH: u32 = 8;
+/// The rows that a screening invocation takes in turn, to repay loading its columns' totals.
+const SCREEN_HEIGHT: u32 = 8;
+
+/// A shader, and the values of its overridable constants.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Pass {
+    Panel,
+    Lists,
+    Count,
+    Screen { slots: u32, two_classes: bool, segmented: bool, bounds: u32, screens: u32 },
+}
+
+impl Pass {
+    pub fn screen(plan: &Plan, shape: &Shape) -> Self {
+        let weights = plan.design.strata.iter().map(|stratum| stratum.weight);
+        Self::Screen {
+            slots: shape.slots,
+            two_classes: shape.partition_strata == 2 && shape.views == 1 && weights.eq([0.0, 1.0]),
+            segmented: shape.segments > 1,
+            bounds: plan.screens.iter().rfold(0, |later, screen| later << 4 | screen.bound as u32),
+            screens: plan.screens.len() as u32,
+        }
+    }
+
+    fn source(&self) -> (&'static str, Vec<(&'static str, f64)>) {
+        match *self {
+            Self::Panel => (interloci_shaders::PANEL, vec![]),
+            Self::Lists => (interloci_shaders::LISTS, vec![]),
+            Self::Count => (
+                interloci_shaders::COUNT,
+                vec![("WIDTH", COUNT_WIDTH.into()), ("HEIGHT", COUNT_HEIGHT.into())],
+            ),
+            Self::Screen { slots, two_classes, segmented, bounds, screens } => (
+                interloci_shaders::SCREEN,
+                vec![
+                    ("SLOTS", slots.into()),
+                    ("TWO_CLASSES", two_classes.into()),
+                    ("SEGMENTED", segmented.into()),
+                    ("BOUNDS", bounds.into()),
+                    ("SCREENS", screens.into()),
+                    ("HEIGHT", SCREEN_HEIGHT.into()),
+                ],
+            ),
+        }
+    }
+
+    pub fn workgroups(&self, shape: &Shape) -> [u32; 3] {
+        match self {
+            Self::Panel => {
+                [shape.column_words.div_ceil(8), shape.sample_words.div_ceil(8), shape.slots]
+            }
+            Self::Lists => [shape.rows, shape.lists(), 1],
+            Self::Count => [
+                shape.rows.div_ceil(COUNT_HEIGHT),
+                shape.panel_stride().div_ceil(4 * COUNT_WIDTH),
+                shape.segments * shape.lists(),
+            ],
+            Self::Screen { .. } => {
+                [shape.columns.div_ceil(1024), 4 * shape.rows.div_ceil(SCREEN_HEIGHT), shape.views]
+            }
+        }
+    }
+}
+
+/// One run of a pass.
+pub struct Dispatch<'a> {
+    pub pass: Pass,
+    pub shape: Shape,
+    /// They are bound after those of `common.wgsl`.
+    pub buffers: Vec<&'a Buffer>,
+}
+
+/// Each is compiled when it is first needed.
+#[derive(Default)]
+pub struct Pipelines(HashMap<Pass, ComputePipeline>);
+
+impl Pipelines {
+    pub fn get(&mut self, device: &wgpu::Device, pass: &Pass) -> &ComputePipeline {
+        self.0.entry(pass.clone()).or_insert_with(|| {
+            let (source, constants) = &pass.source();
+            let source = wgpu::ShaderSource::Wgsl((*source).into());
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: None,
+                module: &device
+                    .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+                entry_point: None,
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants,
+                    ..Default::default()
+                },
+                cache: None,
+            })
+        })
+    }
+}

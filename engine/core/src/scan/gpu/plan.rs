@@ -1,0 +1,131 @@
+//! How a tile is cut to fit a device.
+
+use std::sync::Arc;
+
+use super::layout::{LIST_PADDING, SEGMENT, Shape, hit_bytes};
+use crate::scan::design::{Design, Totals};
+use crate::scan::screen::Screen;
+use crate::scan::tile::Tile;
+
+/// The most bytes of panels that a tile uses at once, and that are kept.
+pub const SHELF_BYTES: u64 = 256 << 20;
+
+pub struct Plan<'a> {
+    pub design: &'a Arc<Design>,
+    pub screens: &'a [Screen],
+    /// What all of the tile's dispatches share.
+    pub shape: Shape,
+    /// The columns in a page.
+    pub page_width: usize,
+    /// The columns whose pages are on the device together.
+    pub shelf_width: usize,
+    /// The rows in a strip.
+    pub strip_height: usize,
+    /// The pairs in a submission.
+    batch_pairs: u64,
+    binding_bytes: u64,
+}
+
+impl<'a> Plan<'a> {
+    /// `None` if not even the narrowest page fits a binding.
+    pub fn new(
+        tile: &Tile,
+        design: &'a Arc<Design>,
+        screens: &'a [Screen],
+        limits: GpuLimits,
+        submission_work: u64,
+    ) -> Option<Self> {
+        let longest_list = tile
+            .rows
+            .iter()
+            .flat_map(|snp| (1..4).map(|slot| snp.counts[0][slot] + snp.counts[1][slot]))
+            .max()?;
+        let [total_squares, slack] = design.squares_and_slack();
+        let mut shape = Shape {
+            sample_words: 2 * design.words() as u32,
+            slots: tile.counted_slots() as u32,
+            segments: longest_list.div_ceil(SEGMENT).max(1),
+            diagonal: tile.diagonal.into(),
+            strata: design.strata.len() as u32,
+            partition_strata: design.partition as u32,
+            views: design.views() as u32,
+            total_squares,
+            slack,
+            ..Shape::default()
+        };
+        for (place, screen) in shape.screens.iter_mut().zip(screens) {
+            *place = [screen.base, screen.slope, 0.0, 0.0];
+        }
+        // Every pair of one row may be a hit.
+        let fits = |page: &Shape| {
+            let largest = page
+                .panel_bytes()
+                .max(page.count_bytes())
+                .max(hit_bytes((32 * page.column_words * page.views).into()));
+            largest <= limits.binding_bytes
+        };
+        let widest = tile.columns.len().div_ceil(32).next_power_of_two().min(128);
+        let page = |power: u32| Shape { column_words: 1 << power, ..shape };
+        let shape = (0..=widest.ilog2()).rev().map(page).find(fits)?;
+
+        let samples = 32 * u64::from(shape.sample_words);
+        // A sample is in one stratum of the partition, and at worst in all the others.
+        let most_visits = u64::from(1 + shape.strata - shape.partition_strata);
+        let most_carriers = u64::from(tile.rows.iter().map(|snp| snp.carriers()).max()?);
+        let most_entries = most_carriers * most_visits + u64::from(shape.lists() * LIST_PADDING);
+        let row_bytes = (4 * most_entries)
+            .max(samples / 4)
+            .max(size_of::<Totals>() as u64 * u64::from(shape.views));
+        if row_bytes > limits.binding_bytes {
+            return None;
+        }
+        // Screening a pair costs about as much as counting it in a thousand samples.
+        let pair_work = (samples as f64 * design.visits()) as u64 + 1000 * u64::from(shape.views);
+        let page_width = 32 * shape.column_words as usize;
+        Some(Self {
+            design,
+            screens,
+            shape,
+            page_width,
+            shelf_width: page_width * (SHELF_BYTES / shape.panel_bytes()).clamp(1, 512) as usize,
+            strip_height: even_height(tile.rows.len(), limits.binding_bytes / row_bytes),
+            batch_pairs: submission_work / pair_work,
+            binding_bytes: limits.binding_bytes,
+        })
+    }
+
+    /// How many of `rows` rows to submit together against so many columns.
+    pub fn batch_height(&self, rows: usize, columns: usize) -> usize {
+        even_height(rows, self.batch_pairs / columns as u64)
+    }
+
+    /// How many of a shape's rows to count in one dispatch.
+    pub fn band_height(&self, shape: &Shape) -> usize {
+        even_height(shape.rows as usize, self.binding_bytes / shape.count_bytes())
+    }
+}
+
+/// A height of at most `most` that cuts `rows` into runs of about one size, and if it can, into
+/// whole workgroups.
+fn even_height(rows: usize, most: u64) -> usize {
+    let most = most.clamp(1, u32::MAX.into()) as usize;
+    let step = if most < COUNT_HEIGHT as usize { 1 } else { COUNT_HEIGHT as usize };
+    rows.div_ceil(rows.div_ceil(most - most % step)).next_multiple_of(step)
+}
+
+/// How much the kernel asks of a GPU.
+#[derive(Clone, Copy, Debug)]
+pub struct GpuLimits {
+    /// The largest buffer, in bytes. The default is what WebGPU promises of every device.
+    pub binding_bytes: u64,
+    /// The room for hits that a submission starts with. It grows when it overflows.
+    pub hits: u32,
+}
+
+impl Default for GpuLimits {
+    fn default() -> Self {
+        Self { binding_bytes: 128 << 20, hits: 4096 }
+    }
+}
+
+pub const COUNT_HEIGHT: u32 = 32;

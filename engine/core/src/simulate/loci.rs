@@ -1,0 +1,126 @@
+//! Choosing the causal SNPs.
+
+use std::ops::RangeInclusive;
+
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
+
+use crate::ld::r2;
+use crate::study::{Calls, Cohort, GenotypeSource, Genotypes, MISSING, Status};
+
+/// A SNP this near the wanted frequency is as good as any.
+const TOLERANCE: f64 = 0.02;
+/// The SNPs of one cause should be less correlated than this.
+const MOST_R2: f64 = 0.02;
+
+/// A causal SNP.
+#[derive(Clone, Copy)]
+pub struct Locus {
+    pub variant: u32,
+    /// Of its minor allele.
+    pub frequency: f64,
+    /// Whether its codes count the other allele.
+    flipped: bool,
+}
+
+impl Locus {
+    /// Each sample's minor alleles. A missing call is drawn at random.
+    pub fn copies(self, calls: Calls, samples: usize, rng: &mut ChaCha8Rng) -> Vec<u8> {
+        let copies = |sample| match calls.get(sample) {
+            MISSING => (0..2).map(|_| u8::from(rng.random_bool(self.frequency))).sum(),
+            code if self.flipped => 2 - code,
+            code => code,
+        };
+        (0..samples).map(copies).collect()
+    }
+}
+
+/// The SNPs that are in no cause yet, in random order.
+pub struct Loci<'a> {
+    free: Vec<Locus>,
+    /// Their genotypes, unless those are still to be drawn.
+    known: Option<(&'a Genotypes, Cohort)>,
+}
+
+impl<'a> Loci<'a> {
+    pub fn anywhere(snps: usize, rng: &mut ChaCha8Rng) -> Self {
+        let mut free: Vec<_> = (0..snps as u32)
+            .map(|variant| Locus { variant, frequency: 0.0, flipped: false })
+            .collect();
+        free.shuffle(rng);
+        Self { free, known: None }
+    }
+
+    pub fn among(
+        genotypes: &'a Genotypes,
+        is_eligible: impl Fn(usize) -> bool,
+        rng: &mut ChaCha8Rng,
+    ) -> Self {
+        let everyone = Cohort::new(&vec![Some(Status::Control); genotypes.samples()]);
+        let locus = |variant: u32| {
+            let [none, one, two, _] = everyone.count_codes(genotypes.calls(variant))[0];
+            let frequency = f64::from(one + 2 * none.min(two)) / f64::from(2 * (none + one + two));
+            (frequency > 0.0).then_some(Locus { variant, frequency, flipped: two > none })
+        };
+        let mut free: Vec<_> = (0..genotypes.variants() as u32)
+            .filter(|&at| is_eligible(at as usize))
+            .filter_map(locus)
+            .collect();
+        free.shuffle(rng);
+        Self { free, known: Some((genotypes, everyone)) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.free.len()
+    }
+
+    /// So many SNPs, in the order of the study, with frequencies as near `wanted` as there are.
+    pub fn take(
+        &mut self,
+        count: usize,
+        wanted: RangeInclusive<f64>,
+        rng: &mut ChaCha8Rng,
+    ) -> Vec<Locus> {
+        let mut taken = match &self.known {
+            None => {
+                let mut taken = self.free.split_off(self.free.len() - count);
+                for locus in &mut taken {
+                    locus.frequency = if wanted.start() < wanted.end() {
+                        rng.random_range(wanted.clone())
+                    } else {
+                        *wanted.start()
+                    };
+                }
+                taken
+            }
+            Some((genotypes, everyone)) => {
+                let slack = if wanted.start() < wanted.end() { 0.0 } else { TOLERANCE };
+                let distance = |locus: &Locus| {
+                    (wanted.start() - locus.frequency)
+                        .max(locus.frequency - wanted.end())
+                        .max(slack)
+                };
+                let mut order: Vec<_> = (0..self.free.len()).collect();
+                order.sort_by(|&a, &b| distance(&self.free[a]).total_cmp(&distance(&self.free[b])));
+                let mut taken: Vec<Locus> = Vec::new();
+                for _ in 0..count {
+                    let are_linked = |a: &Locus, b: &Locus| {
+                        let [a, b] = [a, b].map(|locus| genotypes.calls(locus.variant));
+                        r2(&everyone.count_pair(a, b).pooled()) > MOST_R2
+                    };
+                    let is_apart = |&at: &usize| {
+                        count > super::model::MOST_LOCI
+                            || !taken.iter().any(|other| are_linked(other, &self.free[at]))
+                    };
+                    let place = order.iter().take(100).position(is_apart).unwrap_or(0);
+                    taken.push(self.free[order.remove(place)]);
+                }
+                self.free.retain(|locus| taken.iter().all(|other| other.variant != locus.variant));
+                taken
+            }
+        };
+        taken.sort_unstable_by_key(|locus| locus.variant);
+        taken
+    }
+}

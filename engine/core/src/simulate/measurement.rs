@@ -1,0 +1,142 @@
+//! The tree paper's quantitative traits.
+
+use nalgebra::{DMatrix, DVector};
+use rand::rngs::ChaCha8Rng;
+
+use super::cause::Check;
+use super::liability::Liability;
+use super::loci::{Loci, Locus};
+use super::table::{GenotypeTable, genotype};
+use super::variates::normal;
+use super::{Cause, Model, Quantitative, Simulation, polygenic};
+use crate::Result;
+use crate::stats::normal_quantile;
+use crate::study::{GenotypeSource, Genotypes, Trait};
+
+const POLYGENIC_HERITABILITY: f64 = 0.3;
+
+pub struct Part {
+    kind: Quantitative,
+    pub loci: Vec<Locus>,
+}
+
+pub fn choose(simulation: &Simulation, loci: &mut Loci, rng: &mut ChaCha8Rng) -> Vec<Part> {
+    let part = |(at, model): (usize, &Model)| {
+        let &Model::Quantitative(kind) = model else { return None };
+        let wanted =
+            simulation.targets(at).frequency.map_or(0.4..=0.5, |frequency| frequency..=frequency);
+        Some(Part { kind, loci: loci.take(model.loci(), wanted, rng) })
+    };
+    simulation.model.iter().enumerate().filter_map(part).collect()
+}
+
+/// The products of every subset of some SNPs, each with the coefficient of its order.
+fn terms(copies: &[u8], coefficients: [f64; 3]) -> impl Iterator<Item = (f64, f64)> {
+    (1_u32..1 << copies.len()).map(move |subset| {
+        let members = copies.iter().enumerate().filter(|(at, _)| subset >> at & 1 == 1);
+        (
+            coefficients[subset.count_ones() as usize - 1],
+            members.map(|(_, &copies)| f64::from(copies)).product(),
+        )
+    })
+}
+
+/// The sum of the parts and of noise, of which the `liability` takes a share. The polygenic part
+/// brings noise of its own.
+pub fn draw(
+    parts: &[Part],
+    genotypes: &Genotypes,
+    liability: impl FnOnce(&[Cause]) -> Result<Liability>,
+    rng: &mut ChaCha8Rng,
+) -> Result<(Trait, Vec<Cause>)> {
+    let samples = genotypes.samples();
+    let (mut causes, mut designs, mut noise) = (Vec::new(), Vec::new(), [0.0; 2]);
+    for Part { kind, loci } in parts {
+        let copies: Vec<_> = loci
+            .iter()
+            .map(|locus| locus.copies(genotypes.calls(locus.variant), samples, rng))
+            .collect();
+        let (model, variants) =
+            (Model::Quantitative(*kind), loci.iter().map(|locus| locus.variant).collect());
+        let frequencies: Vec<_> = loci.iter().map(|locus| locus.frequency).collect();
+        // Each term's coefficient, and its value in each sample.
+        let mut design: Vec<(f64, Vec<f64>)> = Vec::new();
+        causes.push(if let Quantitative::Products { coefficients, .. } = *kind {
+            for sample in 0..samples {
+                let own: Vec<_> = copies.iter().map(|copies| copies[sample]).collect();
+                design.resize_with((1 << own.len()) - 1, Default::default);
+                for (term, (coefficient, value)) in design.iter_mut().zip(terms(&own, coefficients))
+                {
+                    term.0 = coefficient;
+                    term.1.push(value);
+                }
+            }
+            let mean = |cell| {
+                terms(&genotype(cell, loci.len()).collect::<Vec<_>>(), coefficients)
+                    .map(|(a, b)| a * b)
+                    .sum()
+            };
+            let table = GenotypeTable::new(frequencies, mean);
+            noise[0] = 1.0;
+            Cause {
+                heritability: table.variance() / (table.variance() + 1.0),
+                ..Cause::new(&model, variants, &table)
+            }
+        } else {
+            design.push((1.0, polygenic::scores(loci, &copies, POLYGENIC_HERITABILITY, rng)));
+            noise[1] += 1.0 - POLYGENIC_HERITABILITY;
+            let plain = Cause::new(&model, variants, &GenotypeTable::new(Vec::new(), |_| 0.0));
+            Cause {
+                frequencies,
+                heritability: POLYGENIC_HERITABILITY,
+                main_share: 1.0,
+                values: Vec::new(),
+                ..plain
+            }
+        });
+        designs.push(design);
+    }
+    let (deviation, liability) = (libm::sqrt(noise[0] + noise[1]), liability(&causes)?);
+    let value = |sample: usize| {
+        let genetic: f64 = designs
+            .iter()
+            .flatten()
+            .map(|(coefficient, values)| coefficient * values[sample])
+            .sum();
+        genetic + deviation * liability.measurement(sample, normal(rng))
+    };
+    let values: Vec<_> = (0..samples).map(value).collect();
+    for (cause, check) in causes.iter_mut().zip(checks(&designs, &values).unwrap_or_default()) {
+        cause.check = Some(check);
+    }
+    Ok((Trait::Quantitative(values.into_iter().map(Some).collect()), causes))
+}
+
+/// From one regression on all parts, which linkage may correlate. `None` if the samples are too
+/// few to tell the terms apart.
+fn checks(designs: &[Vec<(f64, Vec<f64>)>], values: &[f64]) -> Option<Vec<Check>> {
+    let ones = vec![1.0; values.len()];
+    let columns: Vec<&[f64]> =
+        designs.iter().flatten().map(|term| &term.1[..]).chain([&ones[..]]).collect();
+    let (width, dot) =
+        (columns.len(), |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>());
+    let factor = DMatrix::from_fn(width, width, |row, column| dot(columns[row], columns[column]))
+        .cholesky()?;
+    let moments = DVector::from_fn(width, |row, _| dot(columns[row], values));
+    let (estimates, df) =
+        (factor.solve(&moments), values.len().checked_sub(width).filter(|&df| df > 0)?);
+    let (residual, mut first) = ((dot(values, values) - estimates.dot(&moments)) / df as f64, 0);
+    let check = |design: &Vec<(f64, Vec<f64>)>| {
+        let own = DVector::from_fn(width, |row, _| {
+            if (first..first + design.len()).contains(&row) { 1.0 } else { 0.0 }
+        });
+        let bias = estimates.dot(&own) - design.iter().map(|term| term.0).sum::<f64>();
+        first += design.len();
+        Check {
+            bias,
+            covered: bias.abs()
+                <= normal_quantile(0.975) * libm::sqrt(residual * factor.solve(&own).dot(&own)),
+        }
+    };
+    Some(designs.iter().map(check).collect())
+}

@@ -1,0 +1,76 @@
+//! The result of any test.
+
+use serde::{Deserialize, Serialize};
+
+use super::patterns::Split;
+use super::{Pattern, Statistic, Test, ln_f_tail, ln_tail};
+
+/// A test's statistic and p-value, with whatever else the test gives. The default shows nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    /// χ² for a case/control trait, and F for a quantitative one.
+    pub statistic: f64,
+    /// Its degrees of freedom.
+    pub df: u8,
+    /// F's degrees of freedom for error.
+    pub residual_df: Option<u32>,
+    /// The logarithm of the p-value.
+    pub ln_p: f64,
+    /// Pearson's statistic, or the score statistic that generalises it, and the deviance.
+    pub pearson_and_deviance: Option<[f64; 2]>,
+    /// A coefficient and its standard error.
+    pub effect: Option<[f64; 2]>,
+    /// The best risk pattern.
+    pub pattern: Option<Pattern>,
+}
+
+impl Score {
+    /// A χ² test with its statistics multiplied by `factor`, and its standard error to match.
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        let statistic = self.statistic * factor;
+        let effect = self.effect.filter(|_| factor > 0.0);
+        Self {
+            statistic,
+            ln_p: ln_tail(statistic, self.df),
+            pearson_and_deviance: self
+                .pearson_and_deviance
+                .map(|both| both.map(|one| one * factor)),
+            effect: effect.map(|[coefficient, error]| [coefficient, error / libm::sqrt(factor)]),
+            ..self
+        }
+    }
+
+    /// The F test of a sum of squares against that of the residuals.
+    #[doc(hidden)]
+    pub fn from_squares(explained: f64, df: u8, residual: f64, residual_df: u32) -> Self {
+        let testable = df > 0 && residual_df > 0 && explained > 0.0;
+        let statistic = if testable {
+            explained / f64::from(df) / (residual / f64::from(residual_df))
+        } else {
+            0.0
+        };
+        let ln_p = ln_f_tail(statistic, df, residual_df);
+        Self { statistic, df, residual_df: Some(residual_df), ln_p, ..Self::default() }
+    }
+}
+
+impl From<Test> for Score {
+    fn from(test: Test) -> Self {
+        let Test { pearson, deviance, statistic, df } = test;
+        Self {
+            statistic,
+            df,
+            ln_p: test.ln_p(),
+            pearson_and_deviance: Some([pearson, deviance]),
+            ..Self::default()
+        }
+    }
+}
+
+impl Split {
+    /// Makes `score`, a test of this split, into the test of the best of a pair's splits.
+    pub fn as_best(&self, score: Score, occupied_cells: usize, rule: Statistic) -> Score {
+        let ln_p = (score.ln_p + libm::log(Self::tried(occupied_cells, rule))).min(0.0);
+        Score { ln_p, pattern: Some(self.pattern), ..score }
+    }
+}

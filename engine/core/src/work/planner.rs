@@ -1,0 +1,164 @@
+//! A method's side of its job.
+
+use std::any::Any;
+use std::future::poll_fn;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::task::{Context, Poll};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::journal::{Entry, Journal};
+use super::reduction::Reduction;
+use super::stage::Role;
+use super::unit::OutputOf;
+use super::{Stage, Task};
+use crate::Result;
+
+/// What a method expects, as it comes to its first stage of real work.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outlook {
+    /// The pairs that it tests.
+    pub pairs: Option<u64>,
+    /// How many times as long as that stage all of it may take, if that is known.
+    pub at_most: Option<f64>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub current: Option<Reduction>,
+    pub outlook: Option<Outlook>,
+    pub shards: u32,
+    /// What an earlier job did of stages that are yet to come.
+    pub ahead: Vec<Entry>,
+    /// The finished stages, if a journal is kept.
+    pub behind: Option<Vec<Entry>>,
+    stages: u32,
+    /// The steps that have run since the last stage with a number.
+    steps: i32,
+}
+
+impl State {
+    pub fn journal(&self) -> Journal {
+        let others = self.behind.iter().flatten().chain(&self.ahead).cloned();
+        Journal(others.chain(self.current.iter().flat_map(Reduction::entries)).collect())
+    }
+
+    /// The number of the next stage that can be saved.
+    fn next_number(&mut self) -> u32 {
+        self.stages += 1;
+        self.stages - 1
+    }
+
+    /// The next stage's number, its role, and the part of the progress bar that it spans.
+    fn next_place(&mut self, role: Role) -> (u32, Role, [f64; 2]) {
+        let steps = std::mem::take(&mut self.steps);
+        if role != Role::Step {
+            return (self.next_number(), role, [0.0, 1.0]);
+        }
+        // Nobody knows how many steps there will be, so each takes a share of what is left.
+        self.steps = steps + 1;
+        (u32::MAX, role, [steps, steps + 1].map(|done| 1.0 - libm::pow(0.99, done.into())))
+    }
+
+    fn begin(&mut self, stage: Stage) {
+        let (number, mut reduction) = (stage.number(), Reduction::new(stage));
+        self.ahead
+            .extract_if(.., |entry| entry.stage == number)
+            .for_each(|entry| reduction.replay(entry));
+        self.current = Some(reduction);
+    }
+
+    fn take_complete(&mut self) -> Option<Reduction> {
+        let complete = self.current.take_if(|reduction| reduction.is_complete())?;
+        if let Some(behind) = &mut self.behind {
+            behind.extend(complete.entries());
+        }
+        Some(complete)
+    }
+}
+
+/// A method's handle on its job.
+#[derive(Clone, Default)]
+pub struct Planner {
+    state: Arc<Mutex<State>>,
+    role: Role,
+}
+
+impl Planner {
+    /// Plans a stage with a unit for each of `costs`, and resumes with their joined output.
+    pub async fn run<T: Task>(
+        &self,
+        label: String,
+        costs: Vec<f64>,
+        task: impl Fn(usize) -> T + Send + Sync + 'static,
+    ) -> Result<T::Output> {
+        let place = self.state().next_place(self.role);
+        self.state().begin(Stage::new(place, label, costs, task));
+        let finished =
+            |_: &mut Context| self.state().take_complete().map_or(Poll::Pending, Poll::Ready);
+        let joined = poll_fn(finished).await.into_outcome().map(|all| all as Box<dyn Any>);
+        let joined = joined.and_then(|all| all.downcast::<OutputOf<T>>().ok());
+        Ok(joined.map_or_else(Default::default, |all| all.0))
+    }
+
+    /// Plans a stage with a unit for each batch of `items`, which cost `cost` each.
+    pub async fn run_batches<I: Clone + Send + Sync + 'static, T: Task>(
+        &self,
+        label: &str,
+        items: Vec<I>,
+        (per_unit, cost): (usize, f64),
+        task: impl Fn(Vec<I>) -> T + Send + Sync + 'static,
+    ) -> Result<T::Output> {
+        let costs = items.chunks(per_unit).map(|batch| cost * batch.len() as f64).collect();
+        let unit = move |at| task(items.chunks(per_unit).nth(at).unwrap_or_default().to_vec());
+        self.run(label.into(), costs, unit).await
+    }
+
+    /// For stages that only prepare or describe the main work.
+    pub fn aside(&self) -> Self {
+        Self { role: Role::Aside, ..self.clone() }
+    }
+
+    /// For the many short stages of one iterative fit. Every shard runs them, and they are saved
+    /// only through [`Planner::remember`].
+    pub fn in_steps(&self) -> Self {
+        Self { role: Role::Step, ..self.clone() }
+    }
+
+    /// What `work` gives, or gave an earlier job. It may run only [steps](Planner::in_steps).
+    pub async fn remember<T: Serialize + DeserializeOwned>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        /// Stands in a journal where a stage has the hash of its plan.
+        const PLAN: u64 = 0;
+        let stage = self.state().next_number();
+        let earlier: Vec<_> =
+            self.state().ahead.extract_if(.., |entry| entry.stage == stage).collect();
+        let earlier = earlier.iter().find(|entry| entry.plan == PLAN);
+        let value = match earlier.and_then(|entry| postcard::from_bytes_exact(&entry.outcome).ok())
+        {
+            Some(value) => value,
+            None => work.await?,
+        };
+        if let Some(behind) = &mut self.state().behind {
+            let outcome = postcard::to_vec(&value).expect("it is plain data").into();
+            behind.push(Entry { stage, plan: PLAN, units: vec![0], outcome });
+        }
+        Ok(value)
+    }
+
+    /// The number of shards that the work is shared among. It may change the plan, but no result.
+    pub fn shards(&self) -> u32 {
+        self.state().shards.max(1)
+    }
+
+    pub fn foresee(&self, outlook: Outlook) {
+        self.state().outlook = Some(outlook);
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("nothing panics under this lock")
+    }
+}

@@ -1,0 +1,100 @@
+//! Units that can run in any order.
+
+use twox_hash::XxHash3_64;
+
+use super::unit::{AnyOutput, AnyTask, Outcome, OutputOf, Task, Unit};
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+/// The cost that a core gets through in a second, give or take a factor of three.
+pub const COST_IN_A_SECOND: f64 = 1e11;
+/// A stage beside the main work is an errand if it costs less than this.
+const ERRAND_COST: f64 = 10.0 * COST_IN_A_SECOND;
+
+/// What a stage is to its job.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Role {
+    #[default]
+    Main,
+    /// It prepares or describes the main work.
+    Aside,
+    /// It is one of the many short steps of a fit.
+    Step,
+}
+
+/// A list of independent units, which are made when they are asked for.
+pub struct Stage {
+    number: u32,
+    label: String,
+    costs: Vec<f64>,
+    plan: u64,
+    is_errand: bool,
+    span: [f64; 2],
+    task: Box<dyn Fn(usize) -> Arc<dyn AnyTask> + Send + Sync>,
+    output_type: TypeId,
+    pub(super) read_output: fn(&[u8]) -> Option<Box<dyn AnyOutput>>,
+}
+
+impl Stage {
+    pub(super) fn new<T: Task>(
+        (number, role, span): (u32, Role, [f64; 2]),
+        label: String,
+        costs: Vec<f64>,
+        task: impl Fn(usize) -> T + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            number,
+            label,
+            plan: XxHash3_64::oneshot(bytemuck::cast_slice(&costs)),
+            is_errand: role == Role::Step
+                || (role == Role::Aside && costs.iter().sum::<f64>() < ERRAND_COST),
+            span,
+            costs,
+            task: Box::new(move |index| Arc::new(task(index))),
+            output_type: TypeId::of::<OutputOf<T>>(),
+            read_output: OutputOf::<T>::read,
+        }
+    }
+
+    /// Its place among its job's stages, from 0. The steps of a fit are not counted.
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    /// What the stage does, in a few words for a progress bar.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// How far the work that its label names has come, when this `share` of the stage is done.
+    #[doc(hidden)]
+    pub fn progress(&self, share: f64) -> f64 {
+        self.span[0] + share * (self.span[1] - self.span[0])
+    }
+
+    /// The rough cost of each unit, in samples visited for a pair. See [`COST_IN_A_SECOND`].
+    pub fn costs(&self) -> &[f64] {
+        &self.costs
+    }
+
+    /// A hash that tells whether another version of the program cut the stage into the same units.
+    pub(super) fn plan(&self) -> u64 {
+        self.plan
+    }
+
+    /// Whether it is a short step beside the main work, which is redone sooner than saved or shared.
+    pub fn is_errand(&self) -> bool {
+        self.is_errand
+    }
+
+    /// The unit that has the `index`-th of the [`costs`](Self::costs).
+    pub fn unit(&self, index: usize) -> Unit {
+        Unit { task: (self.task)(index), id: (self.plan, index) }
+    }
+
+    /// Whether `outcome` came from the unit with this index.
+    pub(super) fn expects(&self, index: usize, outcome: &Outcome) -> bool {
+        outcome.id == (self.plan, index)
+            && (&*outcome.output as &dyn Any).type_id() == self.output_type
+    }
+}

@@ -1,0 +1,144 @@
+//! Genes from a BED, GFF3 or GTF file.
+
+use std::collections::HashMap;
+
+use interloci_core::options::InputOptions;
+use interloci_core::study::Gene;
+use interloci_core::text::{counted, quoted};
+use interloci_core::{Error, Result};
+
+use crate::lines::{self, Line, Lines};
+use crate::slab::in_parallel;
+use crate::table::cells::Cells;
+use crate::{Files, text};
+
+const MOST_GENES: usize = 2_000_000;
+/// No line of these formats comes near this.
+const MOST_LINE_BYTES: usize = 1 << 20;
+const BYTES_PER_GENE: u64 = 256;
+
+enum Entry {
+    Gene(Gene),
+    /// RefSeq's files call a chromosome by its accession, and say here which it is.
+    Alias(String, String),
+}
+
+pub fn read(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec<Gene>> {
+    let (mut genes, mut aliases, mut has_ended) = (Vec::new(), HashMap::new(), false);
+    let mut lines = Lines::new(file, files.open(file).map_err(Error::read(file))?, options)?;
+    lines.peek()?.map_or(Ok(()), |line| text::check_is_text(file, line.bytes))?;
+    let is_remark =
+        |line: &[u8]| [&b"#"[..], b"track", b"browser"].iter().any(|start| line.starts_with(start));
+    while lines.next_if(is_remark)?.is_some() {}
+    lines.next_if(|line| !line.iter().any(u8::is_ascii_digit))?;
+    lines.for_each_batch(|batch| {
+        let end = if has_ended {
+            Some(0)
+        } else {
+            batch.iter().position(|line| line.bytes.starts_with(b"##FASTA"))
+        };
+        has_ended = end.is_some();
+        let runs = in_parallel(&batch[..end.unwrap_or(batch.len())], |run| {
+            let mut cells = Cells::default();
+            let parse = |line: &Line| {
+                entry(line.bytes, &mut cells)
+                    .map_err(|cause| Error::at_line(file, line.number, cause))
+                    .transpose()
+            };
+            run.iter()
+                .filter(|line| !is_remark(line.bytes))
+                .filter_map(parse)
+                .collect::<Result<Vec<_>>>()
+        });
+        for entry in runs?.into_iter().flatten() {
+            match entry {
+                Entry::Gene(gene) => genes.push(gene),
+                Entry::Alias(accession, name) => drop(aliases.insert(accession, name)),
+            }
+        }
+        let (count, remedy) = (genes.len() + aliases.len(), "Keep only the genes that are needed");
+        if count > MOST_GENES {
+            let most = counted(MOST_GENES as u64, "gene");
+            return Err(Error::format(file, format!("it exceeds the limit of {most}. {remedy}")));
+        }
+        let what = || format!("{file}: its first {}", counted(count as u64, "gene"));
+        options.check_memory(count as u64 * BYTES_PER_GENE, what, || remedy.into())
+    })?;
+    if genes.is_empty() {
+        return Err(Error::format(
+            file,
+            "it has no genes: no BED lines, and no features of type gene",
+        ));
+    }
+    for gene in &mut genes {
+        if let Some(name) = aliases.get(&gene.chromosome) {
+            gene.chromosome.clone_from(name);
+        }
+    }
+    Ok(genes)
+}
+
+fn entry(line: &[u8], cells: &mut Cells) -> Result<Option<Entry>, String> {
+    if line.len() > MOST_LINE_BYTES {
+        return Err("it exceeds the limit of 1 MB for a line of genes".into());
+    }
+    let separator =
+        b"\t;,".iter().find(|&&separator| memchr::memchr_iter(separator, line).count() >= 2);
+    let fields: Vec<_> = match separator {
+        // The attributes of GFF3 and GTF have quotation marks of their own.
+        Some(b'\t') if !line.starts_with(b"\"") => {
+            line.split(|&byte| byte == b'\t').map(<[u8]>::trim_ascii).collect()
+        }
+        _ => cells.split(line, separator.copied().unwrap_or(b' '))?.iter().collect(),
+    };
+    let number = |at: usize| {
+        str::from_utf8(fields.get(at)?)
+            .ok()?
+            .parse::<f64>()
+            .ok()
+            .filter(|n| (0.0..1e15).contains(n) && n.fract() == 0.0)
+            .map(|n| n as i64)
+    };
+    let field = |at: usize| lines::text(fields.get(at).copied().unwrap_or_default()).into_owned();
+    let strand =
+        |at: usize| fields.get(at).and_then(|strand| strand.first()).copied().unwrap_or(b'.');
+    let (name, span, strand) = match (number(1).zip(number(2)), number(3).zip(number(4))) {
+        (Some((start, end)), _) if start <= end => (Some(field(3)), [start + 1, end], strand(5)),
+        (None, Some((start, end))) if fields.len() >= 8 && start <= end => {
+            let attribute = |keys: &[&str]| attribute(&field(8), keys);
+            match fields[2] {
+                kind if matches!(kind, b"gene" | b"pseudogene") || kind.ends_with(b"_gene") => (
+                    attribute(&["Name", "gene_name", "gene", "gene_id", "ID"]),
+                    [start, end],
+                    strand(6),
+                ),
+                b"region" if attribute(&["genome"]).as_deref() == Some("chromosome") => {
+                    return Ok(attribute(&["chromosome"]).map(|name| Entry::Alias(field(0), name)));
+                }
+                _ => return Ok(None),
+            }
+        }
+        _ => {
+            return Err(format!(
+                "{} is neither BED (chromosome, start, end, name, score, strand) nor GFF3, or ends before it starts",
+                quoted(&lines::text(line))
+            ));
+        }
+    };
+    let name = name.filter(|name| !matches!(&**name, "" | "."));
+    let name = name.unwrap_or_else(|| format!("{}:{}-{}", field(0), span[0], span[1]));
+    Ok(Some(Entry::Gene(Gene {
+        name,
+        chromosome: number(0).map_or(field(0), |number| number.to_string()),
+        span,
+        strand,
+    })))
+}
+
+/// The first of `keys` among GFF3's `key=value;` or GTF's `key "value";`.
+fn attribute(attributes: &str, keys: &[&str]) -> Option<String> {
+    let pairs = || attributes.split(';').filter_map(|pair| pair.trim().split_once(['=', ' ']));
+    let (_, value) = keys.iter().find_map(|wanted| pairs().find(|(key, _)| key == wanted))?;
+    let value = percent_encoding::percent_decode_str(value.trim_matches('"')).decode_utf8_lossy();
+    Some(value.replace(char::is_control, " "))
+}

@@ -1,0 +1,55 @@
+//! Finding out how long a job would take, by timing a little of it.
+
+use crate::Result;
+use crate::drivers::{Executor, Progress, drive_until, run_units};
+use interloci_core::work::{Job, Outlook, Stage, Step};
+
+const SECONDS_TIMED: f64 = 1.0;
+
+/// What a job would take.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Forecast {
+    /// The seconds of all that comes before its real work, such as the fit of the null model.
+    pub preparation: f64,
+    /// The label of its first stage of real work.
+    pub stage: String,
+    /// The seconds of that stage.
+    pub seconds: f64,
+    /// What the method expects beyond it.
+    pub outlook: Option<Outlook>,
+}
+
+/// Runs a job's errands, and times a sample of its first real stage, if it has one, by the clock
+/// `seconds`.
+///
+/// # Errors
+/// Those of the job and of the executor.
+pub async fn forecast<T>(
+    mut job: Job<T>,
+    executor: &impl Executor,
+    seconds: impl Fn() -> f64,
+    mut on_progress: impl FnMut(Progress),
+) -> Result<Option<Forecast>> {
+    let began = seconds();
+    let is_real = |stage: &Stage| !stage.is_errand();
+    let Step::Run(stage) = drive_until(&mut job, executor, is_real, &mut on_progress).await? else {
+        return Ok(None);
+    };
+    let (costs, mut wanted) = (stage.costs(), job.wanted());
+    // In this order any first few are spread over the whole stage.
+    wanted.sort_by_key(|&unit| (unit as u32).wrapping_add(1).wrapping_mul(0x9e37_79b9));
+    let (start, mut timed) = (seconds(), 0);
+    while timed < wanted.len() && seconds() - start < SECONDS_TIMED {
+        let end = wanted.len().min(2 * timed + executor.width(&stage.unit(0)));
+        run_units(&mut job, &stage, &wanted[timed..end], executor, &mut on_progress).await?;
+        timed = end;
+    }
+    let cost = |units: &[usize]| units.iter().map(|&unit| costs[unit] + 1.0).sum::<f64>();
+    let seconds = (seconds() - start) * cost(&wanted) / cost(&wanted[..timed]);
+    Ok(Some(Forecast {
+        preparation: start - began,
+        stage: stage.label().to_owned(),
+        seconds,
+        outlook: job.outlook(),
+    }))
+}

@@ -1,0 +1,316 @@
+//! What an analysis of pairs finds.
+
+use interloci_core::scan::hits::Counts;
+use interloci_core::stats::Score;
+use serde::{Deserialize, Serialize};
+
+use super::round::{Round, Tested};
+use crate::methods::prepared::Survey;
+use crate::methods::study_facts::StudyFacts;
+use crate::methods::{Inflation, Pair, PatternTest};
+use crate::options::PairTest;
+
+/// The results of an analysis of pairs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+#[serde(rename_all = "camelCase")]
+pub struct Findings {
+    /// What was analysed, and what was left out.
+    pub study: StudyFacts,
+    /// Whether there is a finding: a significant pair that its verdict accepts, or a group of 2LOmb.
+    pub found: bool,
+    /// The study's p-value, which accounts for the search through all pairs. It comes from the
+    /// best pair that its verdict accepts.
+    pub p: f64,
+    /// −log₁₀ of `p`, exact where that underflows.
+    pub log10p: f64,
+    /// Each test's scan of all pairs, in each round.
+    pub scans: Vec<ScanFacts>,
+    /// With several tests, how their significant pairs overlap.
+    pub overlap: Vec<Overlap>,
+    /// How the single-SNP p-values are spread.
+    pub single_inflation: Option<Inflation>,
+    /// Whether so many p-values are small that ancestry or relatedness is likely to be at work.
+    pub inflated: bool,
+    /// The independent causes that 2LOmb found, the strongest first.
+    pub groups: Vec<Group>,
+    /// How many pairs there were to list, of which `pairs` holds at most `top`.
+    pub pairs_to_list: u64,
+    /// The listed pairs, best first.
+    pub pairs: Vec<Pair>,
+    /// For one named pair of a case/control study, every risk pattern, best first.
+    pub patterns: Vec<PatternTest>,
+    /// Each SNP's own test. It has a file of its own, and is not in the JSON.
+    #[serde(skip)]
+    pub singles: Vec<SingleTest>,
+}
+
+/// One test's scan of all pairs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+#[serde(rename_all = "camelCase")]
+pub struct ScanFacts {
+    /// The test.
+    pub test: PairTest,
+    /// The round's number, from 1.
+    pub round: u32,
+    /// Its significance level.
+    pub alpha: f64,
+    /// The largest unadjusted p-value that is significant; 0 if none can be.
+    pub threshold: f64,
+    /// The number of permutations of the whole search that the threshold rests on.
+    pub permutations: Option<u32>,
+    /// −log₁₀ of the best p-value of each of them.
+    pub permuted: Vec<f64>,
+    /// The samples that it had.
+    pub samples: u32,
+    /// The SNPs that it set aside as significant alone, the strongest first.
+    pub set_aside: Vec<String>,
+    /// The SNPs that it scanned.
+    pub snps: u32,
+    /// The pairs that it tested.
+    pub pairs: u64,
+    /// The pairs that were significant.
+    pub significant: u64,
+    /// Those of them that one SNP explains.
+    pub marginal: u64,
+    /// Those of the rest whose SNPs are near.
+    pub linked: u64,
+    /// Those of the rest whose interaction is gone from the ranks of the trait.
+    #[serde(default)]
+    pub scale: u64,
+    /// Those that were too many to check.
+    #[serde(default)]
+    pub unchecked: u64,
+    /// The significant pairs that remain, which are the findings.
+    #[serde(default)]
+    pub accepted: u64,
+    /// The pairs that had been significant, and that a check took away.
+    #[serde(default)]
+    pub rejected: u64,
+    /// The compositional test's significant pairs that are not marginal, the commonest class first.
+    pub classes: Vec<ClassCount>,
+    /// How the p-values of a sample of pairs are spread.
+    pub inflation: Option<Inflation>,
+    /// 2LOmb's permutation test, if there was a pair to test.
+    pub ensemble: Option<Ensemble>,
+}
+
+/// The number of pairs in one class of patterns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct ClassCount {
+    /// The class, such as `M27`.
+    pub class: String,
+    /// Its name, if it has one.
+    pub name: Option<String>,
+    /// The number of pairs.
+    pub pairs: u64,
+}
+
+/// The pairs that exactly these tests find significant, and that one SNP does not explain.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Overlap {
+    /// The tests.
+    pub tests: Vec<PairTest>,
+    /// The number of pairs.
+    pub pairs: u64,
+}
+
+/// The best ensemble of one round's significant pairs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Ensemble {
+    /// Its number of pairs; 0 if the permutation test did not bear out the best pair.
+    pub pairs: u32,
+    /// Whether it stopped growing at the most pairs that an ensemble may have.
+    pub cap_reached: bool,
+    /// Fisher's statistic.
+    pub fisher: f64,
+    /// Its own permutation p-value, conditional on the selection of its pairs.
+    pub conditional_raw_p: f64,
+    /// The paper's global p-value. It is conditional on the selection too, so it is near 0
+    /// whenever a pair was admitted, and is not the study's p-value.
+    pub conditional_global_p: f64,
+}
+
+/// Pairs that share a SNP or have near SNPs: one independent cause.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Group {
+    /// Its number, from 1.
+    pub group: u32,
+    /// The round that first found it.
+    pub round: u32,
+    /// Its SNPs, in the order of the input.
+    pub snps: Vec<String>,
+    /// Its number of pairs.
+    pub pairs: u32,
+    /// Whether any of its pairs has the verdict `interaction`.
+    pub epistatic: bool,
+    /// Its best pair.
+    pub lead: Pair,
+    /// With a gene file, its SNPs gene by gene.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub genes: Vec<GeneInGroup>,
+    /// The places of its SNPs among the study's variants.
+    #[serde(skip)]
+    pub variants: Vec<u32>,
+}
+
+/// The part of a group that is in or near one gene.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct GeneInGroup {
+    /// The gene's name.
+    pub gene: String,
+    /// The group's SNPs there.
+    pub snps: Vec<String>,
+    /// The genes that the group's listed pairs join it to.
+    pub partners: Vec<String>,
+}
+
+/// A SNP's own test of association, in all samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SingleTest {
+    /// Its place among the study's variants.
+    pub variant: u32,
+    /// The place of its counted allele among the variant's alleles.
+    pub counted: usize,
+    /// Its minor allele frequency.
+    pub maf: f64,
+    /// The samples that have a call.
+    pub n: u32,
+    /// The test of its three genotypes.
+    pub score: Score,
+    /// The round that set it aside as significant alone.
+    pub set_aside_in: Option<u32>,
+}
+
+/// −log₁₀ p, from ln p.
+pub(crate) fn log10p(ln_p: f64) -> f64 {
+    // Subtracting, unlike negating, does not turn 0 into −0.
+    (0.0 - ln_p) / std::f64::consts::LN_10
+}
+
+impl SingleTest {
+    /// The p-value.
+    pub fn p(&self) -> f64 {
+        libm::exp(self.score.ln_p)
+    }
+
+    /// −log₁₀ of the p-value, exact where that underflows.
+    pub fn log10p(&self) -> f64 {
+        log10p(self.score.ln_p)
+    }
+}
+
+impl Findings {
+    /// That of the single SNPs, and of each test in the first round, each with what it is of.
+    pub(crate) fn inflations(&self) -> impl Iterator<Item = (&Inflation, &'static str)> {
+        let scans = self.scans.iter().filter(|scan| scan.round == 1);
+        let of_pairs = scans.filter_map(|scan| Some((scan.inflation.as_ref()?, scan.test.name())));
+        self.single_inflation.iter().map(|one| (one, "single SNPs")).chain(of_pairs)
+    }
+
+    /// All that can be said before any pair is listed.
+    pub(crate) fn of(survey: &Survey, rounds: &[Round], ln_p: f64) -> Self {
+        let scans: Vec<_> = rounds
+            .iter()
+            .flat_map(|round| {
+                round.tests.iter().map(move |tested| ScanFacts::of(survey, round, tested))
+            })
+            .collect();
+        let (singles, first) = (single_tests(survey, rounds), &rounds[0]);
+        let mut ln_singles: Vec<_> = singles.iter().map(|single| single.score.ln_p).collect();
+        ln_singles.sort_unstable_by(f64::total_cmp);
+        let mut single_inflation = Inflation::of(&ln_singles, singles.len());
+        // Where kinship was measured, the fit has tested this far better than λ can: LD makes λ wander.
+        let has_kinship =
+            survey.model.fitter.as_ref().is_some_and(|(_, fitted)| fitted.markers > 0);
+        single_inflation.iter_mut().for_each(|inflation| inflation.suspect &= !has_kinship);
+        let of_pairs = first.tests.iter().filter_map(|tested| tested.inflation.as_ref());
+        let inflated = single_inflation.iter().chain(of_pairs).any(|inflation| inflation.suspect);
+        let overlap = |(set, &pairs): (usize, &u64)| {
+            let members = first.tests.iter().enumerate().filter(|(at, _)| set >> at & 1 == 1);
+            (pairs > 0 && first.tests.len() > 1)
+                .then(|| Overlap { tests: members.map(|(_, tested)| tested.test).collect(), pairs })
+        };
+        Self {
+            study: survey.facts(),
+            found: false,
+            p: libm::exp(ln_p),
+            log10p: log10p(ln_p),
+            scans,
+            overlap: first.overlap.iter().enumerate().filter_map(overlap).collect(),
+            single_inflation,
+            inflated,
+            groups: Vec::new(),
+            pairs_to_list: 0,
+            pairs: Vec::new(),
+            patterns: Vec::new(),
+            singles,
+        }
+    }
+}
+
+impl ScanFacts {
+    fn of(survey: &Survey, round: &Round, tested: &Tested) -> Self {
+        let class = |(class, &pairs): (&interloci_core::stats::Pattern, _)| ClassCount {
+            class: class.to_string(),
+            name: class.class_name().map(str::to_owned),
+            pairs,
+        };
+        let mut classes: Vec<_> = tested.counts.classes.iter().map(class).collect();
+        classes.sort_by_key(|class| std::cmp::Reverse(class.pairs));
+        let (Counts { significant, marginal, linked, .. }, scale) =
+            (tested.counts.clone(), tested.of_scale());
+        Self {
+            test: tested.test,
+            round: round.number,
+            alpha: round.alpha,
+            threshold: libm::exp(tested.threshold.significant),
+            permutations: tested.threshold.permutations(),
+            permuted: tested.threshold.permuted().into_iter().map(log10p).collect(),
+            samples: round.model.response().cohort.size(),
+            set_aside: round.set_aside.iter().map(|&variant| survey.name(variant)).collect(),
+            snps: round.scanned.len() as u32,
+            pairs: round.pairs,
+            significant,
+            marginal,
+            linked,
+            scale,
+            unchecked: tested.unchecked,
+            accepted: significant - marginal - linked - scale - tested.unchecked,
+            rejected: tested.rejected,
+            classes,
+            inflation: tested.inflation.clone(),
+            ensemble: None,
+        }
+    }
+}
+
+fn single_tests(survey: &Survey, rounds: &[Round]) -> Vec<SingleTest> {
+    let mut set_aside_in = vec![None; survey.singles.len()];
+    for round in rounds {
+        for &variant in &round.set_aside {
+            set_aside_in[variant as usize] = Some(round.number);
+        }
+    }
+    let test = |&variant: &u32| {
+        let single = &survey.singles[variant as usize];
+        let (counted, maf) = survey.counted_allele(variant);
+        SingleTest {
+            variant,
+            counted,
+            maf,
+            n: single.genotypes().iter().sum(),
+            score: single.score,
+            set_aside_in: set_aside_in[variant as usize],
+        }
+    };
+    survey.usable.iter().map(test).collect()
+}

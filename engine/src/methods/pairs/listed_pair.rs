@@ -1,0 +1,215 @@
+//! What a report says of a pair.
+
+use std::sync::Arc;
+
+use interloci_core::model::checks::PairCheck;
+use interloci_core::stats::{Score, Split};
+use serde::{Deserialize, Serialize};
+
+use crate::options::PairTest;
+
+/// What kind of hit a pair is: the first of these that applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// One SNP explains it.
+    Marginal,
+    /// The SNPs are near, so a haplotype effect explains it as well.
+    Linked,
+    /// It is significant, but more pairs were than can be checked.
+    Unchecked,
+    /// It interacts on the trait's own scale, but not on its ranks.
+    Scale,
+    /// Statistical epistasis.
+    Interaction,
+    /// None of the above: the SNPs do not interact significantly on the scale of the analysis.
+    Joint,
+}
+
+impl Verdict {
+    /// The word for it in tables.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Marginal => "marginal",
+            Self::Linked => "linked",
+            Self::Unchecked => "unchecked",
+            Self::Scale => "scale",
+            Self::Interaction => "interaction",
+            Self::Joint => "joint",
+        }
+    }
+}
+
+/// A listed pair. Its tests are of the samples of its round.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+#[serde(rename_all = "camelCase")]
+pub struct Pair {
+    /// The SNP that comes first in the input.
+    pub snp1: String,
+    /// Its chromosome.
+    #[cfg_attr(feature = "typescript", tsify(type = "string"))]
+    pub chr1: Arc<str>,
+    /// Its position.
+    pub pos1: i64,
+    /// The allele whose copies are counted: the minor one, unless a list of pairs names it.
+    #[cfg_attr(feature = "typescript", tsify(type = "string"))]
+    pub allele1: Arc<str>,
+    /// Its other allele.
+    #[cfg_attr(feature = "typescript", tsify(type = "string"))]
+    pub other1: Arc<str>,
+    /// Its minor allele frequency.
+    pub maf1: f64,
+    /// The SNP that comes second.
+    pub snp2: String,
+    /// Its chromosome.
+    #[cfg_attr(feature = "typescript", tsify(type = "string"))]
+    pub chr2: Arc<str>,
+    /// Its position.
+    pub pos2: i64,
+    /// The allele whose copies are counted: the minor one, unless a list of pairs names it.
+    #[cfg_attr(feature = "typescript", tsify(type = "string"))]
+    pub allele2: Arc<str>,
+    /// Its other allele.
+    #[cfg_attr(feature = "typescript", tsify(type = "string"))]
+    pub other2: Arc<str>,
+    /// Its minor allele frequency.
+    pub maf2: f64,
+    /// With a gene file, the genes that each of the SNPs is in or near, parted by commas.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub genes: Option<Box<[String; 2]>>,
+    /// The test that `p` belongs to.
+    pub test: PairTest,
+    /// The samples that have both calls.
+    pub n: u32,
+    /// The statistic that `p` was computed from.
+    pub stat: f64,
+    /// Its degrees of freedom.
+    pub df: u8,
+    /// For a quantitative trait, where `stat` is F, the degrees of freedom for error.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub df2: Option<u32>,
+    /// The unadjusted p-value.
+    pub p: f64,
+    /// −log₁₀ of `p`, exact where that underflows.
+    pub log10p: f64,
+    /// `p` corrected for all pairs, and for the round: the value to compare with `alpha`.
+    pub p_adj: f64,
+    /// Whether `pAdj` is at most `alpha`.
+    pub significant: bool,
+    /// What kind of hit it is.
+    pub verdict: Verdict,
+    /// The check that gave `p`, if the pair was checked.
+    #[serde(default)]
+    pub check: Option<PairCheck>,
+    /// The number of samples that it rests on, if they are few and share their genotypes at many SNPs.
+    #[serde(default)]
+    pub outliers: Option<u32>,
+    /// The number shared by one test's pairs that tag the same two loci.
+    pub clump: u32,
+    /// Pearson's statistic or, in a regression, the score statistic. Case/control only.
+    pub pearson: Option<f64>,
+    /// The deviance, G. Case/control only.
+    pub deviance: Option<f64>,
+    /// The coefficient of the product of allele counts, or of a pattern's high risk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beta: Option<f64>,
+    /// Its standard error.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub se: Option<f64>,
+    /// The compositional test's best pattern.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub risk: Option<Box<RiskPattern>>,
+    /// The independent cause that 2LOmb counts it to.
+    pub group: Option<u32>,
+    /// The round that found it.
+    pub round: u32,
+    /// The squared correlation of the SNPs' allele counts, in all samples.
+    pub r2: f64,
+    /// |D′| from estimated haplotype frequencies, in all samples.
+    pub dprime: f64,
+    /// The first SNP's own p-value.
+    pub p1: f64,
+    /// The second SNP's own p-value.
+    pub p2: f64,
+    /// The statistic of the test for interaction beyond both main effects.
+    pub interaction_stat: f64,
+    /// That test's deviance, which is the statistic of PLINK's BOOST.
+    pub interaction_deviance: Option<f64>,
+    /// Its degrees of freedom.
+    pub interaction_df: u8,
+    /// Its unadjusted p-value.
+    pub interaction_p: f64,
+    /// Samples by copies of `allele1` (rows) and of `allele2` (columns).
+    pub samples: [[u32; 3]; 3],
+    /// Those of them that are cases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cases: Option<[[u32; 3]; 3]>,
+    /// Their means of a quantitative trait, as it was tested.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", tsify(type = "(number | null)[][]"))]
+    pub means: Option<Box<[[Option<f64>; 3]; 3]>>,
+    /// The places of its SNPs among the study's variants.
+    #[serde(skip)]
+    pub variants: [u32; 2],
+}
+
+impl Pair {
+    /// Whether it is significant, and its verdict leaves what its test claims standing.
+    pub fn is_finding(&self) -> bool {
+        self.significant
+            && match self.verdict {
+                Verdict::Marginal | Verdict::Linked | Verdict::Unchecked => false,
+                Verdict::Scale => !self.test.is_of_interaction(),
+                Verdict::Interaction | Verdict::Joint => true,
+            }
+    }
+}
+
+/// A split of a pair's genotypes into high and low risk.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+#[serde(rename_all = "camelCase")]
+pub struct RiskPattern {
+    /// The high-risk cells as nine bits, from the highest, row by row with `snp1` on the rows.
+    pub pattern: u16,
+    /// Which of the 51 classes it is in, such as `M27`.
+    pub class: String,
+    /// The class's name, if it has one.
+    pub class_name: Option<String>,
+    /// The controls and the cases at low risk, and those at high risk.
+    pub risk_table: [[u32; 2]; 2],
+    /// Of high against low risk, adjusted for any covariates.
+    pub odds_ratio: Option<f64>,
+}
+
+impl RiskPattern {
+    pub(super) fn new(split: &Split, score: &Score) -> Self {
+        Self {
+            pattern: split.pattern.0,
+            class: split.pattern.class().to_string(),
+            class_name: split.pattern.class_name().map(str::to_owned),
+            risk_table: split.table,
+            odds_ratio: score.effect.map(|[log_odds_ratio, _]| libm::exp(log_odds_ratio)),
+        }
+    }
+}
+
+/// One way to split a pair's genotypes into high and low risk, and its test.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct PatternTest {
+    /// The split.
+    #[serde(flatten)]
+    pub risk: RiskPattern,
+    /// The statistic that `p` was computed from, on 1 df.
+    pub stat: f64,
+    /// Pearson's statistic.
+    pub pearson: f64,
+    /// The p-value, not corrected for the other patterns.
+    pub p: f64,
+    /// −log₁₀ of `p`.
+    pub log10p: f64,
+}

@@ -1,0 +1,135 @@
+//! Westfall and Young's correction: the whole search, repeated on permuted traits.
+
+use std::ops::Range;
+
+use interloci_core::random::{self, Purpose};
+use interloci_core::scan::scoring::{Goal, Scoring};
+use interloci_core::scan::tally::Kept;
+
+use super::round::{FEWEST_LISTED, Tested};
+use super::search::Search;
+use super::threshold::{Multiplicity, Threshold, candidate_limit};
+use crate::Result;
+
+/// Permutations of cases and controls share a pass, and the search may stop after each batch.
+const BATCH: u32 = 16;
+/// An answer is clear if so many permutations would contradict it under one time in this many.
+const CLEAR_ODDS: f64 = 1000.0;
+
+/// The limit for candidates. The threshold is not yet known, but even under strong linkage it
+/// is seldom ten times Bonferroni's.
+pub fn candidate(search: &Search) -> f64 {
+    let bonferroni = search.alpha / search.sweep.count.max(1) as f64;
+    candidate_limit(libm::log((10.0 * bonferroni).min(1.0)), search.response.needs_refit())
+}
+
+/// `observed` is what each test found under Bonferroni's correction.
+pub async fn thresholds(
+    search: &Search<'_>,
+    observed: &[Tested],
+    most: u32,
+    seed: u64,
+) -> Result<Vec<Threshold>> {
+    // The screen must let through the best pair of nearly every permutation.
+    let reach = |tested: &Tested| {
+        let last_filler =
+            tested.leading.iter().take(FEWEST_LISTED).next_back().map_or(f64::MIN, |hit| hit.ln_p);
+        last_filler.max(libm::log(100.0 / search.sweep.count as f64)).min(0.0)
+    };
+    let needs_refit = search.response.needs_refit();
+    let goal = |tested: &Tested| Goal {
+        test: tested.test,
+        reach: reach(tested),
+        candidate: if needs_refit { candidate(search) } else { 0.0 },
+        kept: Kept::Minima(Vec::new()),
+    };
+    let goals: Vec<_> = observed.iter().map(goal).collect();
+    let (mut drawn, mut minima) = (vec![Vec::new(); observed.len()], Vec::new());
+    let mut done = 0;
+    while done < most {
+        if done as usize == drawn[0].len() {
+            // Each stage sends shards through a queue again, so they work further ahead than may be needed.
+            let ahead = if search.planner.shards() > 1 { (3 * done).max(4 * BATCH) } else { BATCH };
+            let numbers = done..most.min(done + ahead);
+            let label = format!("Permutations {} to {} of at most {most}", done + 1, numbers.end);
+            for (all, kept) in
+                drawn.iter_mut().zip(draw(search, label, numbers, &goals, seed).await?)
+            {
+                if let Kept::Minima(more) = kept {
+                    all.extend(more);
+                }
+            }
+        }
+        done = most.min(done + BATCH);
+        minima = drawn.iter().map(|all| all[..done as usize].to_vec()).collect();
+        minima.iter_mut().for_each(|some: &mut Vec<f64>| some.sort_by(f64::total_cmp));
+        if observed
+            .iter()
+            .zip(&minima)
+            .all(|(tested, minima)| is_clear(tested, minima, search.alpha))
+        {
+            break;
+        }
+    }
+    let threshold = |(tested, minima): (&Tested, Vec<f64>)| {
+        // A significant pair has fewer than this many permutations that are as good.
+        let rivals = libm::floor(search.alpha * f64::from(done + 1) + 1e-9) as usize;
+        let significant = rivals
+            .checked_sub(1)
+            .map_or(f64::MIN, |last| minima[last].next_down().min(reach(tested)));
+        let candidate = candidate(search).max(if needs_refit { f64::MIN } else { significant });
+        Threshold {
+            significant,
+            candidate,
+            multiplicity: Multiplicity::Minima { minima, reach: reach(tested) },
+        }
+    };
+    Ok(observed.iter().zip(minima).map(threshold).collect())
+}
+
+fn per_pass(search: &Search) -> u32 {
+    if search.response.residuals().is_some() { 1 } else { BATCH }
+}
+
+/// The passes that so many permutations need, each as its cost beside a plain scan's.
+pub fn passes(search: &Search, count: u32) -> Vec<f64> {
+    let each = per_pass(search);
+    let weight = |first: u32| 0.7 + 0.3 * f64::from(each.min(count - first));
+    (0..count).step_by(each as usize).map(weight).collect()
+}
+
+/// For each goal, the best p-value of each of these permutations.
+async fn draw(
+    search: &Search<'_>,
+    label: String,
+    numbers: Range<u32>,
+    goals: &[Goal],
+    seed: u64,
+) -> Result<Vec<Kept>> {
+    let (weights, each) = (passes(search, numbers.len() as u32), per_pass(search) as usize);
+    let kept = Kept::Minima(vec![0.0; numbers.len()]);
+    let goals: Vec<_> = goals.iter().map(|goal| Goal { kept: kept.clone(), ..*goal }).collect();
+    let (response, round, judging) = (search.response.clone(), search.round, search.judging);
+    let scoring = move |pass: usize| {
+        let permuted = |number: u32| {
+            let index = u64::from(round) << 32 | u64::from(number);
+            response.permuted(&mut random::stream(seed, Purpose::SearchPermutation, index))
+        };
+        let responses = numbers.clone().skip(pass * each).take(each).map(permuted).collect();
+        Scoring::of_permutations(responses, pass * each, goals.clone(), judging).into()
+    };
+    Ok(search.sweep.repeat(search.planner, label, &weights, scoring).await?.kept)
+}
+
+/// Whether more permutations could hardly change any leading pair's significance, by Chernoff's
+/// bound on the binomial distribution.
+fn is_clear(tested: &Tested, minima: &[f64], alpha: f64) -> bool {
+    let done = minima.len() as f64;
+    let term = |share: f64, expected: f64| {
+        if share > 0.0 { share * libm::log(share / expected) } else { 0.0 }
+    };
+    tested.leading.iter().all(|hit| {
+        let share = minima.partition_point(|&minimum| minimum <= hit.ln_p) as f64 / done;
+        done * (term(share, alpha) + term(1.0 - share, 1.0 - alpha)) >= libm::log(CLEAR_ODDS)
+    })
+}

@@ -1,0 +1,215 @@
+//! Running a round: its SNPs are chosen, its pairs scanned and corrected for, and its hits checked.
+
+use std::sync::Arc;
+
+use interloci_core::model::pair::Depth;
+use interloci_core::model::response::{Model, Response};
+use interloci_core::model::weights::Unevenness;
+use interloci_core::scan::scoring::Judging;
+use interloci_core::scan::snp::Snp;
+use interloci_core::scan::tile::Tiling;
+use interloci_core::stats::Limit;
+use interloci_core::study::Cohort;
+use interloci_core::work::Outlook;
+
+use super::pair_set::Sweep;
+use super::round::{FEWEST_LISTED, Round, RoundRules, Tested};
+use super::search::Search;
+use super::threshold::Threshold;
+use super::{checking, fdr, permutation};
+use crate::Result;
+use crate::methods::inflation::Inflation;
+use crate::methods::null_model::NullModel;
+use crate::methods::null_model::setting::STAGE;
+use crate::methods::prepared::Survey;
+use crate::options::{Correction, PairTest};
+
+impl Round {
+    /// The first round: all samples, and all usable variants.
+    pub async fn first(survey: &Survey, rules: &RoundRules<'_>) -> Result<Self> {
+        let variants = survey.focus.among(&survey.usable);
+        Self::run(survey, rules, 1, survey.model.clone(), &variants).await
+    }
+
+    /// The round after this one, in fewer cases, controls and SNPs and at half the level.
+    pub async fn next(
+        &self,
+        survey: &Survey,
+        rules: &RoundRules<'_>,
+        cohort: Cohort,
+        variants: &[u32],
+    ) -> Result<Self> {
+        let model = survey.model_in(cohort).await?;
+        Self::run(survey, rules, self.number + 1, model.into(), variants).await
+    }
+
+    async fn run(
+        survey: &Survey,
+        rules: &RoundRules<'_>,
+        number: u32,
+        model: Arc<NullModel>,
+        variants: &[u32],
+    ) -> Result<Self> {
+        let singles = model.singles.clone();
+        let ln_p = |variant: u32| singles[variant as usize].score.ln_p;
+        let varying: Vec<_> =
+            variants.iter().copied().filter(|&at| singles[at as usize].varies()).collect();
+        let level =
+            rules.options.marginal_p.unwrap_or(rules.set_aside_level / varying.len() as f64);
+        let (mut set_aside, scanned): (Vec<_>, Vec<_>) =
+            varying.into_iter().partition(|&at| singles[at as usize].is_marginal(level));
+        set_aside.sort_by(|&a, &b| ln_p(a).total_cmp(&ln_p(b)));
+
+        let alpha = libm::ldexp(rules.options.alpha, 1 - number as i32);
+        let (tests, overlap) = (Vec::new(), [0; 16]);
+        let mut round = Self {
+            number,
+            alpha,
+            model: model.clone(),
+            set_aside,
+            scanned,
+            pairs: 0,
+            tests,
+            overlap,
+        };
+        // The tests that share a response share a pass.
+        let (first, second): (Vec<_>, Vec<_>) = rules
+            .tests
+            .iter()
+            .partition(|&&test| Arc::ptr_eq(model.response_for(test), model.response()));
+        for tests in [first, second].iter().filter(|tests| !tests.is_empty()) {
+            let search = round.search(survey, rules, tests).await?;
+            let (tested, overlap) = search.run(rules).await?;
+            (round.pairs, round.overlap) = (search.sweep.count, overlap);
+            round.tests.extend(tested);
+        }
+        round.tests.sort_by_key(|tested| rules.tests.iter().position(|&test| test == tested.test));
+        checking::apply(survey, rules, &mut round).await?;
+        Ok(round)
+    }
+
+    /// Lays out the pairs for `tests`, which share a response.
+    async fn search<'a>(
+        &self,
+        survey: &'a Survey,
+        rules: &RoundRules<'_>,
+        tests: &'a [PairTest],
+    ) -> Result<Search<'a>> {
+        let (response, ln_single) = (self.model.response_for(tests[0]).clone(), self.ln_single());
+        // No single SNP can explain what is left once the large effects are fitted.
+        let has_main_effects = Arc::ptr_eq(&response, self.model.response());
+        let is_logistic = matches!(response.model, Model::Logistic { .. });
+        let levels =
+            if is_logistic { self.unevenness(survey, &response).await? } else { Vec::new() };
+        let snp = |(at, &variant): (usize, &u32)| {
+            let single = &self.model.singles[variant as usize];
+            let significant_alone = has_main_effects && single.score.ln_p <= ln_single;
+            // A main effect that is not fitted changes the weights of its genotypes too.
+            let is_unfitted = is_logistic
+                && significant_alone
+                && tests.iter().any(|test| test.is_of_interaction());
+            Snp {
+                flipped: survey.counted_allele(variant).0 == 1,
+                significant_alone,
+                unevenness: levels.get(at).map_or(0, |&level| level.max(is_unfitted.into())),
+                place: survey.positions.place(variant),
+                ..Snp::new(variant, single)
+            }
+        };
+        let snps: Vec<_> = self.scanned.iter().enumerate().map(snp).collect();
+        let tiling = Tiling::new(response.cohort.size(), survey.planner.shards());
+        Ok(Search {
+            planner: &survey.planner,
+            round: self.number,
+            alpha: self.alpha,
+            tests,
+            requested_p: rules.options.report_p.filter(|_| self.number == 1),
+            response,
+            sweep: Sweep::new(&snps, &survey.focus, tiling),
+            snps,
+            is_unselected: survey.focus.is_everything(),
+            judging: Judging {
+                rule: survey.rule,
+                depth: Depth::Full,
+                gain: Limit::new(ln_single),
+                positions_used: survey.positions.are_used(),
+                least_distance: survey.focus.least_distance,
+            },
+        })
+    }
+
+    async fn unevenness(&self, survey: &Survey, response: &Arc<Response>) -> Result<Vec<u8>> {
+        let (response, cost) = (response.clone(), 50.0 * f64::from(response.cohort.size()));
+        let unit = move |variants| Unevenness { response: response.clone(), variants };
+        survey.planner.in_steps().run_batches(STAGE, self.scanned.clone(), (512, cost), unit).await
+    }
+}
+
+impl Search<'_> {
+    /// What each test finds, and how their significant pairs overlap.
+    async fn run(&self, rules: &RoundRules<'_>) -> Result<(Vec<Tested>, [u64; 16])> {
+        let options = rules.options;
+        let visits = SAMPLED_VISITS / self.response.cohort.size().max(1);
+        let size = visits.clamp(SAMPLED_PAIRS[0], SAMPLED_PAIRS[1]) as usize;
+        let samples = self.sampled_p_values(size, options.seed).await?;
+        let passes = match options.correction {
+            Correction::Bonferroni => 1.0,
+            Correction::Fdr => 3.0,
+            Correction::Permutation => {
+                2.0 + permutation::passes(self, options.search_permutations()).iter().sum::<f64>()
+            }
+        };
+        self.planner.foresee(Outlook {
+            pairs: Some(self.sweep.count),
+            at_most: (!rules.goes_on).then_some(passes),
+        });
+        let bonferroni =
+            Threshold::bonferroni(self.alpha, self.sweep.count, self.response.needs_refit());
+        let thresholds = match options.correction {
+            Correction::Fdr => match fdr::sample_size(self) {
+                larger if larger > size => {
+                    fdr::thresholds(self, &self.sampled_p_values(larger, options.seed).await?)
+                        .await?
+                }
+                _ => fdr::thresholds(self, &samples).await?,
+            },
+            Correction::Permutation if self.sweep.count > 0 => {
+                let mut first = bonferroni;
+                first.candidate = permutation::candidate(self);
+                let observed =
+                    self.collect(rules, vec![first; self.tests.len()], FEWEST_LISTED).await?.0;
+                permutation::thresholds(
+                    self,
+                    &observed,
+                    options.search_permutations(),
+                    options.seed,
+                )
+                .await?
+            }
+            Correction::Bonferroni | Correction::Permutation => vec![bonferroni; self.tests.len()],
+        };
+        let fewest = match (self.round, self.requested_p) {
+            (1, None) => FEWEST_LISTED.min(options.top as usize),
+            // The best pair gives the study its p-value, whatever is listed.
+            (1, Some(_)) => 1,
+            _ => 0,
+        };
+        let (mut tests, overlap) = self.collect(rules, thresholds, fewest).await?;
+        // A compositional p-value is corrected for its splits, so it is not meant to be uniform.
+        for (tested, sample) in tests
+            .iter_mut()
+            .zip(samples)
+            .filter(|(tested, _)| tested.test != PairTest::Compositional)
+        {
+            tested.inflation =
+                Inflation::of(&sample, self.snps.len()).filter(|_| self.is_unselected);
+        }
+        Ok((tests, overlap))
+    }
+}
+
+/// The fewest and the most pairs from which λ and the QQ plot are estimated.
+const SAMPLED_PAIRS: [u32; 2] = [1000, 5000];
+
+/// Each of them is a pass over the samples, so a large cohort has fewer.
+const SAMPLED_VISITS: u32 = 100_000_000;
