@@ -17,7 +17,7 @@ use interloci_core::work::Job;
 use crate::drivers::{Device, Executor, Progress, drive};
 use crate::methods::Results;
 use crate::methods::dispatch::{self, Inputs};
-use crate::power::{self, Plan};
+use crate::power::{self, PowerPlan};
 use crate::report::Report;
 use crate::{Request, Result};
 
@@ -27,7 +27,7 @@ pub struct Analysis {
     request: Request,
     inputs: Inputs,
     /// The scenarios and methods of a power study.
-    plan: Option<Plan>,
+    plan: Option<PowerPlan>,
     /// The causes of a simulated study.
     truth: Option<Vec<Cause>>,
 }

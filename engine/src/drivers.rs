@@ -8,21 +8,20 @@ mod threads;
 
 use std::sync::Arc;
 
-use futures_util::stream::{FuturesUnordered, StreamExt};
-use serde::{Deserialize, Serialize};
-
 pub use forecast::{Forecast, forecast};
+use futures_util::stream::{FuturesUnordered, StreamExt};
 #[cfg(feature = "gpu")]
 pub use gpu::WithGpu;
 #[cfg(feature = "gpu")]
 pub use interloci_core::scan::gpu::{Adapter, AdapterKind, Gpu, GpuLimits};
+use interloci_core::study::Genotypes;
+use interloci_core::work::{Job, Outcome, Stage, Step, Unit};
+use serde::{Deserialize, Serialize};
 pub use shards::{Shard, drive_merged};
 pub use threads::{Inline, Threads};
 
 use crate::Result;
 use crate::options::Backend;
-use interloci_core::study::Genotypes;
-use interloci_core::work::{Job, Outcome, Stage, Step, Unit};
 
 /// Something that runs units.
 pub trait Executor {

@@ -1,23 +1,14 @@
 //! Finds epistasis, genes acting together, in genotype data.
 //!
-//! Data flows one way: [`formats`] read a [`Study`](study::Study), [`qc`] filters it, an
-//! [`Analysis`] puts a [`Request`] to it, and a [`Report`](report::Report) comes out. The crate touches no file
-//! system and no terminal, so it runs in a browser as it does natively.
+//! Data flows one way: a [`Study`](study::Study) comes from memory or from [`formats`], [`qc`]
+//! filters it, an [`Analysis`] puts a [`Request`] to it, and a [`Report`](report::Report) comes out.
+//! The crate touches no file system and no terminal, so it runs in a browser as it does natively.
 //!
 //! ```
-//! use interloci::options::{RunOptions, TwoLombOptions};
-//! use interloci::simulate::{Model, Simulation};
-//! use interloci::{Analysis, Request};
-//!
-//! let simulation = Simulation { model: vec![Model::Pure2], snps: 500, ..Simulation::default() };
-//! let (study, causes) = simulation.generate(1)?;
-//!
-//! let analysis = Analysis::new(Request::TwoLomb(TwoLombOptions::default()), study)?;
-//! let report = analysis.run(&RunOptions::default(), |_progress| ())?;
-//! assert_eq!(report.findings().unwrap().groups[0].snps, causes[0].snps);
-//! # Ok::<(), interloci::Error>(())
+#![doc = include_str!("../examples/matrix.rs")]
 //! ```
 //!
+//! [`Analysis::run_until`] can cancel a run, and [`simulate`] makes studies whose truth is known.
 //! To analyse files of any supported format, use [`Analysis::read`]:
 //!
 //! ```no_run
@@ -99,17 +90,17 @@ pub mod simulate {
 /// A study in memory: variants, samples, their genotypes and a trait.
 pub mod study {
     pub use interloci_core::study::{
-        Calls, Cohort, CompactString, Covariate, Excerpt, GenotypeSource, Genotypes, MAX_SAMPLES,
-        MAX_VARIANTS, MISSING, Phenotype, Sample, Sex, Status, Study, Trait, Variant,
+        Calls, Cohort, CompactString, Covariate, GenotypeSource, GenotypeSubset, Genotypes,
+        MAX_SAMPLES, MAX_VARIANTS, MISSING, Phenotype, Sample, Sex, Status, Study, Trait, Variant,
     };
 }
 
 /// An analysis as a state machine over units of work, for a driver of one's own.
 pub mod work {
     pub use interloci_core::work::{
-        COST_IN_A_SECOND, Job, Journal, Outcome, Outlook, Stage, Step, Unit,
+        COST_IN_A_SECOND, Estimate, Job, Journal, Outcome, Stage, Step, Unit,
     };
 
-    pub use crate::analysis::saved::{Heading, Saved};
+    pub use crate::analysis::saved::{Header, Saved};
     pub use crate::analysis::units::run_unit;
 }

@@ -17,9 +17,9 @@ mod two_lomb;
 
 pub use finder::Unmatched;
 pub use inflation::Inflation;
-pub use interloci_core::model::checks::PairCheck;
-pub use interloci_core::stats::{Pattern, Score};
-pub use ld::Linkage;
+pub use interloci_core::model::PairCheck;
+pub use interloci_core::stats::{Effect, LnP, Pattern, Score};
+pub use ld::LdResults;
 pub use models::apply::Applied;
 pub use null_model::setting::{Adjustment, VarianceShares};
 pub use pairs::findings::{

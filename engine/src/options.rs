@@ -3,6 +3,7 @@
 //! The command line's flags and the TypeScript types derive from these types, with their
 //! comments as help, so an option is written here and nowhere else.
 
+pub(crate) mod defaults;
 mod models;
 mod pairs;
 pub(crate) mod power;

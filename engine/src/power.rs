@@ -9,31 +9,30 @@ use std::sync::Arc;
 
 use interloci_core::simulate::Simulation;
 use interloci_core::study::Study;
-use interloci_core::work::{Outlook, Planner};
-
-use crate::{Error, Result};
+use interloci_core::work::{Estimate, Planner};
 use replicate::{Replicate, Template};
+pub(crate) use scenarios::PowerPlan;
+pub use scenarios::SHIPPED;
 use scenarios::Scenario;
 
 pub use crate::methods::power_results::{Comparison, Power, PowerRow, SampleSize, Share, Trial};
 pub use crate::options::power::PowerOptions;
-pub(crate) use scenarios::Plan;
-pub use scenarios::SHIPPED;
+use crate::{Error, Result};
 
 /// A search for a sample size ends when it has it to within this factor, or passes the most.
 const PRECISION: f64 = 1.04;
 const SAMPLE_SIZES: std::ops::RangeInclusive<u32> = 20..=1_000_000;
 
 struct Runner {
-    plan: Plan,
+    plan: PowerPlan,
     template: Option<Arc<Template>>,
     planner: Planner,
 }
 
-pub(crate) async fn run(plan: Plan, study: Arc<Study>, planner: Planner) -> Result<Power> {
+pub(crate) async fn run(plan: PowerPlan, study: Arc<Study>, planner: Planner) -> Result<Power> {
     let template = (!study.variants.is_empty()).then(|| Arc::new(Template::of(&study)));
     let runner = Runner { plan, template, planner };
-    let (Plan { scenarios, methods, options }, mut power) = (&runner.plan, Power::default());
+    let (PowerPlan { scenarios, methods, options }, mut power) = (&runner.plan, Power::default());
     if let Some(target) = options.target_power {
         for (scenario, method) in
             scenarios.iter().flat_map(|scenario| (0..methods.len()).map(move |at| (scenario, at)))
@@ -43,9 +42,10 @@ pub(crate) async fn run(plan: Plan, study: Arc<Study>, planner: Planner) -> Resu
         return Ok(power);
     }
     let all: Vec<_> = (0..methods.len()).collect();
-    runner
-        .planner
-        .foresee(Outlook { pairs: None, at_most: options.calibrate.is_none().then_some(1.0) });
+    runner.planner.set_estimate(Estimate {
+        pairs: None,
+        at_most: options.calibrate.is_none().then_some(1.0),
+    });
     power.rows = runner.rows(scenarios, &all, "Simulating and analysing").await?;
     power.comparisons = estimates::comparisons(&power.rows, methods.len());
     Ok(power)

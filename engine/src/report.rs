@@ -20,18 +20,17 @@ mod words;
 
 use std::sync::Arc;
 
+pub use files::ReportFile;
 use interloci_core::qc::Preparation;
 use interloci_core::simulate::Cause;
 use interloci_core::study::Study;
+pub use interloci_core::text::{counted, printable, some_of, thousands};
 use serde::Serialize;
+use summary::Summary;
 
 use crate::drivers::Device;
 use crate::methods::{Findings, Results};
 use crate::options::Request;
-use summary::Summary;
-
-pub use files::ReportFile;
-pub use interloci_core::text::{counted, printable, some_of, thousands};
 
 /// The version of the JSON's layout.
 pub const FORMAT_VERSION: u32 = 1;

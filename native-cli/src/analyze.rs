@@ -9,7 +9,7 @@ use interloci::formats::Fileset;
 use interloci::methods::Results;
 use interloci::options::InputOptions;
 use interloci::report::{ReportFile, counted};
-use interloci::work::{Heading, Journal};
+use interloci::work::{Header, Journal};
 use interloci::{Analysis, Request};
 
 use crate::arguments::{Input, Running};
@@ -29,12 +29,12 @@ pub struct Order {
 }
 
 /// Hashing a study takes time, which a short run never needs to spend.
-pub type LazyHeading = Arc<LazyLock<Heading, Box<dyn FnOnce() -> Heading + Send>>>;
+pub type LazyHeader = Arc<LazyLock<Header, Box<dyn FnOnce() -> Header + Send>>>;
 
 /// An order whose study has been read, and the devices to run it on.
 pub struct Session<'a> {
     pub analysis: Analysis,
-    pub heading: LazyHeading,
+    pub header: LazyHeader,
     pub shards: u32,
     pub running: &'a Running,
     pub bar: Bar,
@@ -102,7 +102,7 @@ impl Order {
         let gpus = pollster::block_on(analysis.gpus(&running.options, &threads, seconds))?;
 
         let hashed = analysis.clone();
-        let heading = move || Heading {
+        let header = move || Header {
             options: self.request,
             input_options: self.options,
             input: self.names,
@@ -116,8 +116,8 @@ impl Order {
             part: None,
             is_outdated: false,
         };
-        let heading = Arc::new(LazyLock::new(Box::new(heading) as _));
-        Ok(Session { analysis, heading, shards, running, bar, threads, gpus, start })
+        let header = Arc::new(LazyLock::new(Box::new(header) as _));
+        Ok(Session { analysis, header, shards, running, bar, threads, gpus, start })
     }
 }
 
@@ -151,7 +151,7 @@ impl Session<'_> {
         }
         self.conclude(&format!("{}\n", report.summary), &outputs.names())?;
         // Freeing a million names one by one takes time that the system can spare us.
-        std::mem::forget((self.analysis, self.heading, report, self.threads));
+        std::mem::forget((self.analysis, self.header, report, self.threads));
         Ok(())
     }
 

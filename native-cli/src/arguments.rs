@@ -1,12 +1,11 @@
 //! The commands and their flags. An analysis's own flags come from the engine's option types.
 
 use clap::{Args, Parser, Subcommand};
+use interloci::drivers::Shard;
 use interloci::options::{
     ApplyOptions, C50Options, CartOptions, DemoOptions, ForestOptions, InputOptions, LdOptions,
     LogicOptions, MdrOptions, OnePairOptions, QcOptions, RunOptions, ScanOptions, TwoLombOptions,
 };
-
-use interloci::drivers::Shard;
 use interloci::power::PowerOptions;
 use interloci::simulate::SimulateOptions;
 

@@ -9,12 +9,12 @@ use anyhow::Result;
 use interloci::methods::Results;
 use interloci::work::{Job, Journal, Saved};
 
-use crate::analyze::{LazyHeading, Session};
+use crate::analyze::{LazyHeader, Session};
 use crate::progress::Bar;
 use crate::{draft, tell};
 
 /// So many unfinished analyses can share a prefix. Beyond that, the last of them gives way.
-const MOST_CHECKPOINTS: u32 = 20;
+const MAX_CHECKPOINTS: u32 = 20;
 
 /// Saves in the background, at a signal, and when it is dropped without having been discarded.
 pub struct Checkpoint(Arc<Keeper>);
@@ -22,7 +22,7 @@ pub struct Checkpoint(Arc<Keeper>);
 struct Keeper {
     path: PathBuf,
     prefix: String,
-    heading: LazyHeading,
+    header: LazyHeader,
     journal: Box<dyn Fn() -> Journal + Send + Sync>,
     bar: Bar,
     start: Instant,
@@ -51,7 +51,7 @@ impl Checkpoint {
         let keeper = Arc::new(Keeper {
             path,
             prefix: prefix.to_owned(),
-            heading: session.heading.clone(),
+            header: session.header.clone(),
             journal: Box::new(job.resume(session.shards, earlier)),
             bar: session.bar.clone(),
             start: Instant::now(),
@@ -108,20 +108,20 @@ fn find(session: &Session, prefix: &str) -> Result<(PathBuf, Journal)> {
         _ => format!("{prefix}.checkpoint{number}"),
     };
     let (mut free, mut notes) = (None, Vec::new());
-    for name in (1..=MOST_CHECKPOINTS).map(path) {
+    for name in (1..=MAX_CHECKPOINTS).map(path) {
         let Ok(bytes) = fs::read(&name) else {
             if !Path::new(&name).exists() {
                 free.get_or_insert(name);
             }
             continue;
         };
-        let Some(Saved { heading, journal }) = Saved::parse(&name, &bytes)? else {
+        let Some(Saved { header, journal }) = Saved::parse(&name, &bytes)? else {
             notes.push(format!("{name} is damaged, so its work is done again."));
             free.get_or_insert(name);
             continue;
         };
-        let Some(difference) = session.heading.difference(&heading) else {
-            session.bar.note(&match heading.is_outdated {
+        let Some(difference) = session.header.difference(&header) else {
+            session.bar.note(&match header.is_outdated {
                 true => outdated(&name),
                 false => format!("Resuming from {name}."),
             });
@@ -130,7 +130,7 @@ fn find(session: &Session, prefix: &str) -> Result<(PathBuf, Journal)> {
         notes.push(format!("{name} has {difference}, so it is not used."));
     }
     notes.iter().for_each(|note| session.bar.note(note));
-    Ok((free.unwrap_or_else(|| path(MOST_CHECKPOINTS)).into(), Journal::default()))
+    Ok((free.unwrap_or_else(|| path(MAX_CHECKPOINTS)).into(), Journal::default()))
 }
 
 impl Keeper {
@@ -152,7 +152,7 @@ impl Keeper {
                 return;
             }
             // The study is hashed only once, so that time does not count.
-            std::sync::LazyLock::force(&self.heading);
+            std::sync::LazyLock::force(&self.header);
             let start = Instant::now();
             self.save(&mut saving);
             last_took = start.elapsed().as_secs_f64();
@@ -167,7 +167,7 @@ impl Keeper {
         }
         match draft::replace(
             &self.path,
-            &Saved { heading: (**self.heading).clone(), journal }.to_bytes(),
+            &Saved { header: (**self.header).clone(), journal }.to_bytes(),
         ) {
             Ok(()) => saving.units = units,
             Err(error) if !std::mem::replace(&mut saving.has_failed, true) => {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use interloci::drivers::{Executor, Forecast, Shard, forecast};
 use interloci::report::{counted, thousands};
-use interloci::work::{Journal, Outlook};
+use interloci::work::{Estimate, Journal};
 
 use crate::analyze::{Order, described};
 use crate::arguments::Running;
@@ -37,8 +37,8 @@ pub fn run(order: Order, running: &Running, shard: Option<Shard>) -> Result<()> 
         ));
     }
     let reading = reading + forecast.as_ref().map_or(0.0, |forecast| forecast.preparation);
-    let outlook = forecast.as_ref().and_then(|forecast| forecast.outlook);
-    let pairs = outlook.and_then(|outlook| outlook.pairs);
+    let estimate = forecast.as_ref().and_then(|forecast| forecast.estimate);
+    let pairs = estimate.and_then(|estimate| estimate.pairs);
     lines.extend(pairs.map(|pairs| format!("Pairs: {}.", thousands(pairs))));
     lines.extend(memory::in_use().map(|used| {
         let more =
@@ -54,15 +54,15 @@ pub fn run(order: Order, running: &Running, shard: Option<Shard>) -> Result<()> 
     if let Some(Forecast { stage, seconds, .. }) = forecast {
         let seconds = seconds / f64::from(shards);
         lines.push(format!("  about {} for “{stage}”", duration(seconds)));
-        match outlook {
-            Some(Outlook { at_most: Some(1.0), .. }) => {}
-            Some(Outlook { at_most: Some(times), .. }) => {
+        match estimate {
+            Some(Estimate { at_most: Some(1.0), .. }) => {}
+            Some(Estimate { at_most: Some(times), .. }) => {
                 lines.push(format!(
                     "  up to about {} with the stages that may follow",
                     duration(times * seconds)
                 ));
             }
-            Some(Outlook { pairs: Some(_), .. }) => {
+            Some(Estimate { pairs: Some(_), .. }) => {
                 lines.push("  and less than that again for each cause that is found".into())
             }
             _ => lines.push("  and more for any stages that follow".into()),

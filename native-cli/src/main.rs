@@ -19,14 +19,13 @@ mod shard;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
+use analyze::Order;
+use arguments::{Analysing, Arguments, Command, Part, Running};
 use clap::{CommandFactory, Parser};
 use interloci::Request;
 use interloci::options::OnePairOptions;
 use interloci::power::SHIPPED;
 use interloci::report::printable;
-
-use analyze::Order;
-use arguments::{Analysing, Arguments, Command, Part, Running};
 
 fn main() -> ExitCode {
     quiet_mesa();

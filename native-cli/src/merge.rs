@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use interloci::drivers::drive_merged;
 use interloci::formats::Fileset;
 use interloci::report::{printable, some_of};
-use interloci::work::{Heading, Journal, Saved, Step};
+use interloci::work::{Header, Journal, Saved, Step};
 
 use crate::analyze::Order;
 use crate::arguments::MergeOptions;
@@ -28,14 +28,14 @@ impl std::fmt::Display for AnotherStage {
 
 pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions) -> Result<()> {
     let names = prefixes.iter().map(|prefix| files_of(prefix)).collect::<Result<Vec<_>>>()?;
-    let (heading, journal, outdated) = join(&names.concat())?;
-    let order = order_of(&heading);
+    let (header, journal, outdated) = join(&names.concat())?;
+    let order = order_of(&header);
     let outputs = order.outputs(running)?;
     let next = outputs.destination.path("stage")?;
     let prefix = order.prefix(running);
-    let session = order.read(running, heading.shards).context("the shards' input")?;
+    let session = order.read(running, header.shards).context("the shards' input")?;
     ensure!(
-        session.heading.difference(&heading).is_none(),
+        session.header.difference(&header).is_none(),
         "the input has changed since the shards read it; put it back, or run them again"
     );
 
@@ -53,19 +53,19 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
     };
     ensure!(
         !outdated.is_empty()
-            || heading.part.and_then(|(_, stage)| stage).is_some_and(|done| done < stage.number()),
+            || header.part.and_then(|(_, stage)| stage).is_some_and(|done| done < stage.number()),
         "the version of interloci that wrote these shards divided the work in another way; merge them with that, or add --finish-within inf"
     );
     draft::replace(
         &next,
-        &Saved { heading: (**session.heading).clone(), journal: checkpoint.journal() }.to_bytes(),
+        &Saved { header: (**session.header).clone(), journal: checkpoint.journal() }.to_bytes(),
     )?;
     checkpoint.discard();
     session.bar.clear();
     say(&printable(&format!(
         "There is no result yet: another stage must run, “{}”.\nRun all {} shards again with --from {}, and then merge again.\nOr finish on this machine, with --finish-within inf.",
         stage.label(),
-        heading.shards,
+        header.shards,
         next.display()
     )))?;
     bail!(AnotherStage)
@@ -91,12 +91,12 @@ fn files_of(prefix: &str) -> Result<Vec<String>> {
 
 /// Reads the shards, which must be all the parts of one stage of one analysis, each once.
 /// Also gives the names of those that are outdated.
-fn join(names: &[String]) -> Result<(Heading, Journal, Vec<String>)> {
+fn join(names: &[String]) -> Result<(Header, Journal, Vec<String>)> {
     let (mut shards, mut journal) = (Vec::new(), Journal::default());
     for name in names {
-        let Saved { heading, journal: own } = shard::read(name, "run that shard again")?;
-        let (number, stage) = heading.part.with_context(|| format!("{name} is not a shard"))?;
-        shards.push((name, heading, number, stage.unwrap_or(u32::MAX)));
+        let Saved { header, journal: own } = shard::read(name, "run that shard again")?;
+        let (number, stage) = header.part.with_context(|| format!("{name} is not a shard"))?;
+        shards.push((name, header, number, stage.unwrap_or(u32::MAX)));
         journal.extend(own);
     }
     // A current shard has a digest to check the others' data by, so it must lead if there is one.
@@ -107,44 +107,42 @@ fn join(names: &[String]) -> Result<(Heading, Journal, Vec<String>)> {
         leader = if lead == 0 { shard } else { leader };
         lead += if leader.1.difference(&shard.1).is_none() { 1 } else { -1 };
     }
-    let (usual, heading, ..) = leader;
+    let (usual, header, ..) = leader;
     let (outdated, current): (Vec<_>, Vec<_>) =
         shards.iter().partition(|shard| shard.1.is_outdated);
     let (latest, mut seen) = (current.iter().map(|shard| shard.3).max(), BTreeMap::new());
     for (name, own, ..) in &shards {
-        if let Some(difference) = heading.difference(own) {
+        if let Some(difference) = header.difference(own) {
             bail!("{name} is foreign, from another analysis than {usual}: it has {difference}");
         }
     }
     for (name, own, number, stage) in &shards {
         if let Some(other) = seen.insert(number, name) {
-            bail!("shard {number}/{} is repeated: in {other} and in {name}", heading.shards);
+            bail!("shard {number}/{} is repeated: in {other} and in {name}", header.shards);
         }
         ensure!(
             Some(*stage) == latest || own.is_outdated,
             "{name} is of an earlier stage than the others; run it again with their --from"
         );
     }
-    let missing = (1..=heading.shards).filter(|number| !seen.contains_key(number));
-    match &missing.map(|number| format!("{number}/{}", heading.shards)).collect::<Vec<_>>()[..] {
-        [] => {
-            Ok((heading.clone(), journal, outdated.iter().map(|shard| shard.0.clone()).collect()))
-        }
+    let missing = (1..=header.shards).filter(|number| !seen.contains_key(number));
+    match &missing.map(|number| format!("{number}/{}", header.shards)).collect::<Vec<_>>()[..] {
+        [] => Ok((header.clone(), journal, outdated.iter().map(|shard| shard.0.clone()).collect())),
         [one] => bail!("shard {one} is missing"),
         several => bail!("shards {} are missing", some_of(several)),
     }
 }
 
 /// The input is where the shards found it, unless that was a node's own disk or has moved.
-fn order_of(heading: &Heading) -> Order {
-    let folder = PathBuf::from(&heading.folder);
+fn order_of(header: &Header) -> Order {
+    let folder = PathBuf::from(&header.folder);
     let open = |name: &str| fs::File::open(folder.join(name));
-    let is_there = Fileset::find(&heading.input, &open).is_ok_and(|filesets| {
+    let is_there = Fileset::find(&header.input, &open).is_ok_and(|filesets| {
         folder.is_dir() && filesets.iter().flat_map(|one| &one.files).all(|name| open(name).is_ok())
     });
-    let mut options = heading.input_options.clone();
+    let mut options = header.input_options.clone();
     options.memory = None;
-    let (request, names) = (heading.options.clone(), heading.input.clone());
+    let (request, names) = (header.options.clone(), header.input.clone());
     Order {
         request,
         names,

@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Context, Result, bail};
 use interloci::drivers::Shard;
-use interloci::work::{Heading, Saved};
+use interloci::work::{Header, Saved};
 use interloci::{Error, Request};
 
 use crate::analyze::Order;
@@ -27,11 +27,11 @@ pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) ->
 
     let session = order.read(running, shard.count)?;
     if let Some((name, saved)) = &merged
-        && let Some(difference) = session.heading.difference(&saved.heading)
+        && let Some(difference) = session.header.difference(&saved.header)
     {
         bail!("{name} is not of this analysis: it has {difference}");
     }
-    if let Some((name, _)) = merged.as_ref().filter(|(_, saved)| saved.heading.is_outdated) {
+    if let Some((name, _)) = merged.as_ref().filter(|(_, saved)| saved.header.is_outdated) {
         session.bar.warn(&checkpoint::outdated(name));
     }
     let earlier = merged.map(|(_, saved)| saved.journal).unwrap_or_default();
@@ -41,8 +41,8 @@ pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) ->
     )?;
 
     let part = Some((shard.number, stage.as_ref().map(|stage| stage.number())));
-    let heading = Heading { part, ..(**session.heading).clone() };
-    draft::replace(&path, &Saved { heading, journal: checkpoint.journal() }.to_bytes())?;
+    let header = Header { part, ..(**session.header).clone() };
+    draft::replace(&path, &Saved { header, journal: checkpoint.journal() }.to_bytes())?;
     checkpoint.discard();
     let of = stage.map_or("the analysis".into(), |stage| format!("“{}”", stage.label()));
     let outcome =

@@ -23,7 +23,7 @@ struct Shape {
     strata: u32,
     partition_strata: u32,
     // The traits that the strata make up.
-    views: u32,
+    traits: u32,
     // Of a quantitative trait: its sum of squares, and the slack of its rounding.
     total_squares: f32,
     slack: f32,

@@ -21,17 +21,17 @@ struct Totals {
     padding: f32,
 }
 
-// Each of a stratum's samples adds `weight` to the sums of the views that its bits mark.
+// Each of a stratum's samples adds `weight` to the sums of the traits that its bits mark.
 struct Stratum {
     weight: f32,
-    views: u32,
+    traits: u32,
 }
 
 struct Hit {
     // Among the rows that have lists, and among the tile's columns.
     row: u32,
     column: u32,
-    view: u32,
+    trait_index: u32,
     // A bit for each screen that it passed.
     screens: u32,
     // The sizes and then the sums, by the row's slot and the column's.
@@ -94,7 +94,7 @@ struct Rare {
     sums: Cells,
 }
 
-fn weighed(row: u32, word: u32, view: u32) -> array<Rare, 2> {
+fn weighed(row: u32, word: u32, trait_index: u32) -> array<Rare, 2> {
     if TWO_CLASSES {
         let others = in_stratum(0u, row, word);
         let own = in_stratum(1u, row, word);
@@ -104,7 +104,7 @@ fn weighed(row: u32, word: u32, view: u32) -> array<Rare, 2> {
     var high: Rare;
     for (var at = 0u; at < shape.strata; at++) {
         let is_partition = f32(at < shape.partition_strata);
-        let weight = select(0.0, strata[at].weight, ((strata[at].views >> view) & 1u) != 0u);
+        let weight = select(0.0, strata[at].weight, ((strata[at].traits >> trait_index) & 1u) != 0u);
         if is_partition != 0.0 || weight != 0.0 {
             let own = in_stratum(at, row, word);
             low = Rare(low.sizes + own[0] * is_partition, low.sums + own[0] * weight);
@@ -137,7 +137,7 @@ fn verdict(pair: Pair, screen: u32) -> u32 {
     return u32(screen < SCREENS && passes(pair, bound, shape.screens[screen].xy)) << screen;
 }
 
-fn screen_pair(row: u32, column: u32, view: u32, rare: Rare, first: Totals, second: Totals) {
+fn screen_pair(row: u32, column: u32, trait_index: u32, rare: Rare, first: Totals, second: Totals) {
     if column >= shape.columns || column < first_partner(row) {
         return;
     }
@@ -153,7 +153,7 @@ fn screen_pair(row: u32, column: u32, view: u32, rare: Rare, first: Totals, seco
     }
     let place = atomicAdd(&hits.count, 1u);
     if place < arrayLength(&hits.list) {
-        hits.list[place] = Hit(shape.first_row + row, shape.first_column + column, view, passed, array(
+        hits.list[place] = Hit(shape.first_row + row, shape.first_column + column, trait_index, passed, array(
             a[0].x, a[0].y, a[0].z, a[1].x, a[1].y, a[1].z, a[2].x, a[2].y, a[2].z,
             b[0].x, b[0].y, b[0].z, b[1].x, b[1].y, b[1].z, b[2].x, b[2].y, b[2].z,
         ));
@@ -166,15 +166,15 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     let bit = id.y % 16u;
     let column = 32u * id.x + bit;
     let first_row = id.y / 16u * HEIGHT;
-    let view = id.z;
+    let trait_index = id.z;
     if column < shape.columns && column + 16u >= first_partner(first_row) {
-        let low = column_snps[column * shape.views + view];
-        let high = column_snps[min(column + 16u, shape.columns - 1u) * shape.views + view];
+        let low = column_snps[column * shape.traits + trait_index];
+        let high = column_snps[min(column + 16u, shape.columns - 1u) * shape.traits + trait_index];
         for (var row = first_row; row < min(first_row + HEIGHT, shape.rows); row++) {
-            let rare = weighed(row, bit * panel_stride() + id.x, view);
-            let own = row_snps[(shape.first_row + row) * shape.views + view];
-            screen_pair(row, column, view, rare[0], own, low);
-            screen_pair(row, column + 16u, view, rare[1], own, high);
+            let rare = weighed(row, bit * panel_stride() + id.x, trait_index);
+            let own = row_snps[(shape.first_row + row) * shape.traits + trait_index];
+            screen_pair(row, column, trait_index, rare[0], own, low);
+            screen_pair(row, column + 16u, trait_index, rare[1], own, high);
         }
     }
     finish(local);

@@ -8,7 +8,7 @@ use rand::{Rng, SeedableRng};
 
 const SNPS: usize = 2000;
 const SAMPLES: usize = 500_000;
-const MOST_BYTES: f64 = (2 * SNPS * SAMPLES / 4) as f64 + 200e6;
+const MAX_BYTES: f64 = (2 * SNPS * SAMPLES / 4) as f64 + 200e6;
 
 /// Every other sample is a case, whose allele frequencies are higher by `shift` in 65,536.
 fn folder(shift: u32) -> Folder {
@@ -33,11 +33,11 @@ fn folder(shift: u32) -> Folder {
 fn half_a_million_samples_are_counted_exactly() {
     let folder = folder(0);
     folder.interloci_within(
-        MOST_BYTES,
+        MAX_BYTES,
         "scan study --test association --report-p 1e-4 --threads 2 --out screened",
     );
     folder.interloci_within(
-        MOST_BYTES,
+        MAX_BYTES,
         "scan study --test association --report-p 1 --threads 2 --out all",
     );
     let (screened, all) = (folder.table("screened.pairs.tsv"), folder.table("all.pairs.tsv"));
@@ -64,7 +64,7 @@ fn half_a_million_samples_are_counted_exactly() {
 #[ignore = "long"]
 fn half_a_million_samples_fit_when_every_pair_is_significant() {
     let folder = folder(2000);
-    folder.interloci_within(MOST_BYTES, "scan study --test association --threads 2");
+    folder.interloci_within(MAX_BYTES, "scan study --test association --threads 2");
     assert_eq!(folder.json("interloci.json")["scans"][0]["significant"], SNPS * (SNPS - 1) / 2);
 }
 

@@ -4,7 +4,7 @@ use interloci::drivers::{Executor, GpuLimits, Inline, Progress, Threads, WithGpu
 use interloci::methods::{Findings, Results};
 use interloci::options::{Backend, TwoLombOptions};
 use interloci::simulate::Model;
-use interloci::study::{Excerpt, Study};
+use interloci::study::{GenotypeSubset, Study};
 use interloci::work::{Job, Journal, Step, Unit, run_unit};
 use interloci::{Analysis, Request};
 use interloci_tests::studies::with_causes;
@@ -33,8 +33,8 @@ fn expected() -> Findings {
 
 /// Runs a unit as another process would: from its bytes, and with no calls but those it names.
 fn run_elsewhere(job: &Job<Results>, unit: &Unit) -> Vec<u8> {
-    let calls = Excerpt::pack(&**job.genotypes(), unit.variants());
-    run_unit(&unit.to_bytes(), &Excerpt::new(unit.variants(), calls)).unwrap()
+    let calls = GenotypeSubset::pack(&**job.genotypes(), unit.variants());
+    run_unit(&unit.to_bytes(), &GenotypeSubset::new(unit.variants(), calls)).unwrap()
 }
 
 #[test]

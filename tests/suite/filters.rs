@@ -385,12 +385,12 @@ fn x_is_analysed_on_request_and_sex_makes_no_finding() {
         folder.read("study.fam").lines().enumerate().map(with_sex).collect::<String>(),
     );
     folder.assert_fails("scan study", 1, &["autosomal"]);
-    let least_p = |flags: &str| {
+    let min_p = |flags: &str| {
         folder.interloci(&format!("scan study --test association {flags}"));
         folder.table("interloci.single.tsv").iter().map(|row| number(row, "p")).fold(1.0, f64::min)
     };
-    assert!(least_p("--chr X") > 0.05 / 30.0);
-    assert!(least_p("--chr-set 29") < 1e-20);
+    assert!(min_p("--chr X") > 0.05 / 30.0);
+    assert!(min_p("--chr-set 29") < 1e-20);
 }
 
 #[test]

@@ -66,8 +66,8 @@ fn every_link_of_the_manual_leads_somewhere() {
 }
 
 fn has_heading(path: &Path, anchor: &str) -> bool {
-    let slug = |heading: &str| {
-        heading
+    let slug = |header: &str| {
+        header
             .trim()
             .to_lowercase()
             .replace(|letter: char| !letter.is_alphanumeric() && !" -".contains(letter), "")

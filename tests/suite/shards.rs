@@ -40,14 +40,14 @@ fn run_in_shards(folder: &Folder, command: &str, count: u32, finish_within: u32)
     unreachable!()
 }
 
-fn assert_shards_agree(command: &str, least_stages: u32) {
+fn assert_shards_agree(command: &str, min_stages: u32) {
     let folder = folder();
     folder.interloci(&format!("{command} --out whole"));
     assert_eq!(run_in_shards(&folder, command, 1, 60), 1);
     folder.assert_same_outputs("merged", "whole");
     for count in [3, 17] {
         fs::remove_file(folder.path("merged.json")).unwrap();
-        assert!(run_in_shards(&folder, command, count, 0) >= least_stages);
+        assert!(run_in_shards(&folder, command, count, 0) >= min_stages);
         folder.assert_same_outputs("merged", "whole");
     }
 }

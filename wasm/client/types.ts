@@ -7,7 +7,7 @@ import type {
   FormatOptions,
   InputFacts,
   InputOptions,
-  Linkage,
+  LdResults,
   ModelFindings,
   Power,
   Progress,
@@ -28,7 +28,7 @@ export type {
   Findings,
   FormatOptions,
   Group,
-  Linkage,
+  LdResults,
   ModelFindings,
   Pair,
   PairCheck,
@@ -88,7 +88,7 @@ interface ResultsOf
     Record<"cart" | "c50" | "logic" | "forest" | "mdr", ModelFindings>,
     Record<"qc" | "simulate", unknown> {
   apply: Applied;
-  ld: Linkage;
+  ld: LdResults;
   power: Power;
 }
 

@@ -7,6 +7,7 @@
 mod files;
 mod workers;
 
+use files::{Reader, Store, Writer};
 use interloci::drivers::Progress;
 use interloci::formats::{Contents, Fileset};
 use interloci::options::{AllOptions, from_json};
@@ -14,16 +15,14 @@ use interloci::report::figures;
 use interloci::{Analysis, Request};
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
-
-use files::{Reader, Store, Writer};
 use workers::{Pool, Workers};
 
 /// A study must fit one allocation, which in WebAssembly is under 2 GiB.
-const MOST_MEGABYTES: u64 = 1500;
+const MAX_MEGABYTES: u64 = 1500;
 
 fn parse(json: &str) -> interloci::Result<AllOptions> {
     let mut options: AllOptions = from_json(json)?;
-    options.input.memory = Some(options.input.memory.unwrap_or(u64::MAX).min(MOST_MEGABYTES));
+    options.input.memory = Some(options.input.memory.unwrap_or(u64::MAX).min(MAX_MEGABYTES));
     options.run.validate().and(Ok(options))
 }
 

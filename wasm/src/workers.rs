@@ -4,14 +4,14 @@ use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
 use interloci::drivers::{Device, Executor};
-use interloci::study::{Excerpt, Genotypes};
+use interloci::study::{GenotypeSubset, Genotypes};
 use interloci::work::{Outcome, Unit, run_unit};
 use interloci::{Error, Result};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 /// Each worker is given the whole study once, if all the copies together take no more than this.
-const MOST_BYTES_SHARED: usize = 256 << 20;
+const MAX_BYTES_SHARED: usize = 256 << 20;
 
 #[wasm_bindgen(typescript_custom_section)]
 const POOL: &str = "export interface Calls {
@@ -23,7 +23,7 @@ export interface Pool {
     readonly cores: number;
     hire(count: number): void;
     copy(variants: Uint32Array, words: BigUint64Array, isWhole: boolean): Calls;
-    run(unit: Uint8Array, calls: Calls, mostWorkers: number): Promise<Uint8Array>;
+    run(unit: Uint8Array, calls: Calls, maxWorkers: number): Promise<Uint8Array>;
 }";
 
 #[wasm_bindgen]
@@ -46,7 +46,7 @@ extern "C" {
         this: &Pool,
         unit: Vec<u8>,
         calls: &JsValue,
-        most_workers: u32,
+        max_workers: u32,
     ) -> Result<JsValue, JsValue>;
 }
 
@@ -71,11 +71,11 @@ impl Workers {
         let copy = |variants: Vec<u32>, is_whole| {
             self.pool.copy(
                 &variants,
-                &Excerpt::pack(&**genotypes, variants.iter().copied()),
+                &GenotypeSubset::pack(&**genotypes, variants.iter().copied()),
                 is_whole,
             )
         };
-        if genotypes.bytes() > MOST_BYTES_SHARED / self.count as usize {
+        if genotypes.bytes() > MAX_BYTES_SHARED / self.count as usize {
             return copy(unit.variants(), false);
         }
         let mut shared = self.shared.borrow_mut();
@@ -112,14 +112,14 @@ impl Executor for Workers {
 
 /// The calls that a worker was last sent.
 #[wasm_bindgen]
-pub struct Held(Excerpt);
+pub struct Held(GenotypeSubset);
 
 #[wasm_bindgen]
 impl Held {
     /// Takes the parts of a `Calls`.
     #[wasm_bindgen(constructor)]
     pub fn new(variants: Vec<u32>, words: Vec<u64>) -> Self {
-        Self(Excerpt::new(variants, words))
+        Self(GenotypeSubset::new(variants, words))
     }
 
     /// Runs a unit, and gives its outcome.

@@ -5,6 +5,6 @@ mod nearness;
 pub mod pruning;
 mod windows;
 
-pub use measures::{Disequilibrium, linkage_r2, r2};
+pub use measures::{Disequilibrium, ld_r2, r2};
 pub use nearness::{LINKED_R2, Place, Positions};
 pub use windows::{LdPair, LdScan, Window, window_ends};

@@ -4,18 +4,34 @@
 //! it, and [`pair`] tests it. The parts that need all genotypes are units of work, which
 //! `methods::null_model` plans.
 
-pub mod basis;
+mod basis;
 mod cells;
-pub mod census;
-pub mod checks;
-pub mod components;
-pub mod kinship;
+mod checks;
+mod components;
+mod kinship;
 pub mod pair;
-pub mod regressors;
-pub mod relatives;
-pub mod reml;
-pub mod response;
+mod regressors;
+mod relatives;
+mod reml;
+mod response;
+mod single_snps;
 pub mod slab;
-pub mod stepwise;
+mod stepwise;
 pub mod variance;
-pub mod weights;
+mod weights;
+
+pub use basis::{Basis, Standardised, clip};
+pub use checks::{
+    CheckContext, Checked, Checks, ENTRY, PairCheck, Standing, Suspect, TestedResponse,
+};
+pub use components::Components;
+pub use kinship::{Kin, KinshipMatrix, KinshipRows, Markers, Product, from_lanes, to_lanes};
+pub use pair::{Depth, Oriented, PairData};
+pub use regressors::{Regressors, genotype_columns};
+pub use relatives::{KinSearch, Relatives, are_common};
+pub use reml::{Polygenic, Reml, random_sign};
+pub use response::{Residuals, Response, Ties, TraitModel};
+pub use single_snps::{SingleSnpScan, SnpStats};
+pub use slab::{LANES, Lanes, Lookups, MarkerSlab, ROWS, SLAB, missing_in};
+pub use stepwise::{EntryRule, product};
+pub use weights::{MARGIN_OF_A_LEVEL, Unevenness};

@@ -24,5 +24,5 @@ pub use filtering::OnProgress;
 pub use in_memory::{Filters, Pruning};
 pub use marginal::MarginalFilter;
 pub use pipeline::{Needs, prepare};
-pub use record::{FilterStep, FilteredStudy, Matrix, Preparation};
-pub use source::{SampleList, StudySource, Wanted};
+pub use record::{FilterStep, FilteredStudy, Preparation, RelationshipMatrix};
+pub use source::{IsWanted, SampleList, StudySource};

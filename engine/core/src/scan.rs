@@ -4,18 +4,32 @@
 //! by [`PairData::score`](crate::model::pair::PairData::score), so they cannot differ in their results.
 
 mod cpu;
-pub mod design;
-pub mod details;
+mod details;
 #[cfg(feature = "gpu")]
 pub mod gpu;
-pub mod hits;
-pub mod ledger;
-pub mod links;
-pub mod permutations;
-pub mod scoring;
-pub mod screen;
-pub mod snp;
-pub mod tally;
-pub mod tile;
+mod histogram;
+mod hits;
+mod links;
+mod permutations;
+mod scanned_pair;
+mod scoring;
+mod screen;
+mod snp;
+mod strata;
+mod tally;
+mod test_spec;
+mod tile;
 
 pub use cpu::{PERMUTATIONS_PER_STREAM, Permutations, instruction_set};
+pub use details::{Detail, Details};
+pub use histogram::{Bin, PValueHistogram};
+pub use hits::{Hit, HitCounts, HitSelection, Hits};
+pub use links::LinkScan;
+pub use permutations::{FisherTerm, fisher_term};
+pub use scoring::{PairScan, Pairs, Scoring};
+pub use screen::Bound;
+pub use snp::Snp;
+pub use strata::Strata;
+pub use tally::{Accumulator, Tally};
+pub use test_spec::{ScoringConfig, TestSpec};
+pub use tile::{Tile, Tiling};

@@ -20,24 +20,23 @@ mod variates;
 
 use std::sync::Arc;
 
+pub use cause::{Cause, Check};
 use compact_str::format_compact;
+pub use confounders::Confounders;
+pub use liability::BACKGROUND_SNPS;
+use liability::Liability;
+use loci::{Loci, Locus};
+pub use model::{Model, Quantitative};
+pub use options::{OutputFormat, PerCause, SimulateOptions, Simulation};
+use pedigree::Pedigree;
+use population::Population;
+use structure::Structure;
+pub use untyped::leave_untyped;
 
 use crate::error::require;
 use crate::random::{self, Purpose};
 use crate::study::{Genotypes, Phenotype, Study, Variant};
 use crate::{Error, Result};
-use liability::Liability;
-use loci::{Loci, Locus};
-use pedigree::Pedigree;
-use population::Population;
-use structure::Structure;
-
-pub use cause::{Cause, Check};
-pub use confounders::Confounders;
-pub use liability::BACKGROUND_SNPS;
-pub use model::{Model, Quantitative};
-pub use options::{OutputFormat, PerCause, SimulateOptions, Simulation};
-pub use untyped::leave_untyped;
 
 impl Simulation {
     /// The study, and its causes. Without a model or a confounder, the trait is noise.

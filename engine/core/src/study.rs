@@ -17,7 +17,7 @@ pub use chromosome::{ChromosomeKind, Chromosomes, chromosome_key, in_genome_orde
 pub use cohort::{Cohort, Status};
 pub use compact_str::CompactString;
 pub use genes::{Gene, Genes};
-pub use genotypes::{Calls, Excerpt, GenotypeSource, Genotypes, MISSING, having};
+pub use genotypes::{Calls, GenotypeSource, GenotypeSubset, Genotypes, MISSING, having};
 pub use mask::set_bits;
 pub use pair_counts::Counted;
 pub use phenotype::{Covariate, Phenotype, Trait, count_classes};

@@ -15,8 +15,8 @@ mod reduction;
 mod stage;
 mod unit;
 
-pub use job::{Job, Method, Step};
+pub use job::{Job, MethodFuture, Step};
 pub use journal::Journal;
-pub use planner::{Outlook, Planner};
+pub use planner::{Estimate, Planner};
 pub use stage::{COST_IN_A_SECOND, Stage};
 pub use unit::{Merge, Outcome, Task, Unit, run_task};

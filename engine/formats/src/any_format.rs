@@ -9,7 +9,7 @@ use interloci_core::{Error, Result};
 use crate::files::Files;
 use crate::fileset::Fileset;
 use crate::pheno::{self, Need};
-use crate::reader::{Loaded, Oddities, Reader, Rules, Sites};
+use crate::reader::{Irregularities, Loaded, ReadOptions, Reader, Sites};
 use crate::{Format, bcf, bed, by_variant, merge, ped, pgen, table, vcf};
 
 impl Reader<'_> {
@@ -37,16 +37,16 @@ impl Reader<'_> {
         };
         let loaded = merge::all(self.rules, filesets, read)?;
         let files: Vec<_> = filesets.iter().map(|fileset| fileset.files[0].clone()).collect();
-        let Sites { variants, oddities, .. } = &loaded.sites;
-        let notes = loaded.notes.iter().cloned().chain(oddities.in_words()).collect();
-        let all = variants.len() as u64 + oddities.unwanted;
+        let Sites { variants, irregular, .. } = &loaded.sites;
+        let notes = loaded.notes.iter().cloned().chain(irregular.in_words()).collect();
+        let all = variants.len() as u64 + irregular.unwanted;
         if all == 0 {
-            let cause = match oddities {
-                Oddities { failed: 1.., .. } => {
+            let cause = match irregular {
+                Irregularities { failed: 1.., .. } => {
                     "every record failed its FILTER; --keep-failed reads them"
                 }
-                Oddities { unknown_ploidy: 1.., .. } => vcf::UNKNOWN_PLOIDY,
-                Oddities { without_calls: 1.., .. } => {
+                Irregularities { unknown_ploidy: 1.., .. } => vcf::UNKNOWN_PLOIDY,
+                Irregularities { without_calls: 1.., .. } => {
                     "the file holds no genotypes: no record has GT, DS, GP or HDS"
                 }
                 _ => "the file has no variants",
@@ -65,7 +65,7 @@ impl Reader<'_> {
 /// If a file is absent, damaged or does not fit the others; the message names it.
 pub fn read(filesets: &[Fileset], options: &InputOptions, files: &dyn Files) -> Result<Study> {
     options.validate()?;
-    let rules = Rules { options, wanted: &|_| true };
+    let rules = ReadOptions { options, wanted: &|_| true };
     let reader = Reader { files, rules, on_progress: &|_, _| () };
     Ok(reader.study(filesets, Need::Optional)?.0)
 }

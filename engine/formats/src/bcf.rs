@@ -9,7 +9,7 @@ use noodles_vcf::header::StringMaps;
 use noodles_vcf::variant::record::AlternateBases;
 
 use crate::calls::SiteCalls;
-use crate::reader::{Loaded, Names, Reader, Rules, Sites};
+use crate::reader::{Loaded, Names, ReadOptions, Reader, Sites};
 use crate::slab::{Slab, for_each_slab, in_parallel};
 use crate::vcf::{self, Field, Site};
 use crate::{lines, stream};
@@ -35,7 +35,7 @@ pub fn read(reader: &Reader, file: &str) -> Result<Loaded> {
     for_each_slab((file, &mut source, Slab::default()), longest, whole, |bytes| {
         let batch: Vec<_> = (passed + 1_usize..).zip(records(bytes)).collect();
         let runs = in_parallel(&batch, |run| {
-            let (mut scratch, mut sites) = (Scratch::default(), Sites::new(samples.len()));
+            let (mut scratch, mut sites) = (BcfScratch::default(), Sites::new(samples.len()));
             for (number, record) in run {
                 let parsed = scratch.parse(rules, &dictionaries, record, &mut sites);
                 parsed.map_err(|cause| fault(&format!("record {number}: {cause}")))?;
@@ -99,16 +99,16 @@ fn records(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 #[derive(Default)]
-struct Scratch {
+struct BcfScratch {
     record: noodles_bcf::Record,
     names: Names,
     calls: SiteCalls,
 }
 
-impl Scratch {
+impl BcfScratch {
     fn parse(
         &mut self,
-        rules: Rules,
+        rules: ReadOptions,
         dictionaries: &StringMaps,
         bytes: &[u8],
         sites: &mut Sites,

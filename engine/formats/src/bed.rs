@@ -6,12 +6,13 @@
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
-
-use super::reader::{Loaded, Oddities, Reader, Sites};
-use super::{samples, variants};
 use interloci_core::study::{Genotypes, Study};
 use interloci_core::{Error, Result};
+use rayon::prelude::*;
+
+use super::reader::{Irregularities, Loaded, Reader, Sites};
+use super::{samples, variants};
+use crate::slab::{beside, double_buffered};
 
 pub const HEADER: [u8; 3] = [0x6c, 0x1b, 1];
 const SLAB_BYTES: usize = 1 << 19;
@@ -27,12 +28,12 @@ pub fn read(reader: &Reader, names @ [bed, bim, fam]: [&str; 3]) -> Result<Loade
         })
         .map_err(|cause| Error::format(bed, cause))?;
 
-    let mut oddities = Oddities::default();
-    let wanted = oddities.retain_wanted(reader.rules, &mut variants, &failed);
+    let mut irregular = Irregularities::default();
+    let wanted = irregular.retain_wanted(reader.rules, &mut variants, &failed);
     reader.rules.check_size(bed, [variants.len(), samples.len()], 1)?;
     let mut genotypes = Genotypes::zeroed(variants.len(), samples.len());
     read_calls(names, file, &wanted, &mut genotypes)?;
-    Ok(Loaded::new(samples, own, Sites { variants, genotypes, oddities }))
+    Ok(Loaded::new(samples, own, Sites { variants, genotypes, irregular }))
 }
 
 fn read_calls(
@@ -44,8 +45,13 @@ fn read_calls(
     let samples = genotypes.samples();
     let (record_length, stride) = (samples.div_ceil(4), Genotypes::words_per_variant(samples));
     let per_slab = (SLAB_BYTES / record_length).max(1);
-    let mut first_padding = None;
-    let mut read_slab = |slab: &mut Vec<u8>, members: &[usize]| {
+    // A seek costs about as much as reading a few pages.
+    let share_a_slab = |a: &usize, b: &usize| {
+        a / per_slab == b / per_slab && (b - a - 1) * record_length < 1 << 14
+    };
+    let (mut slabs, mut first_padding) = (wanted.chunk_by(share_a_slab), None);
+    let read_slab = |slab: &mut Vec<u8>| {
+        let Some(members) = slabs.next() else { return Ok(None) };
         slab.resize((members[members.len() - 1] + 1 - members[0]) * record_length, 0);
         let start = SeekFrom::Start(3 + members[0] as u64 * record_length as u64);
         file.seek(start).and_then(|_| file.read_exact(slab)).map_err(Error::read(bed))?;
@@ -58,30 +64,19 @@ fn read_calls(
                 return Err(Error::format(bed, cause));
             }
         }
-        Ok(())
+        Ok(Some(members))
     };
-    // A seek costs about as much as reading a few pages.
-    let share_a_slab = |a: &usize, b: &usize| {
-        a / per_slab == b / per_slab && (b - a - 1) * record_length < 1 << 14
-    };
-    let (mut slabs, mut words) = (wanted.chunk_by(share_a_slab).peekable(), genotypes.words_mut());
-    let (mut slab, mut next_slab) = (Vec::new(), Vec::new());
-    slabs.peek().map_or(Ok(()), |members| read_slab(&mut slab, members))?;
-    // One slab is unpacked while the next is read.
-    while let Some(members) = slabs.next() {
+    let mut words = genotypes.words_mut();
+    double_buffered(read_slab, |members, slab| {
         let planes = words.split_off_mut(..members.len() * stride).unwrap_or_default();
         let unpack_one = |(member, planes): (&usize, &mut [u64])| {
             let record = &slab[(member - members[0]) * record_length..][..record_length];
             dispatch!(Level::new(), _ => unpack(record, planes, |low, high| [low ^ high, !high]));
         };
-        rayon::in_place_scope(|scope| {
-            let records = members.par_iter().zip(planes.par_chunks_mut(stride));
-            scope.spawn(|_| records.with_min_len(per_slab / 8).for_each(unpack_one));
-            slabs.peek().map_or(Ok(()), |members| read_slab(&mut next_slab, members))
-        })?;
-        std::mem::swap(&mut slab, &mut next_slab);
-    }
-    Ok(())
+        let records = members.par_iter().zip(planes.par_chunks_mut(stride));
+        records.with_min_len(per_slab / 8).for_each(unpack_one);
+        Ok(())
+    })
 }
 
 fn check_header(header: &[u8]) -> Result<(), String> {
@@ -190,10 +185,7 @@ pub fn write(study: &Study, out: &mut impl Write) -> io::Result<()> {
     };
     let (mut slab, mut next_slab) = (Vec::new(), Vec::new());
     for planes in study.genotypes().words().chunks((SLAB_BYTES / 8 / stride).max(1) * stride) {
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| pack(planes, &mut next_slab));
-            out.write_all(&slab)
-        })?;
+        beside(|| pack(planes, &mut next_slab), || out.write_all(&slab)).1?;
         std::mem::swap(&mut slab, &mut next_slab);
     }
     out.write_all(&slab)

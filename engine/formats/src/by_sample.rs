@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
-
-use super::calls::{self, SiteCalls};
-use super::reader::{Names, Oddities, Rules, Sites};
 use interloci_core::Result;
 use interloci_core::study::{GenotypeSource, Genotypes, MISSING, Variant};
+
+use super::calls::{self, SiteCalls};
+use super::reader::{Irregularities, Names, ReadOptions, Sites};
 
 /// The code of a call that takes a closer look.
 pub const UNSETTLED: u8 = 4;
@@ -134,7 +134,7 @@ impl BySample {
         }
     }
 
-    pub fn push(&mut self, rules: Rules, file: &str, calls: SampleCalls) -> Result<()> {
+    pub fn push(&mut self, rules: ReadOptions, file: &str, calls: SampleCalls) -> Result<()> {
         let sample = self.turned.variants();
         // The calls are in memory twice while they are turned.
         rules.check_size(file, [self.alleles.len(), sample + 1], 2)?;
@@ -153,7 +153,12 @@ impl BySample {
     }
 
     /// The wanted ones of `variants`, which take the alleles that were seen, if any were.
-    pub fn finish(self, rules: Rules, mut variants: Vec<Variant>, mut oddities: Oddities) -> Sites {
+    pub fn finish(
+        self,
+        rules: ReadOptions,
+        mut variants: Vec<Variant>,
+        mut irregular: Irregularities,
+    ) -> Sites {
         let mut genotypes = self.turned.transposed();
         for (variant, [first, second]) in variants.iter_mut().zip(self.alleles) {
             if let Some(first) = first {
@@ -174,14 +179,14 @@ impl BySample {
                 .iter()
                 .enumerate()
                 .for_each(|(sample, &code)| genotypes.set(at, sample, code));
-            oddities.multiallelic += 1;
+            irregular.multiallelic += 1;
         }
         let mut kept = vec![false; variants.len()];
-        oddities
+        irregular
             .retain_wanted(rules, &mut variants, &[])
             .into_iter()
             .for_each(|at| kept[at] = true);
         genotypes.retain_variants(&kept);
-        Sites { variants, genotypes, oddities }
+        Sites { variants, genotypes, irregular }
     }
 }

@@ -10,21 +10,23 @@ use crate::by_sample::{self, UNSETTLED};
 use crate::calls::{self, SiteCalls};
 use crate::ped::{self, Alleles};
 use crate::reader::{Loaded, Names, Reader, Sites};
-use crate::table::cells::Cells;
+use crate::table::cells::Splitter;
 use crate::table::coding::Coding;
 use crate::{lines, samples, variants};
 
 #[derive(Default)]
-struct Scratch {
+struct LineScratch {
     names: Names,
     calls: SiteCalls,
-    cells: Cells,
+    cells: Splitter,
 }
 
 pub fn read_tped(reader: &Reader, [tped, tfam]: [&str; 2]) -> Result<Loaded> {
     let (samples, own) = samples::read(reader, tfam)?;
     let (rules, count, alleles) = (reader.rules, samples.len(), Alleles::new(reader.rules));
-    let parse = |line: &[u8], Scratch { names, calls, .. }: &mut Scratch, sites: &mut Sites| {
+    let parse = |line: &[u8],
+                 LineScratch { names, calls, .. }: &mut LineScratch,
+                 sites: &mut Sites| {
         let mut fields = [&b"."[..]; 6];
         let seen = [false, true].into_iter().find_map(|by_tabs| {
             calls.reset(count);
@@ -37,13 +39,13 @@ pub fn read_tped(reader: &Reader, [tped, tfam]: [&str; 2]) -> Result<Loaded> {
         let allele = |at: usize| seen.get(at).copied().unwrap_or(b".");
         (fields[4], fields[5]) = (allele(1), allele(0));
         let mut variant = variants::variant(fields, names)?;
-        if sites.oddities.admit(rules, &mut variant) {
+        if sites.irregular.admit(rules, &mut variant) {
             sites.push(variant, calls, |at| names.get(allele(at)));
         }
         Ok(())
     };
     let sites = Sites::from_lines(rules, (tped, reader.lines(tped)?), count, parse)?;
-    alleles.check(tped, [sites.variants.len() + sites.oddities.unwanted as usize, count])?;
+    alleles.check(tped, [sites.variants.len() + sites.irregular.unwanted as usize, count])?;
     Ok(Loaded::new(samples, own, sites))
 }
 
@@ -94,7 +96,7 @@ pub fn read_traw(reader: &Reader, file: &str) -> Result<Loaded> {
     let mut lines = reader.lines(file)?;
     let (number, header) = lines.next_if(|_| true)?.unwrap_or((1, Vec::new()));
     let separator = if header.contains(&b'\t') { b'\t' } else { b' ' };
-    let mut names = Cells::default();
+    let mut names = Splitter::default();
     let names =
         names.split(&header, separator).map_err(|cause| Error::at_line(file, number, cause))?;
     if names.len() < 7 || !names.get(4).eq_ignore_ascii_case(b"COUNTED") {
@@ -106,43 +108,44 @@ pub fn read_traw(reader: &Reader, file: &str) -> Result<Loaded> {
     let samples: Vec<_> =
         (6..names.len()).map(|at| Sample::new("0", lines::text(names.get(at)))).collect();
     let (rules, count, coding) = (reader.rules, samples.len(), Coding::new(reader.rules));
-    let parse = |line: &[u8], Scratch { names, calls, cells }: &mut Scratch, sites: &mut Sites| {
-        let cells = cells.split(line.trim_ascii_end(), separator)?;
-        if cells.len() != 6 + count {
-            return Err(format!(
-                "the header has {} columns, but this line has {}",
-                6 + count,
-                cells.len()
-            ));
-        }
-        let mut variant = variants::variant(std::array::from_fn(|at| cells.get(at)), names)?;
-        if !sites.oddities.admit(rules, &mut variant) {
-            return Ok(());
-        }
-        if variant.alleles[1].contains(',') {
-            // The count of one allele does not say which others make up the rest.
-            variant.alleles[1] = "other".into();
-        }
-        calls.reset(count);
-        cells.read_counts(6, &mut calls.codes);
-        for sample in memchr::memchr_iter(UNSETTLED, &calls.codes).collect::<Vec<_>>() {
-            let cell = cells.get(6 + sample);
-            if coding.is_missing(cell) {
-                calls.set(sample, None);
-            } else if !calls::parse_number(cell)
-                .is_some_and(|dosage| calls.set_dosage(sample, dosage))
-            {
+    let parse =
+        |line: &[u8], LineScratch { names, calls, cells }: &mut LineScratch, sites: &mut Sites| {
+            let cells = cells.split(line.trim_ascii_end(), separator)?;
+            if cells.len() != 6 + count {
                 return Err(format!(
-                    "{} of sample {} is not a dosage of 0 to 2",
-                    quoted(&lines::text(cell)),
-                    sample + 1
+                    "the header has {} columns, but this line has {}",
+                    6 + count,
+                    cells.len()
                 ));
             }
-        }
-        let alleles = variant.alleles.clone();
-        sites.push(variant, calls, |at| alleles[1 - at].clone());
-        Ok(())
-    };
+            let mut variant = variants::variant(std::array::from_fn(|at| cells.get(at)), names)?;
+            if !sites.irregular.admit(rules, &mut variant) {
+                return Ok(());
+            }
+            if variant.alleles[1].contains(',') {
+                // The count of one allele does not say which others make up the rest.
+                variant.alleles[1] = "other".into();
+            }
+            calls.reset(count);
+            cells.read_counts(6, &mut calls.codes);
+            for sample in memchr::memchr_iter(UNSETTLED, &calls.codes).collect::<Vec<_>>() {
+                let cell = cells.get(6 + sample);
+                if coding.is_missing(cell) {
+                    calls.set(sample, None);
+                } else if !calls::parse_number(cell)
+                    .is_some_and(|dosage| calls.set_dosage(sample, dosage))
+                {
+                    return Err(format!(
+                        "{} of sample {} is not a dosage of 0 to 2",
+                        quoted(&lines::text(cell)),
+                        sample + 1
+                    ));
+                }
+            }
+            let alleles = variant.alleles.clone();
+            sites.push(variant, calls, |at| alleles[1 - at].clone());
+            Ok(())
+        };
     let sites = Sites::from_lines(rules, (file, lines), count, parse)?;
     Ok(Loaded::new(samples, None, sites))
 }

@@ -10,12 +10,12 @@ use serde::Serialize;
 
 use crate::fileset::split;
 use crate::matching::Wanted;
-use crate::reader::{Loaded, Reader, Rules};
+use crate::reader::{Loaded, ReadOptions, Reader};
 use crate::sheet::{Sheet, UNNAMED_COVARIATE, UNNAMED_TRAIT};
 use crate::{Files, Fileset, Format, Role, genes, pheno, roles, traits};
 
 /// The most columns of one file that are offered.
-const MOST_COLUMNS: usize = 10_000;
+const MAX_COLUMNS: usize = 10_000;
 
 /// A study among some files, and what the rest can add to it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -76,7 +76,7 @@ impl Contents {
     ) -> Self {
         let reader = &Reader {
             files,
-            rules: Rules { options, wanted: &|_| false },
+            rules: ReadOptions { options, wanted: &|_| false },
             on_progress: &|_, _| (),
         };
         let facts = |name: &String| {
@@ -91,7 +91,7 @@ impl Contents {
             traits: TraitOptions { covar: tables, ..options.traits.clone() },
             ..options.clone()
         };
-        let reader = &Reader { rules: Rules { options, ..reader.rules }, ..*reader };
+        let reader = &Reader { rules: ReadOptions { options, ..reader.rules }, ..*reader };
 
         let loaded = contents.read_study(reader).unwrap_or_else(|error| {
             contents.blame(&error);
@@ -183,7 +183,7 @@ fn read_sheet(files: &dyn Files, name: &str, wanted: Wanted) -> Result<Sheet> {
     let sheet = Sheet::read(files, name, wanted)?;
     match sheet.columns().len() {
         0 => Err(Error::format(name, "it has no column besides the samples' IDs")),
-        1..=MOST_COLUMNS => Ok(sheet),
+        1..=MAX_COLUMNS => Ok(sheet),
         _ => Err(Error::format(
             name,
             "it has over 10,000 columns. Keep those that are needed, or use the command line",
@@ -205,7 +205,7 @@ fn columns_of(sheet: &Sheet, is_own: bool, options: &TraitOptions) -> Vec<Sample
             as_trait: read.ok().flatten().map(|(values, _)| describe(&values)),
         }
     };
-    sheet.columns().into_iter().take(MOST_COLUMNS).map(column).collect()
+    sheet.columns().into_iter().take(MAX_COLUMNS).map(column).collect()
 }
 
 fn describe(values: &Trait) -> String {

@@ -10,10 +10,10 @@ use interloci_core::{Error, Result};
 
 use crate::numbers::Quantity;
 use crate::sheet::Sheet;
-use crate::values::{Column, Reading};
+use crate::values::{Reading, SheetColumn};
 
 /// A sheet's number, and a column's place in it.
-type Place = (usize, usize);
+type ColumnPlace = (usize, usize);
 
 /// Reads the covariates from `sheets`: those of `--covar`, and then the input's own if it has one.
 /// `of_trait` is the trait's file and its place there.
@@ -39,7 +39,7 @@ pub fn read(
     places.extend(&categorical);
     places.sort_unstable();
     places.dedup();
-    let read = |place @ (sheet, column): Place| {
+    let read = |place @ (sheet, column): ColumnPlace| {
         let column = sheets[sheet].column(column, options)?;
         Ok((column.name.to_owned(), of_column(column, categorical.contains(&place), options)?))
     };
@@ -47,13 +47,17 @@ pub fn read(
 }
 
 /// The list was parted at its commas, so a name that has one is put together again.
-fn find_all(sheets: &[&Sheet], options: &TraitOptions, mut names: &[String]) -> Result<Vec<Place>> {
-    const MOST_PARTS: usize = 4;
+fn find_all(
+    sheets: &[&Sheet],
+    options: &TraitOptions,
+    mut names: &[String],
+) -> Result<Vec<ColumnPlace>> {
+    const MAX_PARTS: usize = 4;
     let mut places = Vec::new();
     while let [first, ..] = names {
         let joined =
             |parts: usize| Some((find(sheets, options, &names[..parts].join(",")).ok()?, parts));
-        let (place, parts) = match (2..=names.len().min(MOST_PARTS)).rev().find_map(joined) {
+        let (place, parts) = match (2..=names.len().min(MAX_PARTS)).rev().find_map(joined) {
             Some(found) => found,
             None => (find(sheets, options, first)?, 1),
         };
@@ -64,7 +68,7 @@ fn find_all(sheets: &[&Sheet], options: &TraitOptions, mut names: &[String]) -> 
 }
 
 /// The column of a name, or of `FILE:NAME`. The files of `--covar` go before the input.
-fn find(sheets: &[&Sheet], options: &TraitOptions, name: &str) -> Result<Place> {
+fn find(sheets: &[&Sheet], options: &TraitOptions, name: &str) -> Result<ColumnPlace> {
     let within = |(number, sheet): (usize, &&Sheet)| {
         let bare = name.strip_prefix(&sheet.file).and_then(|rest| rest.strip_prefix(':'));
         Some((number, sheet.find(bare.unwrap_or(name)).ok()?))
@@ -94,7 +98,7 @@ fn find(sheets: &[&Sheet], options: &TraitOptions, name: &str) -> Result<Place> 
 /// A column of words is categorical, and so is one of just two numbers, for which it makes no
 /// difference to a model.
 fn of_column(
-    mut column: Column,
+    mut column: SheetColumn,
     is_categorical: bool,
     options: &TraitOptions,
 ) -> Result<Covariate> {
@@ -128,7 +132,7 @@ fn of_column(
 }
 
 /// Why a column of words is probably not meant as categories.
-fn unlike_categories(column: &Column) -> Option<String> {
+fn unlike_categories(column: &SheetColumn) -> Option<String> {
     let words: Vec<_> = column.words().map(|word| word.text).collect();
     let quantities: Vec<_> = words.iter().filter_map(|word| Quantity::parse(word)).collect();
     let amounts: BTreeSet<_> = quantities.iter().map(|quantity| quantity.digits).collect();
@@ -146,7 +150,7 @@ fn unlike_categories(column: &Column) -> Option<String> {
     })
 }
 
-fn categories(column: &Column) -> Covariate {
+fn categories(column: &SheetColumn) -> Covariate {
     let label = |reading: &Reading| match *reading {
         Reading::Missing => None,
         Reading::Number(number) => Some(format_compact!("{number}")),

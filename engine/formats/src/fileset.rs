@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
-use super::{Files, stream};
 use interloci_core::{Error, Result};
+
+use super::{Files, stream};
 
 /// A way to store genotypes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +61,7 @@ impl Fileset {
     /// # Errors
     /// If a file or its companion is absent, or is of a format that cannot be read.
     pub fn find(inputs: &[impl AsRef<str>], files: &dyn Files) -> Result<Vec<Self>> {
-        let (finder, mut found) = (Finder::new(inputs, files), Vec::new());
+        let (finder, mut found) = (FilesetFinder::new(inputs, files), Vec::new());
         let (mut taken, mut companions) = (HashSet::new(), Vec::new());
         let mut add = |taken: &mut HashSet<String>, fileset: Self| {
             if !taken.contains(&fileset.files[0]) {
@@ -105,14 +106,14 @@ fn place(extension: &str) -> Option<(usize, usize)> {
     })
 }
 
-struct Finder<'a> {
+struct FilesetFinder<'a> {
     /// The names that were given, by their extensions, and the stems of the genotypes among them.
     given: HashMap<String, Vec<&'a str>>,
     stems: HashSet<&'a str>,
     files: &'a dyn Files,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> FilesetFinder<'a> {
     fn new(inputs: &'a [impl AsRef<str>], files: &'a dyn Files) -> Self {
         let mut finder = Self { given: HashMap::new(), stems: HashSet::new(), files };
         for input in inputs.iter().map(AsRef::as_ref) {

@@ -9,15 +9,15 @@ use interloci_core::{Error, Result};
 
 use crate::lines::{self, Line, Lines};
 use crate::slab::in_parallel;
-use crate::table::cells::Cells;
+use crate::table::cells::Splitter;
 use crate::{Files, text};
 
-const MOST_GENES: usize = 2_000_000;
+const MAX_GENES: usize = 2_000_000;
 /// No line of these formats comes near this.
-const MOST_LINE_BYTES: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 1 << 20;
 const BYTES_PER_GENE: u64 = 256;
 
-enum Entry {
+enum GeneLine {
     Gene(Gene),
     /// RefSeq's files call a chromosome by its accession, and say here which it is.
     Alias(String, String),
@@ -39,7 +39,7 @@ pub fn read(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec
         };
         has_ended = end.is_some();
         let runs = in_parallel(&batch[..end.unwrap_or(batch.len())], |run| {
-            let mut cells = Cells::default();
+            let mut cells = Splitter::default();
             let parse = |line: &Line| {
                 entry(line.bytes, &mut cells)
                     .map_err(|cause| Error::at_line(file, line.number, cause))
@@ -52,13 +52,13 @@ pub fn read(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec
         });
         for entry in runs?.into_iter().flatten() {
             match entry {
-                Entry::Gene(gene) => genes.push(gene),
-                Entry::Alias(accession, name) => drop(aliases.insert(accession, name)),
+                GeneLine::Gene(gene) => genes.push(gene),
+                GeneLine::Alias(accession, name) => drop(aliases.insert(accession, name)),
             }
         }
         let (count, remedy) = (genes.len() + aliases.len(), "Keep only the genes that are needed");
-        if count > MOST_GENES {
-            let most = counted(MOST_GENES as u64, "gene");
+        if count > MAX_GENES {
+            let most = counted(MAX_GENES as u64, "gene");
             return Err(Error::format(file, format!("it exceeds the limit of {most}. {remedy}")));
         }
         let what = || format!("{file}: its first {}", counted(count as u64, "gene"));
@@ -78,8 +78,8 @@ pub fn read(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec
     Ok(genes)
 }
 
-fn entry(line: &[u8], cells: &mut Cells) -> Result<Option<Entry>, String> {
-    if line.len() > MOST_LINE_BYTES {
+fn entry(line: &[u8], cells: &mut Splitter) -> Result<Option<GeneLine>, String> {
+    if line.len() > MAX_LINE_BYTES {
         return Err("it exceeds the limit of 1 MB for a line of genes".into());
     }
     let separator =
@@ -113,7 +113,9 @@ fn entry(line: &[u8], cells: &mut Cells) -> Result<Option<Entry>, String> {
                     strand(6),
                 ),
                 b"region" if attribute(&["genome"]).as_deref() == Some("chromosome") => {
-                    return Ok(attribute(&["chromosome"]).map(|name| Entry::Alias(field(0), name)));
+                    return Ok(
+                        attribute(&["chromosome"]).map(|name| GeneLine::Alias(field(0), name))
+                    );
                 }
                 _ => return Ok(None),
             }
@@ -127,7 +129,7 @@ fn entry(line: &[u8], cells: &mut Cells) -> Result<Option<Entry>, String> {
     };
     let name = name.filter(|name| !matches!(&**name, "" | "."));
     let name = name.unwrap_or_else(|| format!("{}:{}-{}", field(0), span[0], span[1]));
-    Ok(Some(Entry::Gene(Gene {
+    Ok(Some(GeneLine::Gene(Gene {
         name,
         chromosome: number(0).map_or(field(0), |number| number.to_string()),
         span,

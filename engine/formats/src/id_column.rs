@@ -25,14 +25,14 @@ enum Title {
 
 /// A table's header and its rows of data.
 #[derive(Clone, Copy)]
-pub struct Columns<'a> {
+pub struct HeadedRows<'a> {
     pub names: &'a [String],
     pub rows: &'a Rows,
     pub first_row: usize,
 }
 
 /// The column of IDs.
-pub struct Choice {
+pub struct IdColumn {
     pub column: usize,
     /// Other columns that say the same, or that only count the rows.
     pub duplicates: Vec<usize>,
@@ -43,7 +43,7 @@ pub struct Choice {
     pub rival: Option<usize>,
 }
 
-struct Candidate {
+struct RivalColumn {
     column: usize,
     title: Title,
     /// The different samples that it names, and the rows that name one.
@@ -52,7 +52,7 @@ struct Candidate {
     is_numeric: bool,
 }
 
-impl Candidate {
+impl RivalColumn {
     fn is_unique(&self) -> bool {
         10 * self.samples >= 9 * self.rows
     }
@@ -73,7 +73,7 @@ pub fn stated<'a>(
     })
 }
 
-impl<'a> Columns<'a> {
+impl<'a> HeadedRows<'a> {
     fn data(self) -> impl Iterator<Item = Row<'a>> + Clone {
         self.rows.from(self.first_row)
     }
@@ -83,13 +83,13 @@ impl<'a> Columns<'a> {
         self,
         options: &InputOptions,
         sample: impl Fn(usize, Row) -> Option<u64>,
-    ) -> Option<Choice> {
+    ) -> Option<IdColumn> {
         let titles: Vec<_> = (0..self.names.len()).map(|at| self.title(at, options)).collect();
         let mut duplicates =
             Vec::from_iter(titles.iter().position(|&one| one == Title::RowNumbers));
         if let Some(column) = stated(self.names.iter().map(String::as_str), options) {
             let (is_numeric, is_row_numbers, rival) = (false, false, None);
-            return Some(Choice { column, duplicates, is_numeric, is_row_numbers, rival });
+            return Some(IdColumn { column, duplicates, is_numeric, is_row_numbers, rival });
         }
         let candidate = |(column, &title)| self.candidate(column, title, &sample);
         let candidates: Vec<_> = titles.iter().enumerate().filter_map(candidate).collect();
@@ -98,16 +98,16 @@ impl<'a> Columns<'a> {
             Title::RowNumbers => (0, 0, 0),
             _ => (1, one.samples, 0),
         })?;
-        let agrees = |other: &&Candidate| {
+        let agrees = |other: &&RivalColumn| {
             let named = |row| [other.column, best.column].map(|column| sample(column, row));
             self.data().map(named).all(|[theirs, ours]| theirs.is_none() || theirs == ours)
         };
         let others = candidates.iter().filter(|one| one.column != best.column);
         let (agreeing, differing): (Vec<_>, Vec<_>) = others.partition(agrees);
-        let is_whole_copy = |one: &&Candidate| one.samples == best.samples;
+        let is_whole_copy = |one: &&RivalColumn| one.samples == best.samples;
         duplicates.extend(agreeing.into_iter().filter(is_whole_copy).map(|one| one.column));
         let is_clear = matches!(best.title, Title::OfIds(rank) if !(best.is_numeric && column_names::VAGUE_RANKS.contains(&rank)));
-        let competes = |other: &&Candidate| match other.title {
+        let competes = |other: &&RivalColumn| match other.title {
             Title::RowNumbers => false,
             _ if other.samples > 2 * best.samples => true,
             _ if is_clear && !other.is_named_as_ids() => false,
@@ -124,7 +124,7 @@ impl<'a> Columns<'a> {
             _ => false,
         };
         let rival = differing.into_iter().find(competes).map(|one| one.column);
-        Some(Choice {
+        Some(IdColumn {
             column: best.column,
             is_numeric: best.is_numeric,
             is_row_numbers: best.title == Title::RowNumbers,
@@ -158,8 +158,8 @@ impl<'a> Columns<'a> {
         column: usize,
         title: Title,
         sample: impl Fn(usize, Row) -> Option<u64>,
-    ) -> Option<Candidate> {
-        let mut found = Candidate { column, title, samples: 0, rows: 0, is_numeric: true };
+    ) -> Option<RivalColumn> {
+        let mut found = RivalColumn { column, title, samples: 0, rows: 0, is_numeric: true };
         let mut seen = HashSet::default();
         for row in self.data() {
             let Some(sample) = sample(column, row) else { continue };
@@ -185,7 +185,7 @@ impl<'a> Columns<'a> {
     }
 
     /// The message for a choice that has a rival.
-    pub fn doubt(self, Choice { column, .. }: &Choice, rival: usize) -> String {
+    pub fn doubt(self, IdColumn { column, .. }: &IdColumn, rival: usize) -> String {
         let [first, second] =
             [rival.min(*column), rival.max(*column)].map(|at| quoted(&self.names[at]));
         format!(

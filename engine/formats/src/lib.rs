@@ -45,17 +45,16 @@ mod vcf;
 
 use std::io::{self, Write};
 
-use interloci_core::study::Study;
-
 pub use any_format::read;
 pub use contents::{Contents, FileFacts, SampleColumn};
 pub use files::{Files, Input};
 pub use fileset::{Fileset, Format};
+use interloci_core::study::Study;
 pub use lines::MAX_LINE_BYTES;
 pub use penetrance::read_penetrance;
 pub use roles::Role;
 pub use source::FileSource;
-pub use text::{Limits, read_text};
+pub use text::{FileLimits, read_text};
 
 /// A file that a study can be written to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,14 +5,14 @@ use interloci_core::study::Sample;
 use interloci_core::text::quoted;
 use interloci_core::{Error, Result};
 
-use crate::id_column::{self, Columns, ROW_NAMES};
+use crate::id_column::{self, HeadedRows, ROW_NAMES};
 use crate::ids::{self, Found, Key, SampleIndex};
 use crate::rows::{self, Row, Rows};
 use crate::{column_names, values};
 
 /// A file's rows, matched to a study's samples.
 pub struct Matched {
-    layout: Layout,
+    layout: SheetLayout,
     rows: Rows,
     /// For each row from the layout's first.
     found: Vec<Found>,
@@ -20,7 +20,7 @@ pub struct Matched {
 
 /// Where a file keeps its IDs and its values.
 #[derive(Default)]
-struct Layout {
+struct SheetLayout {
     family_column: Option<usize>,
     id_column: usize,
     first_row: usize,
@@ -45,18 +45,18 @@ impl Matched {
     /// Of the ways to split a text into cells, the one that names most samples.
     pub fn best(file: &str, text: &str, wanted: Wanted) -> Result<Self> {
         let index = &SampleIndex::new(wanted.samples);
-        let (mut best, mut most_matches, mut first_reading) = (None, 0, None);
+        let (mut best, mut max_matches, mut first_reading) = (None, 0, None);
         for rows in rows::readings(text) {
             let layout = Matcher { rows: &rows, index, wanted }.layout();
-            let of_rows = |layout: &Layout| {
+            let of_rows = |layout: &SheetLayout| {
                 rows.from(layout.first_row).map(|row| index.find(layout.key(row))).collect()
             };
             let found: Vec<_> = layout.as_ref().map(of_rows).unwrap_or_default();
             let matches = found.iter().filter(|&&found| found != Found::Nobody).count();
             match layout {
-                Some(layout) if matches > most_matches => {
+                Some(layout) if matches > max_matches => {
                     let is_all = matches == found.len();
-                    (best, most_matches) = (Some(Self { layout, rows, found }), matches);
+                    (best, max_matches) = (Some(Self { layout, rows, found }), matches);
                     if is_all {
                         break;
                     }
@@ -75,8 +75,12 @@ impl Matched {
 
     /// Columns that came with the samples: a row for each, in their order.
     pub fn in_order(names: Vec<String>, rows: Rows) -> Self {
-        let layout =
-            Layout { id_column: names.len(), names, has_header: true, ..Layout::default() };
+        let layout = SheetLayout {
+            id_column: names.len(),
+            names,
+            has_header: true,
+            ..SheetLayout::default()
+        };
         Self { layout, found: (0..rows.len() as u32).map(Found::One).collect(), rows }
     }
 
@@ -108,7 +112,7 @@ impl Matched {
 
     /// The place and the name of each column of values.
     pub fn columns(&self) -> Vec<(usize, &str)> {
-        let Layout { id_column, family_column, names, .. } = &self.layout;
+        let SheetLayout { id_column, family_column, names, .. } = &self.layout;
         let holds_values = |&(column, name): &(usize, &str)| {
             column != *id_column
                 && Some(column) != *family_column
@@ -131,7 +135,7 @@ impl Matched {
     }
 }
 
-impl Layout {
+impl SheetLayout {
     fn key<'a>(&self, row: Row<'a>) -> Key<'a> {
         (self.family_column.map(|column| row.cell(column)), row.cell(self.id_column))
     }
@@ -145,7 +149,7 @@ struct Matcher<'a, 'b> {
 }
 
 impl Matcher<'_, '_> {
-    fn layout(&self) -> Option<Layout> {
+    fn layout(&self) -> Option<SheetLayout> {
         let width = self.rows.usual_width();
         let first_match = self.rows.from(0).position(|row| self.is_data(row, width));
         // A column that is named outright settles the header, whatever stands above it.
@@ -176,11 +180,11 @@ impl Matcher<'_, '_> {
     fn is_data(&self, row: Row, width: usize) -> bool {
         let names_a_sample = |column| self.sample(column, row).is_some();
         // A header may have a number among its names, such as a year, that is a sample's ID too.
-        row.len() >= width.min(self.least_width())
+        row.len() >= width.min(self.min_width())
             && (names_a_sample(0) || ((1..row.len()).any(names_a_sample) && !names_ids(row)))
     }
 
-    fn least_width(&self) -> usize {
+    fn min_width(&self) -> usize {
         1 + usize::from(self.wanted.unnamed.is_some())
     }
 
@@ -218,7 +222,7 @@ impl Matcher<'_, '_> {
             .or_else(|| above().rev().filter(is_next).find(has_names))
     }
 
-    fn with_header(&self, header: usize, width: usize) -> Option<Layout> {
+    fn with_header(&self, header: usize, width: usize) -> Option<SheetLayout> {
         let (rows, first_row) = (self.rows, header + 1);
         let mut names: Vec<_> = rows.row(header).cells().map(str::to_owned).collect();
         if names.len() + 1 == width && self.has_row_names(&names, first_row) {
@@ -227,7 +231,7 @@ impl Matcher<'_, '_> {
         if names[0].is_empty() {
             names[0] = ROW_NAMES.into();
         }
-        let columns = Columns { names: &names, rows, first_row };
+        let columns = HeadedRows { names: &names, rows, first_row };
         let choice = columns.choose(self.wanted.options, |column, row| self.sample(column, row))?;
         let id_column = choice.column;
         let family_column = self.family_column(&names, id_column, first_row);
@@ -246,7 +250,7 @@ impl Matcher<'_, '_> {
         for &column in choice.duplicates.iter().filter(|&&column| column != id_column) {
             names[column].clear();
         }
-        Some(Layout { family_column, id_column, first_row, names, has_header: true, doubt })
+        Some(SheetLayout { family_column, id_column, first_row, names, has_header: true, doubt })
     }
 
     /// R's `write.table` gives its column of row names no place in the header. A decimal comma or a
@@ -258,7 +262,7 @@ impl Matcher<'_, '_> {
         let named = id_column::stated(names.iter().map(String::as_str), self.wanted.options)
             .or_else(|| names.iter().position(|name| column_names::rank_as_id(name).is_some()));
         let shifted = |at: usize| {
-            let columns = Columns { names, rows: self.rows, first_row };
+            let columns = HeadedRows { names, rows: self.rows, first_row };
             matches(at + 1) >= matches(at).max(1) && columns.could_be_ids(0)
         };
         is_filled && named.map_or(self.rows.separator != b',', shifted)
@@ -279,18 +283,18 @@ impl Matcher<'_, '_> {
 
     /// The rows that name just one sample.
     fn count(&self, family_column: Option<usize>, id_column: usize, first_row: usize) -> usize {
-        let layout = Layout { family_column, id_column, ..Layout::default() };
+        let layout = SheetLayout { family_column, id_column, ..SheetLayout::default() };
         let is_found = |row: &Row| matches!(self.index.find(layout.key(*row)), Found::One(_));
         self.rows.from(first_row).filter(is_found).count()
     }
 
     /// As in PLINK, a row starts with FID and IID, or with IID alone.
-    fn without_header(&self, first_match: usize) -> Option<Layout> {
+    fn without_header(&self, first_match: usize) -> Option<SheetLayout> {
         let (rows, options) = (self.rows, self.wanted.options);
         let width = rows.row(first_match).len();
         let leading = ["1", "2"].map(str::to_owned);
-        let leading = &leading[..1 + usize::from(width > self.least_width())];
-        let columns = Columns { names: leading, rows, first_row: first_match };
+        let leading = &leading[..1 + usize::from(width > self.min_width())];
+        let columns = HeadedRows { names: leading, rows, first_row: first_match };
         let is_stated = id_column::stated(leading.iter().map(String::as_str), options).is_some();
         let has_both = !is_stated
             && leading.len() == 2
@@ -321,7 +325,7 @@ impl Matcher<'_, '_> {
             });
             family_column = None;
         }
-        Some(Layout {
+        Some(SheetLayout {
             family_column,
             id_column,
             first_row: first_match,

@@ -7,10 +7,10 @@ use interloci_core::text::quoted;
 use interloci_core::{Error, Result};
 
 use crate::Fileset;
-use crate::reader::{Loaded, Rules};
+use crate::reader::{Loaded, ReadOptions};
 
 pub fn all(
-    rules: Rules,
+    rules: ReadOptions,
     filesets: &[Fileset],
     read: impl Fn(&Fileset) -> Result<Loaded>,
 ) -> Result<Loaded> {

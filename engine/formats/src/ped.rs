@@ -8,7 +8,7 @@ use interloci_core::{Error, Result};
 
 use crate::by_sample::{self, BySample, SampleCalls, UNSETTLED};
 use crate::lines::{self, Line};
-use crate::reader::{Loaded, Oddities, Reader, Rules};
+use crate::reader::{Irregularities, Loaded, ReadOptions, Reader};
 use crate::samples::{FAM_COLUMNS, Roster};
 use crate::sheet::Source;
 use crate::slab::in_parallel;
@@ -21,7 +21,7 @@ pub struct Alleles<'a> {
 }
 
 impl<'a> Alleles<'a> {
-    pub fn new(rules: Rules<'a>) -> Self {
+    pub fn new(rules: ReadOptions<'a>) -> Self {
         let missing = rules.options.format.missing_genotype.as_deref().map(str::as_bytes);
         Self { missing, half_calls: AtomicU64::new(0) }
     }
@@ -106,7 +106,7 @@ pub fn read(reader: &Reader, [ped, map]: [&str; 2]) -> Result<Loaded> {
     })?;
     let (samples, own) = roster.finish()?;
     alleles.check(ped, [count, samples.len()])?;
-    let sites = all.finish(rules, variants, Oddities::default());
+    let sites = all.finish(rules, variants, Irregularities::default());
     Ok(Loaded::new(samples, own, sites))
 }
 

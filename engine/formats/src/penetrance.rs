@@ -4,12 +4,13 @@ use interloci_core::simulate::{Model, Simulation};
 use interloci_core::{Error, Result};
 
 use crate::Files;
-use crate::text::{Limits, read_text};
+use crate::text::{FileLimits, read_text};
 
 /// Turns a simulation's `--penetrance` into one more of its models.
 pub fn read_penetrance(simulation: &mut Simulation, files: &dyn Files) -> Result<()> {
     if let Some(file) = simulation.penetrance.take() {
-        let table = Model::table(&read_text(files, &file, Limits::SETTINGS, &Default::default())?);
+        let table =
+            Model::table(&read_text(files, &file, FileLimits::SETTINGS, &Default::default())?);
         simulation.model.push(table.map_err(|cause| Error::format(&file, cause))?);
     }
     Ok(())

@@ -6,16 +6,17 @@ mod record;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
+use index::Index;
 use interloci_core::study::{Genotypes, Variant};
 use interloci_core::text::quoted;
 use interloci_core::{Error, Result};
 use rayon::prelude::*;
+use record::Record;
 
 use crate::calls::{self, SiteCalls};
-use crate::reader::{Loaded, Oddities, Reader, Sites};
+use crate::reader::{Irregularities, Loaded, Reader, Sites};
+use crate::slab::double_buffered;
 use crate::{bed, samples, variants};
-use index::Index;
-use record::Record;
 
 /// A run of records that one thread decodes makes about this many words.
 const RUN_WORDS: usize = 1 << 14;
@@ -31,8 +32,8 @@ pub fn read(reader: &Reader, names @ [pgen, pvar, psam]: [&str; 3]) -> Result<Lo
     let mut file = reader.open(pgen)?;
     let index = Index::read(reader, names, &mut file, [variants.len(), samples.len()])?;
 
-    let mut oddities = Oddities::default();
-    let wanted = oddities.retain_wanted(reader.rules, &mut variants, &failed);
+    let mut irregular = Irregularities::default();
+    let wanted = irregular.retain_wanted(reader.rules, &mut variants, &failed);
     reader.rules.check_size(pgen, [variants.len(), samples.len()], 1)?;
     let mut genotypes = Genotypes::zeroed(variants.len(), samples.len());
     let stride = Genotypes::words_per_variant(samples.len());
@@ -46,7 +47,7 @@ pub fn read(reader: &Reader, names @ [pgen, pvar, psam]: [&str; 3]) -> Result<Lo
         planes: planes.split_off_mut(..members.len() * stride).unwrap_or_default(),
         variants: undecoded.split_off_mut(..members.len()).unwrap_or_default(),
     });
-    let mut read_batch = |buffers: &mut Vec<Vec<u8>>| {
+    let read_batch = |buffers: &mut Vec<Vec<u8>>| {
         let batch: Vec<_> = runs.by_ref().take(4 * rayon::current_num_threads()).collect();
         buffers.resize(batch.len(), Vec::new());
         for (run, bytes) in batch.iter().zip(buffers) {
@@ -56,24 +57,16 @@ pub fn read(reader: &Reader, names @ [pgen, pvar, psam]: [&str; 3]) -> Result<Lo
                 .and_then(|_| file.read_exact(bytes))
                 .map_err(Error::read(pgen))?;
         }
-        Ok::<_, Error>(batch)
+        Ok((!batch.is_empty()).then_some(batch))
     };
-    // One batch is decoded while the next is read.
-    let (mut buffers, mut next_buffers) = (Vec::new(), Vec::new());
-    let mut batch = read_batch(&mut buffers)?;
-    while !batch.is_empty() {
-        let mut decoded = Vec::new();
-        let runs = batch.into_par_iter().zip(&buffers);
-        batch = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| decoded = runs.map(|(run, bytes)| run.decode(&index, bytes)).collect());
-            read_batch(&mut next_buffers)
-        })?;
-        for multiallelic in decoded {
-            oddities.multiallelic += multiallelic.map_err(|cause| Error::format(pgen, cause))?;
+    double_buffered(read_batch, |batch, buffers| {
+        let runs = batch.into_par_iter().zip(buffers);
+        for multiallelic in runs.map(|(run, bytes)| run.decode(&index, bytes)).collect::<Vec<_>>() {
+            irregular.multiallelic += multiallelic.map_err(|cause| Error::format(pgen, cause))?;
         }
-        std::mem::swap(&mut buffers, &mut next_buffers);
-    }
-    Ok(Loaded::new(samples, own, Sites { variants, genotypes, oddities }))
+        Ok(())
+    })?;
+    Ok(Loaded::new(samples, own, Sites { variants, genotypes, irregular }))
 }
 
 /// Wanted variants that are near each other in the file.

@@ -19,19 +19,19 @@ const BYTES_PER_RECORD: u64 = 128;
 
 pub(crate) struct Reader<'a> {
     pub files: &'a dyn Files,
-    pub rules: Rules<'a>,
+    pub rules: ReadOptions<'a>,
     pub on_progress: &'a dyn Fn(&str, f64),
 }
 
 /// The part of a [`Reader`] that all threads share.
 #[derive(Clone, Copy)]
-pub(crate) struct Rules<'a> {
+pub(crate) struct ReadOptions<'a> {
     pub options: &'a InputOptions,
     /// Asked once of each variant, before its calls take any memory.
     pub wanted: &'a (dyn Fn(&Variant) -> bool + Sync),
 }
 
-impl Rules<'_> {
+impl ReadOptions<'_> {
     /// Fails if a study of this size, in `copies`, is past a limit.
     pub(super) fn check_size(
         self,
@@ -132,13 +132,13 @@ impl Loaded {
 pub struct Sites {
     pub variants: Vec<Variant>,
     pub genotypes: Genotypes,
-    pub oddities: Oddities,
+    pub irregular: Irregularities,
 }
 
 impl Sites {
     pub fn new(samples: usize) -> Self {
         let genotypes = Genotypes::zeroed(0, samples);
-        Self { variants: Vec::new(), genotypes, oddities: Oddities::default() }
+        Self { variants: Vec::new(), genotypes, irregular: Irregularities::default() }
     }
 
     /// Adds a variant, whose alleles become the two of `calls` that are kept, by their `names`.
@@ -152,13 +152,13 @@ impl Sites {
         variant.alleles = kept.map(names);
         self.variants.push(variant);
         calls::pack(&calls.codes, self.genotypes.storage());
-        self.oddities.multiallelic += u64::from(had_third);
-        self.oddities.uncertain += calls.uncertain;
+        self.irregular.multiallelic += u64::from(had_third);
+        self.irregular.uncertain += calls.uncertain;
     }
 
     /// Parses lines that hold a variant each. `parse` adds to a run's sites, or says what is wrong.
     pub fn from_lines<S: Default>(
-        rules: Rules,
+        rules: ReadOptions,
         (file, lines): (&str, Lines),
         samples: usize,
         parse: impl Fn(&[u8], &mut S, &mut Self) -> Result<(), String> + Sync,
@@ -179,19 +179,19 @@ impl Sites {
         Ok(all)
     }
 
-    pub fn append(&mut self, rules: Rules, file: &str, mut more: Self) -> Result<()> {
+    pub fn append(&mut self, rules: ReadOptions, file: &str, mut more: Self) -> Result<()> {
         let size = [self.variants.len() + more.variants.len(), self.genotypes.samples()];
         rules.check_size(file, size, 1)?;
         self.variants.append(&mut more.variants);
         self.genotypes.storage().append(more.genotypes.storage());
-        self.oddities.add(more.oddities);
+        self.irregular.add(more.irregular);
         Ok(())
     }
 }
 
 /// What a file held besides named variants with two alleles and plain calls.
 #[derive(Clone, Copy, Default)]
-pub struct Oddities {
+pub struct Irregularities {
     pub unwanted: u64,
     pub unnamed: u64,
     pub multiallelic: u64,
@@ -201,9 +201,9 @@ pub struct Oddities {
     pub unknown_ploidy: u64,
 }
 
-impl Oddities {
+impl Irregularities {
     /// Whether the variant is wanted. It gets a name if it has none.
-    pub fn admit(&mut self, rules: Rules, variant: &mut Variant) -> bool {
+    pub fn admit(&mut self, rules: ReadOptions, variant: &mut Variant) -> bool {
         let is_unnamed = matches!(&*variant.id, "" | ".");
         if is_unnamed {
             let Variant { chromosome, position, alleles: [counted, other], .. } = &variant;
@@ -219,7 +219,7 @@ impl Oddities {
     /// `failed` are not wanted.
     pub fn retain_wanted(
         &mut self,
-        rules: Rules,
+        rules: ReadOptions,
         variants: &mut Vec<Variant>,
         failed: &[usize],
     ) -> Vec<usize> {

@@ -14,7 +14,7 @@ use crate::sheet::{Sheet, Source};
 
 pub const FAM_COLUMNS: [&str; 6] = ["FID", "IID", "PAT", "MAT", "SEX", "PHENO1"];
 /// A wider line then fails to fit the header.
-const MOST_COLUMNS: usize = 1_000_000;
+const MAX_COLUMNS: usize = 1_000_000;
 
 /// Samples, from rows whose columns have PLINK's names. The other columns are traits.
 pub struct Roster {
@@ -96,7 +96,7 @@ pub fn read(reader: &Reader, file: &str) -> Result<(Vec<Sample>, Option<Sheet>)>
     while let Some((_, line)) = lines.next_if(|line| line.starts_with(b"#"))? {
         if line.starts_with(b"#FID") || line.starts_with(b"#IID") {
             let words = lines::words(&line[1..]).map(|word| lines::text(word).into_owned());
-            header = Some(words.take(MOST_COLUMNS).collect::<Vec<_>>());
+            header = Some(words.take(MAX_COLUMNS).collect::<Vec<_>>());
         }
     }
     let (source, shape, names) = match header {
@@ -138,8 +138,8 @@ pub fn read(reader: &Reader, file: &str) -> Result<(Vec<Sample>, Option<Sheet>)>
 
 /// GEMMA puts further traits after the sixth column, and PLINK 2 lets the sixth be absent.
 fn fam_width(line: &[u8]) -> usize {
-    let words: Vec<_> = lines::words(line).take(MOST_COLUMNS).collect();
-    let by_tabs = line.trim_ascii().split(|&byte| byte == b'\t').take(MOST_COLUMNS).count();
+    let words: Vec<_> = lines::words(line).take(MAX_COLUMNS).collect();
+    let by_tabs = line.trim_ascii().split(|&byte| byte == b'\t').take(MAX_COLUMNS).count();
     match words[..] {
         [_, _, _, _, _] => 5,
         [_, _, _, _, _, _, _, ..] if by_tabs >= 6 => by_tabs,

@@ -1,6 +1,5 @@
 //! Files that name variants, or pairs of them.
 
-use crate::text::read_text;
 use interloci_core::options::InputOptions;
 use interloci_core::qc::SampleList;
 use interloci_core::study::{Sample, Study};
@@ -10,7 +9,7 @@ use crate::Files;
 use crate::ids::{Found, SHARED};
 use crate::matching::{Matched, Wanted};
 use crate::rows::{self, Row};
-use crate::text::Limits;
+use crate::text::{FileLimits, read_text};
 
 /// A SNP of a listed pair.
 #[derive(Clone, Debug)]
@@ -29,7 +28,7 @@ impl Named {
 
 /// Variant IDs, one to a line or several.
 pub fn variants(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec<String>> {
-    let text = read_text(files, file, Limits::VARIANTS, options)?;
+    let text = read_text(files, file, FileLimits::VARIANTS, options)?;
     let rows = rows::readings(&text).next().unwrap_or_default();
     Ok(rows.from(0).flat_map(Row::cells).filter(|id| !id.is_empty()).map(str::to_owned).collect())
 }
@@ -41,7 +40,7 @@ pub fn pairs(
     study: &Study,
     options: &InputOptions,
 ) -> Result<Vec<[Named; 2]>> {
-    let text = read_text(files, file, Limits::VARIANTS, options)?;
+    let text = read_text(files, file, FileLimits::VARIANTS, options)?;
     let rows = rows::readings(&text).next().unwrap_or_default();
     let place = |row: Row, name: &str| row.cells().position(|cell| cell.eq_ignore_ascii_case(name));
     // A simulated study's SNPs may themselves be called snp1 and snp2.
@@ -76,7 +75,7 @@ pub fn samples(
     samples: &[Sample],
     options: &InputOptions,
 ) -> Result<SampleList> {
-    let text = read_text(files, file, Limits::SAMPLES, options)?;
+    let text = read_text(files, file, FileLimits::SAMPLES, options)?;
     let mut list =
         SampleList { is_listed: vec![false; samples.len()], unmatched: 0, id_name: None };
     if text.trim().is_empty() {

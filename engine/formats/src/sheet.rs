@@ -8,8 +8,8 @@ use crate::Files;
 use crate::ids::{self, Found};
 use crate::matching::{self, Matched, Wanted};
 use crate::rows::{self, Rows};
-use crate::text::{self, Limits};
-use crate::values::{Column, Value};
+use crate::text::{self, FileLimits};
+use crate::values::{SheetColumn, SheetValue};
 
 /// What the columns of a file without a header are called, before their numbers.
 pub const UNNAMED_TRAIT: &str = "PHENO";
@@ -35,7 +35,7 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn read(files: &dyn Files, file: &str, wanted: Wanted) -> Result<Self> {
-        let text = text::read_text(files, file, Limits::SAMPLES, wanted.options)?;
+        let text = text::read_text(files, file, FileLimits::SAMPLES, wanted.options)?;
         let matched = Matched::best(file, &text, wanted)?;
         for (row, found) in matched.rows() {
             let (family, id) = matched.key(row);
@@ -123,14 +123,14 @@ impl Sheet {
         names.join(", ") + if columns.len() > MOST { ", …" } else { "" }
     }
 
-    pub fn column(&self, column: usize, options: &TraitOptions) -> Result<Column<'_>> {
-        let mut cells = vec![Value { line: 0, text: "" }; self.samples];
+    pub fn column(&self, column: usize, options: &TraitOptions) -> Result<SheetColumn<'_>> {
+        let mut cells = vec![SheetValue { line: 0, text: "" }; self.samples];
         for (row, found) in self.matched.rows() {
             let Found::One(place) = found else { continue };
             let failure = |cause: String| Error::at_line(&self.file, row.line, cause);
             let text = self.matched.cell(row, column).map_err(failure)?;
             let earlier =
-                std::mem::replace(&mut cells[place as usize], Value { line: row.line, text });
+                std::mem::replace(&mut cells[place as usize], SheetValue { line: row.line, text });
             if earlier.line > 0 && earlier.text != text {
                 let id = quoted(self.matched.key(row).1);
                 return Err(failure(format!(
@@ -145,6 +145,6 @@ impl Sheet {
         let has_none =
             self.source == Source::Plink2 && cells.iter().any(|cell| cell.text == "NONE");
         codes.extend(has_none.then_some("NONE"));
-        Ok(Column::new((&self.file, self.matched.name(column)), cells, &codes))
+        Ok(SheetColumn::new((&self.file, self.matched.name(column)), cells, &codes))
     }
 }

@@ -1,9 +1,9 @@
 //! A stream in slabs of whole records, each parsed while the next is read.
 
-use interloci_core::Error;
-use interloci_core::Result;
 use std::io;
 use std::io::Read;
+
+use interloci_core::{Error, Result};
 
 /// For each thread: small enough to stay in its cache from being read until being parsed.
 pub const SLAB_BYTES: usize = 1 << 19;
@@ -77,11 +77,7 @@ pub fn for_each_slab(
         next.bytes.resize(next.bytes.len().max(rest.len()), 0);
         next.bytes[..rest.len()].copy_from_slice(rest);
         (next.start, next.end) = (0, rest.len());
-        let mut processed = Ok(0);
-        let read = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| processed = process(records));
-            next.read_more(source, size)
-        });
+        let (processed, read) = beside(|| process(records), || next.read_more(source, size));
         if processed? < 4 * threads && records.len() > size / 2 {
             size = (2 * size).min(WIDEST_SLAB);
         }
@@ -107,4 +103,29 @@ pub fn in_parallel<'a, R: Sync, T: Send>(
     use rayon::prelude::*;
     let per_run = records.len().div_ceil(4 * rayon::current_num_threads()).max(1);
     records.par_chunks(per_run).map(work).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Does `work` on rayon's threads while this thread does `io`, as a file cannot leave its thread.
+pub fn beside<T: Send, U>(work: impl FnOnce() -> T + Send, io: impl FnOnce() -> U) -> (T, U) {
+    let mut worked = None;
+    let done = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| worked = Some(work()));
+        io()
+    });
+    (worked.expect("a scope waits for its work"), done)
+}
+
+/// Works on one buffer while the next is read. `read` fills a buffer, and says what it holds.
+pub fn double_buffered<B: Default + Sync, T: Send>(
+    mut read: impl FnMut(&mut B) -> Result<Option<T>>,
+    mut work: impl FnMut(T, &B) -> Result<()> + Send,
+) -> Result<()> {
+    let (mut buffer, mut next) = (B::default(), B::default());
+    let mut held = read(&mut buffer)?;
+    while let Some(content) = held {
+        let (worked, following) = beside(|| work(content, &buffer), || read(&mut next));
+        held = worked.and(following)?;
+        std::mem::swap(&mut buffer, &mut next);
+    }
+    Ok(())
 }

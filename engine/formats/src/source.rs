@@ -2,11 +2,11 @@
 
 use interloci_core::Result;
 use interloci_core::options::InputOptions;
-use interloci_core::qc::{OnProgress, SampleList, StudySource, Wanted};
+use interloci_core::qc::{IsWanted, OnProgress, SampleList, StudySource};
 use interloci_core::study::{Gene, InputFacts, Sample, Study};
 
 use crate::pheno::Need;
-use crate::reader::{Reader, Rules};
+use crate::reader::{ReadOptions, Reader};
 use crate::{Files, Fileset, genes, selections};
 
 /// A study's filesets, and how to open and read them.
@@ -19,13 +19,14 @@ pub struct FileSource<'a> {
 }
 
 impl StudySource for FileSource<'_> {
-    fn study(&self, wanted: Wanted) -> Result<(Study, InputFacts)> {
+    fn study(&self, wanted: IsWanted) -> Result<(Study, InputFacts)> {
         let Self { files, options, on_progress, .. } = *self;
         let need = if self.needs_trait { Need::Required } else { Need::Optional };
-        Reader { files, rules: Rules { options, wanted }, on_progress }.study(self.filesets, need)
+        Reader { files, rules: ReadOptions { options, wanted }, on_progress }
+            .study(self.filesets, need)
     }
 
-    fn whole(&self, options: &InputOptions, wanted: Wanted) -> Result<Study> {
+    fn whole(&self, options: &InputOptions, wanted: IsWanted) -> Result<Study> {
         Ok(FileSource { options, needs_trait: false, ..*self }.study(wanted)?.0)
     }
 

@@ -11,20 +11,20 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use cells::{SplitLine, Splitter, TableCall};
+use coding::Codes;
 use interloci_core::study::{MISSING, Variant};
 use interloci_core::text::{counted, quoted, some_of};
 use interloci_core::{Error, Result};
+use layout::ColumnRole;
+use preview::Preview;
 
 use crate::by_sample::{self, BySample, SampleCalls, UNSETTLED};
-use crate::reader::{Loaded, Names, Oddities, Reader};
+use crate::reader::{Irregularities, Loaded, Names, Reader};
 use crate::rows::Rows;
 use crate::sheet::Source;
 use crate::slab::in_parallel;
 use crate::{calls, lines};
-use cells::{Cell, Cells, Split};
-use coding::Codes;
-use layout::Role;
-use preview::Preview;
 
 /// Every byte, so that a letter can outlive the cell that it was read from.
 static BYTES: [u8; 256] = {
@@ -42,7 +42,7 @@ pub fn read(reader: &Reader, file: &str, is_raw: bool) -> Result<Loaded> {
     let roles = preview
         .roles(rules, is_raw)
         .map_err(|cause| Error::at_line(file, preview.header_line, cause))?;
-    let mut table = Table::new(preview, roles);
+    let mut table = TableReader::new(preview, roles);
     let mut body = table.body(reader, file)?;
     if table.find_deletions(&body.calls) {
         drop(body);
@@ -66,7 +66,7 @@ pub fn read(reader: &Reader, file: &str, is_raw: bool) -> Result<Loaded> {
         Variant { centimorgans, ..Variant::new(id, shared.get(chromosome.as_bytes()), 0, alleles) }
     };
     let sites =
-        body.calls.finish(rules, table.variants.iter().map(variant).collect(), body.oddities);
+        body.calls.finish(rules, table.variants.iter().map(variant).collect(), body.irregular);
     let notes = if is_raw { Vec::new() } else { table.in_words(id_name.as_deref()) };
     Ok(Loaded { samples, own, sites, notes, id_name })
 }
@@ -85,9 +85,9 @@ fn raw_name(name: &str) -> (&str, [&str; 2]) {
     (id, [counted, other])
 }
 
-struct Table<'a> {
+struct TableReader<'a> {
     preview: Preview<'a>,
-    roles: Vec<Role>,
+    roles: Vec<ColumnRole>,
     /// The columns of variants, and those of text.
     variants: Vec<usize>,
     others: Vec<usize>,
@@ -102,21 +102,22 @@ struct Table<'a> {
 struct Body {
     calls: BySample,
     others: Rows,
-    oddities: Oddities,
+    irregular: Irregularities,
 }
 
-struct Row {
+struct SampleRow {
     others: Vec<String>,
     calls: SampleCalls<'static>,
     uncertain: u64,
 }
 
-impl<'a> Table<'a> {
-    fn new(preview: Preview<'a>, roles: Vec<Role>) -> Self {
-        let having = |wanted: &[Role]| {
+impl<'a> TableReader<'a> {
+    fn new(preview: Preview<'a>, roles: Vec<ColumnRole>) -> Self {
+        let having = |wanted: &[ColumnRole]| {
             (0..roles.len()).filter(|&at| wanted.contains(&roles[at])).collect::<Vec<_>>()
         };
-        let (variants, others) = (having(&[Role::Counts, Role::Letters]), having(&[Role::Text]));
+        let (variants, others) =
+            (having(&[ColumnRole::Counts, ColumnRole::Letters]), having(&[ColumnRole::Text]));
         let mut end = 0;
         let runs = variants.chunk_by(|&a, &b| a + 1 == b && roles[a] == roles[b]).map(|run| {
             end += run.len();
@@ -137,11 +138,12 @@ impl<'a> Table<'a> {
     fn body(&self, reader: &Reader, file: &str) -> Result<Body> {
         let Preview { separator, header_line, .. } = self.preview;
         let (rules, calls) = (reader.rules, BySample::new(self.variants.len()));
-        let mut body = Body { calls, others: Rows::default(), oddities: Oddities::default() };
+        let mut body =
+            Body { calls, others: Rows::default(), irregular: Irregularities::default() };
         reader.lines(file)?.for_each_batch(|batch| {
             let runs = in_parallel(batch, |run| {
                 let (mut cells, mut codes, mut rows) =
-                    (Cells::default(), vec![0; self.variants.len()], Vec::new());
+                    (Splitter::default(), vec![0; self.variants.len()], Vec::new());
                 for line in run.iter().filter(|line| line.number > header_line) {
                     let row = cells
                         .split(line.bytes, separator)
@@ -151,10 +153,10 @@ impl<'a> Table<'a> {
                 }
                 Ok(rows)
             });
-            for (number, Row { others, calls, uncertain }) in runs?.into_iter().flatten() {
+            for (number, SampleRow { others, calls, uncertain }) in runs?.into_iter().flatten() {
                 body.others.push(number, others);
                 body.calls.push(rules, file, calls)?;
-                body.oddities.uncertain += uncertain;
+                body.irregular.uncertain += uncertain;
             }
             Ok(())
         })?;
@@ -170,7 +172,12 @@ impl<'a> Table<'a> {
     }
 
     /// `None` for an empty row.
-    fn row(&self, cells: Split, known: &BySample, codes: &mut [u8]) -> Result<Option<Row>, String> {
+    fn row(
+        &self,
+        cells: SplitLine,
+        known: &BySample,
+        codes: &mut [u8],
+    ) -> Result<Option<SampleRow>, String> {
         let Preview { names, coding, .. } = &self.preview;
         if cells.iter().all(<[u8]>::is_empty) {
             return Ok(None);
@@ -192,34 +199,34 @@ impl<'a> Table<'a> {
                 known.code(variant, pair.map(|letter| &BYTES[letter.into()..][..1]), &mut calls)
             };
             codes[variant] = match (coding.read(cell), self.roles[column]) {
-                (Cell::Missing, Role::Letters) => {
+                (TableCall::Missing, ColumnRole::Letters) => {
                     self.deletion(variant, cell).map_or(MISSING, of_letters)
                 }
-                (Cell::Missing, _) | (Cell::Count(0), Role::Letters) => MISSING,
-                (Cell::Count(count), Role::Counts) => count,
-                (Cell::Dosage(dosage), Role::Counts) => {
+                (TableCall::Missing, _) | (TableCall::Count(0), ColumnRole::Letters) => MISSING,
+                (TableCall::Count(count), ColumnRole::Counts) => count,
+                (TableCall::Dosage(dosage), ColumnRole::Counts) => {
                     let code = calls::from_dosage(dosage).unwrap_or(MISSING);
                     uncertain += u64::from(code == MISSING);
                     code
                 }
-                (Cell::Letters(pair), Role::Letters) => of_letters(pair),
+                (TableCall::Letters(pair), ColumnRole::Letters) => of_letters(pair),
                 _ => return Err(self.stray(column, cell)),
             };
         }
         calls.pack(codes);
         let others =
             self.others.iter().map(|&at| lines::text(cells.get(at)).into_owned()).collect();
-        Ok(Some(Row { others, calls, uncertain }))
+        Ok(Some(SampleRow { others, calls, uncertain }))
     }
 
     /// Reads the cells that need no closer look, and leaves the rest unsettled.
-    fn read_plain(&self, cells: Split, known: &BySample, codes: &mut [u8]) {
+    fn read_plain(&self, cells: SplitLine, known: &BySample, codes: &mut [u8]) {
         if self.preview.coding.codes != Codes::Counts {
             return codes.fill(UNSETTLED);
         }
         for run in &self.runs {
             let (first, codes) = (self.variants[run.start], &mut codes[run.clone()]);
-            if self.roles[first] == Role::Counts {
+            if self.roles[first] == ColumnRole::Counts {
                 cells.read_counts(first, codes);
                 continue;
             }
@@ -261,7 +268,7 @@ impl<'a> Table<'a> {
             quoted(&lines::text(cell)),
             quoted(&self.preview.names[column]),
             match self.roles[column] {
-                Role::Letters => "a genotype such as AG".into(),
+                ColumnRole::Letters => "a genotype such as AG".into(),
                 _ => self.codes_in_words("or"),
             },
         )

@@ -11,7 +11,7 @@ use crate::{Files, stream};
 
 /// The most that a kind of file may hold.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct FileLimits {
     megabytes: u64,
     rows: u64,
     columns: u64,
@@ -20,7 +20,7 @@ pub struct Limits {
     bytes_per_cell: u64,
 }
 
-impl Limits {
+impl FileLimits {
     /// Traits, covariates or a list of samples.
     pub const SAMPLES: Self = Self {
         megabytes: 1000,
@@ -50,7 +50,7 @@ impl Limits {
 pub fn read_text(
     files: &dyn Files,
     name: &str,
-    limits: Limits,
+    limits: FileLimits,
     options: &InputOptions,
 ) -> Result<String> {
     let open = || files.open(name).and_then(stream::decoded).map_err(Error::read(name));
@@ -109,7 +109,7 @@ impl Size {
         }
     }
 
-    fn check(&self, name: &str, limits: Limits, options: &InputOptions) -> Result<()> {
+    fn check(&self, name: &str, limits: FileLimits, options: &InputOptions) -> Result<()> {
         let counts = [
             (self.bytes.div_ceil(1_000_000), limits.megabytes, "MB"),
             (self.rows, limits.rows, "rows"),

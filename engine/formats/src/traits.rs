@@ -5,7 +5,7 @@ use interloci_core::study::{Status, Trait};
 use interloci_core::text::{quoted, some_of};
 use interloci_core::{Error, Result};
 
-use crate::values::{Column, Reading, Value, is_among};
+use crate::values::{Reading, SheetColumn, SheetValue, is_among};
 
 const CONTROL_WORDS: [&str; 13] = [
     "control",
@@ -28,7 +28,7 @@ const CASE_WORDS: [&str; 12] = [
 ];
 
 /// The trait, and its coding in words; `None` if no sample has a value.
-pub fn read(mut column: Column, options: &TraitOptions) -> Result<Option<(Trait, String)>> {
+pub fn read(mut column: SheetColumn, options: &TraitOptions) -> Result<Option<(Trait, String)>> {
     column.read_quantities()?;
     column.settle_codes(&options.missing_phenotype)?;
     let (number, word) = (column.numbers().next(), column.words().next());
@@ -50,7 +50,7 @@ pub fn read(mut column: Column, options: &TraitOptions) -> Result<Option<(Trait,
 /// Numbers besides 0, 1 and 2 make the trait quantitative, though a single whole one may be a code
 /// for missing. Otherwise a column with a 2 is read as PLINK reads it, where 0 is missing, and one
 /// without is 0/1.
-fn of_numbers(column: &Column, is_quantitative: bool) -> Result<Option<(Trait, String)>> {
+fn of_numbers(column: &SheetColumn, is_quantitative: bool) -> Result<Option<(Trait, String)>> {
     let is_code = |number: f64| [0.0, 1.0, 2.0].contains(&number);
     let mut others = column.numbers().filter(|&(_, number)| !is_code(number));
     let other = others.next();
@@ -84,7 +84,7 @@ fn of_numbers(column: &Column, is_quantitative: bool) -> Result<Option<(Trait, S
     Ok(Some((Trait::Binary(numbers.into_iter().map(status).collect()), coding.into())))
 }
 
-fn of_words(column: &Column) -> Result<(Trait, String)> {
+fn of_words(column: &SheetColumn) -> Result<(Trait, String)> {
     let known = |word: &str| match word {
         _ if is_among(word, &CONTROL_WORDS) => Some(Status::Control),
         _ => is_among(word, &CASE_WORDS).then_some(Status::Case),
@@ -116,7 +116,7 @@ fn of_words(column: &Column) -> Result<(Trait, String)> {
     Ok((Trait::Binary(column.readings.iter().map(status).collect()), coding))
 }
 
-fn coding(control: Value, case: Value) -> String {
+fn coding(control: SheetValue, case: SheetValue) -> String {
     format!("{} = control, {} = case", control.text, case.text)
 }
 
@@ -128,8 +128,8 @@ fn is_same(a: Reading, b: Reading) -> bool {
 }
 
 /// A cell of each of the first few different values.
-fn classes<'a>(column: &Column<'a>) -> Vec<Value<'a>> {
-    let mut found: Vec<(Value, Reading)> = Vec::new();
+fn classes<'a>(column: &SheetColumn<'a>) -> Vec<SheetValue<'a>> {
+    let mut found: Vec<(SheetValue, Reading)> = Vec::new();
     for (&cell, &reading) in column.cells.iter().zip(&column.readings) {
         let is_new = found.len() < 4 && !found.iter().any(|&(_, known)| is_same(known, reading));
         found.extend((is_new && reading != Reading::Missing).then_some((cell, reading)));
@@ -138,7 +138,7 @@ fn classes<'a>(column: &Column<'a>) -> Vec<Value<'a>> {
 }
 
 /// The statuses of a column with two values, of which `--case` names one.
-fn with_case(column: &Column, label: &str) -> Result<(Trait, String)> {
+fn with_case(column: &SheetColumn, label: &str) -> Result<(Trait, String)> {
     let wanted = super::numbers::plain(label).map_or(Reading::Word(label), Reading::Number);
     let status = |&reading: &Reading| {
         let status = if is_same(reading, wanted) { Status::Case } else { Status::Control };

@@ -9,7 +9,7 @@ use crate::numbers;
 
 /// A cell as it stands in a file.
 #[derive(Clone, Copy, Debug)]
-pub struct Value<'a> {
+pub struct SheetValue<'a> {
     pub line: usize,
     pub text: &'a str,
 }
@@ -43,18 +43,22 @@ pub fn is_value(text: &str) -> bool {
 }
 
 /// One column of a file, with a cell for each of a study's samples.
-pub struct Column<'a> {
+pub struct SheetColumn<'a> {
     pub file: &'a str,
     pub name: &'a str,
-    pub cells: Vec<Value<'a>>,
+    pub cells: Vec<SheetValue<'a>>,
     pub readings: Vec<Reading<'a>>,
 }
 
-impl<'a> Column<'a> {
+impl<'a> SheetColumn<'a> {
     /// `codes` are the words and numbers that mean a missing value, besides the usual words.
-    pub fn new((file, name): (&'a str, &'a str), cells: Vec<Value<'a>>, codes: &[&str]) -> Self {
+    pub fn new(
+        (file, name): (&'a str, &'a str),
+        cells: Vec<SheetValue<'a>>,
+        codes: &[&str],
+    ) -> Self {
         let numeric_codes: Vec<_> = codes.iter().filter_map(|code| numbers::plain(code)).collect();
-        let read = |cell: &Value<'a>| match reading(cell.text) {
+        let read = |cell: &SheetValue<'a>| match reading(cell.text) {
             Reading::Number(number) if numeric_codes.contains(&number) => Reading::Missing,
             Reading::Word(word) if is_among(word, codes) => Reading::Missing,
             reading => reading,
@@ -62,14 +66,14 @@ impl<'a> Column<'a> {
         Self { file, name, readings: cells.iter().map(read).collect(), cells }
     }
 
-    pub fn numbers(&self) -> impl Iterator<Item = (Value<'a>, f64)> + Clone {
+    pub fn numbers(&self) -> impl Iterator<Item = (SheetValue<'a>, f64)> + Clone {
         self.cells.iter().zip(&self.readings).filter_map(|(&cell, reading)| match reading {
             Reading::Number(number) => Some((cell, *number)),
             _ => None,
         })
     }
 
-    pub fn words(&self) -> impl Iterator<Item = Value<'a>> {
+    pub fn words(&self) -> impl Iterator<Item = SheetValue<'a>> {
         let cells = self.cells.iter().zip(&self.readings);
         cells.filter(|(_, reading)| matches!(reading, Reading::Word(_))).map(|(&cell, _)| cell)
     }
@@ -87,7 +91,7 @@ impl<'a> Column<'a> {
         self.numbers().any(|(_, number)| seen.insert(number.to_bits()) && seen.len() > 2)
     }
 
-    pub fn fault(&self, cell: Value, cause: String) -> Error {
+    pub fn fault(&self, cell: SheetValue, cause: String) -> Error {
         Error::at_line(self.file, cell.line, cause)
     }
 
@@ -104,7 +108,8 @@ impl<'a> Column<'a> {
         let Some((bare, present)) = bare else {
             return self.check_commas(self.numbers().map(|(cell, _)| cell));
         };
-        let cells = present.iter().zip(&bare).map(|(&at, text)| Value { text, ..self.cells[at] });
+        let cells =
+            present.iter().zip(&bare).map(|(&at, text)| SheetValue { text, ..self.cells[at] });
         self.check_commas(cells)?;
         for (at, text) in present.into_iter().zip(&bare) {
             self.readings[at] = numbers::plain(text).map_or(Reading::Missing, Reading::Number);
@@ -113,9 +118,9 @@ impl<'a> Column<'a> {
     }
 
     /// 1,234 is a decimal only if no number has a point, and some cannot be thousands.
-    fn check_commas<'b>(&self, cells: impl Iterator<Item = Value<'b>> + Clone) -> Result<()> {
+    fn check_commas<'b>(&self, cells: impl Iterator<Item = SheetValue<'b>> + Clone) -> Result<()> {
         let may_be_thousands =
-            |cell: Value| cell.text.split_once(',').is_none_or(|(_, after)| after.len() == 3);
+            |cell: SheetValue| cell.text.split_once(',').is_none_or(|(_, after)| after.len() == 3);
         if let Some(cell) = cells.clone().find(|cell| cell.text.contains(','))
             && (cells.clone().any(|cell| cell.text.contains('.')) || { cells }
                 .all(may_be_thousands))
@@ -135,7 +140,7 @@ impl<'a> Column<'a> {
         if is_among("NA", stated) {
             return Ok(());
         }
-        let doubt = |column: &Self, cell: Value| {
+        let doubt = |column: &Self, cell: SheetValue| {
             column.fault(
                 cell,
                 format!(
@@ -146,8 +151,9 @@ impl<'a> Column<'a> {
                 ),
             )
         };
-        let is_neighbour =
-            |(_, number): (Value, f64)| number != USUAL_CODE && (number - USUAL_CODE).abs() <= 1.0;
+        let is_neighbour = |(_, number): (SheetValue, f64)| {
+            number != USUAL_CODE && (number - USUAL_CODE).abs() <= 1.0
+        };
         let usual = self.numbers().find(|&(_, number)| number == USUAL_CODE);
         match usual.filter(|_| self.numbers().any(is_neighbour)) {
             Some((cell, _)) if stated.is_empty() => return Err(doubt(self, cell)),
@@ -162,7 +168,7 @@ impl<'a> Column<'a> {
     }
 
     /// A number such as −99, 999 or −999.9 that lies far from all the others.
-    fn outlying_code(&self) -> Option<Value<'a>> {
+    fn outlying_code(&self) -> Option<SheetValue<'a>> {
         let is_nines = |number: f64| {
             number.abs() >= 99.0
                 && number.abs().floor() % 100.0 == 99.0

@@ -12,15 +12,16 @@ use crate::slab::in_parallel;
 use crate::vcf;
 
 /// Which columns hold a variant's chromosome, ID, centimorgans, position, ALT and REF.
-type Columns = [Option<usize>; 6];
+type VariantColumns = [Option<usize>; 6];
 
 /// A .pvar has at most nine columns before any samples.
-const MOST_COLUMNS: usize = 20;
+const MAX_COLUMNS: usize = 20;
 
-const BIM: Columns = [Some(0), Some(1), Some(2), Some(3), Some(4), Some(5)];
-const MAP: Columns = [Some(0), Some(1), Some(2), Some(3), None, None];
-const BIM_WITHOUT_CENTIMORGANS: Columns = [Some(0), Some(1), None, Some(2), Some(3), Some(4)];
-const MAP_WITHOUT_CENTIMORGANS: Columns = [Some(0), Some(1), None, Some(2), None, None];
+const BIM: VariantColumns = [Some(0), Some(1), Some(2), Some(3), Some(4), Some(5)];
+const MAP: VariantColumns = [Some(0), Some(1), Some(2), Some(3), None, None];
+const BIM_WITHOUT_CENTIMORGANS: VariantColumns =
+    [Some(0), Some(1), None, Some(2), Some(3), Some(4)];
+const MAP_WITHOUT_CENTIMORGANS: VariantColumns = [Some(0), Some(1), None, Some(2), None, None];
 
 /// Every variant of a file. The first allele is the whole of ALT, which may list several.
 #[derive(Default)]
@@ -35,7 +36,7 @@ pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Listed> {
     let (mut named, mut filter) = (None, None);
     while let Some((number, line)) = lines.next_if(|line| line.starts_with(b"#"))? {
         if line.starts_with(b"#CHROM") && !is_map {
-            filter = lines::words(&line).take(MOST_COLUMNS).position(|word| word == b"FILTER");
+            filter = lines::words(&line).take(MAX_COLUMNS).position(|word| word == b"FILTER");
             named = Some(by_header(&line).ok_or_else(|| {
                 Error::at_line(file, number, "the header must name POS, ID, REF and ALT")
             })?);
@@ -88,9 +89,9 @@ pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Listed> {
     Ok(all)
 }
 
-fn by_header(line: &[u8]) -> Option<Columns> {
+fn by_header(line: &[u8]) -> Option<VariantColumns> {
     let find =
-        |name: &str| lines::words(line).take(MOST_COLUMNS).position(|word| word == name.as_bytes());
+        |name: &str| lines::words(line).take(MAX_COLUMNS).position(|word| word == name.as_bytes());
     Some([
         Some(0),
         Some(find("ID")?),

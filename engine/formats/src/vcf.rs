@@ -9,7 +9,7 @@ use interloci_core::{Error, Result};
 
 use crate::calls::{self, SiteCalls};
 use crate::lines;
-use crate::reader::{Loaded, Names, Reader, Rules, Sites};
+use crate::reader::{Loaded, Names, ReadOptions, Reader, Sites};
 
 /// The fields that can hold a call.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,14 +67,14 @@ pub fn read(reader: &Reader, file: &str) -> Result<Loaded> {
     lines.skip();
     let (rules, count) = (reader.rules, samples.len());
     let sites =
-        Sites::from_lines(rules, (file, lines), count, |line, scratch: &mut Scratch, sites| {
+        Sites::from_lines(rules, (file, lines), count, |line, scratch: &mut VcfScratch, sites| {
             scratch.parse(rules, line.trim_ascii_end(), sites)
         })?;
     Ok(Loaded::new(samples, None, sites))
 }
 
 /// The samples of a `#CHROM` line.
-pub fn samples(rules: Rules, file: &str, header: &[u8]) -> Result<Vec<Sample>> {
+pub fn samples(rules: ReadOptions, file: &str, header: &[u8]) -> Result<Vec<Sample>> {
     let header = header.trim_ascii_end();
     let cause = match memchr::memchr_iter(b'\t', header).count() {
         0 => "the columns of a VCF file are parted by tabs, but its #CHROM line has none",
@@ -102,7 +102,7 @@ impl Site<'_> {
     /// Adds the site if it is wanted, with the calls that `read` then gives from `field`.
     pub fn add_to(
         &self,
-        (rules, sites): (Rules, &mut Sites),
+        (rules, sites): (ReadOptions, &mut Sites),
         (names, calls): (&mut Names, &mut SiteCalls),
         field: Option<Field>,
         read: impl FnOnce(Field, &mut SiteCalls) -> Result<(), String>,
@@ -111,17 +111,17 @@ impl Site<'_> {
         let Some(field) =
             field.filter(|&field| field == Field::Genotype || self.alleles.len() <= 2)
         else {
-            sites.oddities.without_calls += 1;
+            sites.irregular.without_calls += 1;
             return Ok(());
         };
         if self.has_failed && !rules.options.format.keep_failed {
-            sites.oddities.failed += 1;
+            sites.irregular.failed += 1;
             return Ok(());
         }
         let (filters, lacks_ploidy) =
             (&rules.options.filters, field == Field::Dosage && may_be_haploid(self.chromosome));
         if lacks_ploidy && filters.chr.is_empty() && filters.region.is_empty() {
-            sites.oddities.unknown_ploidy += 1;
+            sites.irregular.unknown_ploidy += 1;
             return Ok(());
         }
         let chromosome = names.get(self.chromosome);
@@ -134,7 +134,7 @@ impl Site<'_> {
         };
         let mut variant =
             Variant::new(lines::text(self.id), chromosome, self.position as i64, alleles);
-        if !sites.oddities.admit(rules, &mut variant) {
+        if !sites.irregular.admit(rules, &mut variant) {
             return Ok(());
         }
         if lacks_ploidy {
@@ -191,15 +191,15 @@ fn unscaled(numbers: [f64; 3]) -> [f64; 3] {
 }
 
 #[derive(Default)]
-struct Scratch {
+struct VcfScratch {
     record: noodles_vcf::Record,
     names: Names,
     calls: SiteCalls,
     tabs: Vec<u32>,
 }
 
-impl Scratch {
-    fn parse(&mut self, rules: Rules, line: &[u8], sites: &mut Sites) -> Result<(), String> {
+impl VcfScratch {
+    fn parse(&mut self, rules: ReadOptions, line: &[u8], sites: &mut Sites) -> Result<(), String> {
         let Self { record, names, calls, tabs } = self;
         // The samples are nearly all of a line, so noodles gets one empty sample in their place.
         let format_end = memchr::memchr_iter(b'\t', line).nth(8).ok_or(

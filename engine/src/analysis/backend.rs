@@ -150,12 +150,12 @@ mod tests {
     use std::cell::Cell;
     use std::sync::Arc;
 
-    use super::*;
-    use crate::drivers::{Device, Inline};
-    use interloci_core::scan::scoring::{PairScan, Pairs};
-    use interloci_core::scan::screen::Bound;
+    use interloci_core::scan::{Bound, PairScan, Pairs};
     use interloci_core::study::Genotypes;
     use interloci_core::work::{Outcome, Task, Unit};
+
+    use super::*;
+    use crate::drivers::{Device, Inline};
 
     /// Loses the pairs that one bound should pass. A comparison cannot tell which side is the wrong one.
     struct BlindTo(Bound);

@@ -16,7 +16,7 @@ use crate::methods::dispatch::Inputs;
 use crate::methods::focus::Focus;
 use crate::methods::models::FittedModel;
 use crate::options::{AdjustOptions, ApplyOptions, DemoOptions, InputOptions, QcOptions};
-use crate::power::Plan;
+use crate::power::PowerPlan;
 use crate::{Request, Result};
 
 impl Analysis {
@@ -114,7 +114,7 @@ impl Analysis {
             Request::Apply(apply) => {
                 fit = Some(stored_model::read((files, options), &apply.fit, &study)?)
             }
-            Request::Power(power) => plan = Some(Plan::read(power.clone(), files, has_input)?),
+            Request::Power(power) => plan = Some(PowerPlan::read(power.clone(), files, has_input)?),
             Request::Demo(DemoOptions { simulation, .. })
             | Request::Simulate(SimulateOptions { simulation, .. }) => {
                 read_penetrance(simulation, files)?;

@@ -17,7 +17,7 @@ const FORMAT_VERSION: u64 = 2;
 #[derive(Clone, Debug)]
 pub struct Saved {
     /// What it is of.
-    pub heading: Heading,
+    pub header: Header,
     /// What was done.
     pub journal: Journal,
 }
@@ -25,7 +25,7 @@ pub struct Saved {
 /// All that is needed to read a saved journal's study again, and to know it for the same.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Heading {
+pub struct Header {
     /// The method, and its own options.
     pub options: Request,
     /// How the study was read.
@@ -46,7 +46,7 @@ pub struct Heading {
     pub is_outdated: bool,
 }
 
-impl Heading {
+impl Header {
     /// Whether version 1 gave this analysis the same outcomes. It had no null model, it did not scan
     /// the residuals of covariates, and its trees were tested in another way.
     fn is_as_in_version_1(&self) -> bool {
@@ -69,11 +69,11 @@ impl Heading {
 
     /// How another's analysis differs, in words that follow "it has". None, if their journals fit.
     pub fn difference(&self, other: &Self) -> Option<String> {
-        let fields = |heading: &Self| {
-            let mut fields = settings::fields(&heading.options);
+        let fields = |header: &Self| {
+            let mut fields = settings::fields(&header.options);
             fields.extend(settings::fields(&InputOptions {
                 memory: None,
-                ..heading.input_options.clone()
+                ..header.input_options.clone()
             }));
             fields
         };
@@ -93,10 +93,10 @@ impl Heading {
 impl Saved {
     /// The file's content.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut heading = settings::fields(&self.heading);
-        heading.insert("formatVersion".into(), FORMAT_VERSION.into());
-        heading.insert("programVersion".into(), env!("CARGO_PKG_VERSION").into());
-        let mut bytes = format!("{}\n", Value::from(heading)).into_bytes();
+        let mut header = settings::fields(&self.header);
+        header.insert("formatVersion".into(), FORMAT_VERSION.into());
+        header.insert("programVersion".into(), env!("CARGO_PKG_VERSION").into());
+        let mut bytes = format!("{}\n", Value::from(header)).into_bytes();
         postcard::to_extend(&self.journal, &mut bytes).expect("a journal is plain data");
         bytes.extend(XxHash3_64::oneshot(&bytes).to_le_bytes());
         bytes
@@ -114,21 +114,21 @@ impl Saved {
             let is_whole = XxHash3_64::oneshot(content) == u64::from_le_bytes(*sum);
             Some((serde_json::from_slice::<Value>(line).ok()?, journal, is_whole))
         };
-        let Some((heading, journal, is_whole)) = parts() else { return Ok(None) };
-        if heading["formatVersion"].as_u64() > Some(FORMAT_VERSION) {
-            let version = heading["programVersion"].as_str().unwrap_or_default();
+        let Some((header, journal, is_whole)) = parts() else { return Ok(None) };
+        if header["formatVersion"].as_u64() > Some(FORMAT_VERSION) {
+            let version = header["programVersion"].as_str().unwrap_or_default();
             return Err(Error::format(name, format!("it needs interloci {version} or later")));
         }
         let read = || {
-            let is_version_1 = heading["formatVersion"] == 1;
-            let mut heading: Heading = serde_json::from_value(heading).ok()?;
-            heading.is_outdated = is_version_1 && !heading.is_as_in_version_1();
-            let journal = if heading.is_outdated {
+            let is_version_1 = header["formatVersion"] == 1;
+            let mut header: Header = serde_json::from_value(header).ok()?;
+            header.is_outdated = is_version_1 && !header.is_as_in_version_1();
+            let journal = if header.is_outdated {
                 Journal::default()
             } else {
                 postcard::from_bytes_exact(journal).ok()?
             };
-            Some(Self { heading, journal })
+            Some(Self { header, journal })
         };
         Ok(is_whole.then(read).flatten())
     }

@@ -3,11 +3,11 @@
 use interloci_core::study::Study;
 use interloci_core::text::quoted;
 use interloci_formats::selections::Named;
-use interloci_formats::{Files, Limits, read_text};
+use interloci_formats::{FileLimits, Files, read_text};
 use serde::Deserialize;
 
 use crate::methods::Unmatched;
-use crate::methods::finder::Finder;
+use crate::methods::finder::VariantFinder;
 use crate::methods::models::FittedModel;
 use crate::options::InputOptions;
 use crate::report::FORMAT_VERSION;
@@ -26,7 +26,7 @@ pub fn read(
         fit: Option<FittedModel>,
     }
     let fault = |cause: String| Error::format(file, cause);
-    let stored: Stored = serde_json::from_str(&read_text(files, file, Limits::REPORT, input)?)
+    let stored: Stored = serde_json::from_str(&read_text(files, file, FileLimits::REPORT, input)?)
         .map_err(|cause| fault(format!("this is no report of interloci: {cause}")))?;
     if stored.format_version > FORMAT_VERSION {
         return Err(fault("a later version of interloci wrote it".into()));
@@ -39,7 +39,7 @@ pub fn read(
 
 /// The model with its SNPs found in `study`, or why one of them is not there.
 pub fn located(mut fit: FittedModel, study: &Study) -> Result<FittedModel, String> {
-    let finder = Finder::new(
+    let finder = VariantFinder::new(
         study,
         fit.rules.iter().flat_map(|rule| rule.when.genotypes()).map(|one| &*one.snp),
     );

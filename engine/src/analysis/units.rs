@@ -1,16 +1,9 @@
 //! Running a unit that came as bytes, as a Web Worker does.
 
 use interloci_core::ld::LdScan;
-use interloci_core::learn::fit::Fit;
-use interloci_core::model::census::Census;
-use interloci_core::model::checks::Checks;
-use interloci_core::model::kinship::{Product, Rows};
-use interloci_core::model::relatives::KinSearch;
-use interloci_core::model::weights::Unevenness;
-use interloci_core::scan::Permutations;
-use interloci_core::scan::details::Details;
-use interloci_core::scan::links::LinkScan;
-use interloci_core::scan::scoring::PairScan;
+use interloci_core::learn::Fit;
+use interloci_core::model::{Checks, KinSearch, KinshipRows, Product, SingleSnpScan, Unevenness};
+use interloci_core::scan::{Details, LinkScan, PairScan, Permutations};
 use interloci_core::study::GenotypeSource;
 use interloci_core::work::{Task, run_task};
 
@@ -31,7 +24,7 @@ pub fn run_unit(bytes: &[u8], source: &dyn GenotypeSource) -> Result<Vec<u8>> {
         };
     }
     let outcome = run_one_of!(
-        Census,
+        SingleSnpScan,
         PairScan,
         LinkScan,
         Permutations,
@@ -40,7 +33,7 @@ pub fn run_unit(bytes: &[u8], source: &dyn GenotypeSource) -> Result<Vec<u8>> {
         LdScan,
         Replicate,
         Product,
-        Rows,
+        KinshipRows,
         Unevenness,
         Checks,
         KinSearch

@@ -1,8 +1,9 @@
 //! Finding out how long a job would take, by timing a little of it.
 
+use interloci_core::work::{Estimate, Job, Stage, Step};
+
 use crate::Result;
 use crate::drivers::{Executor, Progress, drive_until, run_units};
-use interloci_core::work::{Job, Outlook, Stage, Step};
 
 const SECONDS_TIMED: f64 = 1.0;
 
@@ -16,7 +17,7 @@ pub struct Forecast {
     /// The seconds of that stage.
     pub seconds: f64,
     /// What the method expects beyond it.
-    pub outlook: Option<Outlook>,
+    pub estimate: Option<Estimate>,
 }
 
 /// Runs a job's errands, and times a sample of its first real stage, if it has one, by the clock
@@ -31,7 +32,7 @@ pub async fn forecast<T>(
     mut on_progress: impl FnMut(Progress),
 ) -> Result<Option<Forecast>> {
     let began = seconds();
-    let is_real = |stage: &Stage| !stage.is_errand();
+    let is_real = |stage: &Stage| !stage.is_unsaved();
     let Step::Run(stage) = drive_until(&mut job, executor, is_real, &mut on_progress).await? else {
         return Ok(None);
     };
@@ -50,6 +51,6 @@ pub async fn forecast<T>(
         preparation: start - began,
         stage: stage.label().to_owned(),
         seconds,
-        outlook: job.outlook(),
+        estimate: job.estimate(),
     }))
 }

@@ -1,24 +1,21 @@
 //! Running pair scans on a GPU, and all else on the CPU.
 
-use interloci_core::work::Merge;
 use std::sync::Arc;
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
+use interloci_core::scan::gpu::{Gpu, GpuHit};
+use interloci_core::scan::{PairScan, Pairs, Scoring, Tally, Tile};
+use interloci_core::study::Genotypes;
+use interloci_core::work::{Merge, Outcome, Unit};
 
 use super::{Device, Executor};
 use crate::Result;
 use crate::options::Backend;
-use interloci_core::scan::gpu::{Gpu, GpuHit};
-use interloci_core::scan::scoring::{PairScan, Pairs, Scoring};
-use interloci_core::scan::tally::Tally;
-use interloci_core::scan::tile::Tile;
-use interloci_core::study::Genotypes;
-use interloci_core::work::{Outcome, Unit};
 
 /// While one tile's hits are read and rescored, these keep the GPU's queue full.
 const TILES_IN_FLIGHT: usize = 4;
 /// Fewer hits than this would not repay waking another thread.
-const FEWEST_HITS_SHARED: usize = 64;
+const MIN_HITS_SHARED: usize = 64;
 
 /// Sends pair scans to any number of GPUs. If one fails, the CPU redoes its units, and it is not
 /// used again.
@@ -49,14 +46,14 @@ impl<E: Executor> WithGpu<'_, E> {
             self.cpu.compute(move || rescored(&hits, &unit, &genotypes))
         };
         let rescore = async |hits: Vec<GpuHit>| {
-            let size = hits.len().div_ceil(threads).max(FEWEST_HITS_SHARED);
+            let size = hits.len().div_ceil(threads).max(MIN_HITS_SHARED);
             let mut shares: FuturesUnordered<_> = hits.chunks(size).map(share).collect();
             while let Some(share) = shares.next().await {
                 tally.merge(share?);
             }
             Ok(())
         };
-        gpu.scan(tile, &scoring.design, &scoring.screens, &**genotypes, rescore).await.ok()?;
+        gpu.scan(tile, &scoring.strata, &scoring.screens, &**genotypes, rescore).await.ok()?;
         Some(tally.compacted())
     }
 }

@@ -9,11 +9,12 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Executor, Progress, drive_until, run_units};
-use crate::Result;
 use interloci_core::work::{COST_IN_A_SECOND, Job, Stage, Step};
 
-const MOST_SHARDS: u32 = 10_000;
+use super::{Executor, Progress, drive_until, run_units};
+use crate::Result;
+
+const MAX_SHARDS: u32 = 10_000;
 
 /// One of several equal parts of a job, written `K/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,12 +32,10 @@ impl FromStr for Shard {
         let parse = || {
             let (number, count) = text.split_once('/')?;
             let (number, count) = (number.trim().parse().ok()?, count.trim().parse().ok()?);
-            ((1..=count).contains(&number) && count <= MOST_SHARDS)
-                .then_some(Self { number, count })
+            ((1..=count).contains(&number) && count <= MAX_SHARDS).then_some(Self { number, count })
         };
-        parse().ok_or_else(|| {
-            format!("a shard is K/N, with K from 1 to N and N at most {MOST_SHARDS}")
-        })
+        parse()
+            .ok_or_else(|| format!("a shard is K/N, with K from 1 to N and N at most {MAX_SHARDS}"))
     }
 }
 
@@ -86,7 +85,7 @@ impl Shard {
 }
 
 fn is_worth_sharing(stage: &Stage) -> bool {
-    !stage.is_errand() && stage.costs().len() > 1
+    !stage.is_unsaved() && stage.costs().len() > 1
 }
 
 /// Goes on with a job whose shards are in, for about `seconds`. It stops before a stage that would

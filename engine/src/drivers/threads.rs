@@ -1,15 +1,14 @@
 //! Running units on the CPU.
 
-use std::panic::AssertUnwindSafe;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use futures_channel::oneshot;
+use interloci_core::study::Genotypes;
+use interloci_core::work::{Outcome, Unit};
 
 use super::{Device, Executor};
 use crate::{Error, Result};
-use interloci_core::study::Genotypes;
-use interloci_core::work::{Outcome, Unit};
 
 /// Runs units on the thread that drives the job: for many small jobs side by side.
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::TryFutureExt as _;
 use interloci_core::qc::Preparation;
 use interloci_core::study::{Study, mask};
-use interloci_core::work::{Method, Planner};
+use interloci_core::work::{MethodFuture, Planner};
 
 use super::focus::Focus;
 use super::models::{self, FittedModel, Learner};
@@ -29,14 +29,14 @@ pub struct Inputs {
 }
 
 /// Starts the method of a request. A power study is no method: it runs others.
-pub fn start(request: Request, inputs: Inputs, planner: Planner) -> Method<Results> {
+pub fn start(request: Request, inputs: Inputs, planner: Planner) -> MethodFuture<Results> {
     let (Inputs { study, preparation, focus, fit }, shared) = (inputs, request.pair_options());
     let (whole, record) = (study.clone(), preparation.clone());
     let pairs = move |mut findings: Findings| {
         record.genes.iter().for_each(|genes| gene_names::add(&mut findings, genes, &whole));
         Results::Pairs(findings.into())
     };
-    let model = |learner| -> Method<_> {
+    let model = |learner| -> MethodFuture<_> {
         Box::pin(fit_model(
             learner,
             study.clone(),
@@ -62,7 +62,7 @@ pub fn start(request: Request, inputs: Inputs, planner: Planner) -> Method<Resul
         Request::Ld(options) => {
             let everyone = || mask::everyone(study.samples().len());
             let samples = preparation.founders.clone().unwrap_or_else(everyone);
-            Box::pin(ld::run(study, options, samples, planner).map_ok(Results::Linkage))
+            Box::pin(ld::run(study, options, samples, planner).map_ok(Results::Ld))
         }
         Request::Qc(_) | Request::Simulate(_) => Box::pin(ready(Ok(Results::Study {}))),
         Request::Power(_) => Box::pin(ready(Err(Error::Usage("power is not a method".into())))),

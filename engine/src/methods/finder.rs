@@ -21,9 +21,9 @@ pub struct Unmatched {
 }
 
 /// The variants of each of some IDs.
-pub struct Finder<'a>(pub HashMap<&'a str, Vec<(u32, &'a Variant)>>);
+pub struct VariantFinder<'a>(pub HashMap<&'a str, Vec<(u32, &'a Variant)>>);
 
-impl<'a> Finder<'a> {
+impl<'a> VariantFinder<'a> {
     /// For finding these `ids` and no others.
     pub fn new<'b>(study: &'a Study, ids: impl IntoIterator<Item = &'b str>) -> Self {
         Self::among(study.variants().iter(), ids)

@@ -6,7 +6,7 @@ use interloci_core::study::{Study, distinct};
 use interloci_formats::Files;
 use interloci_formats::selections::{self, Named};
 
-use super::finder::{Finder, Unmatched};
+use super::finder::{Unmatched, VariantFinder};
 use crate::options::{FocusOptions, InputOptions};
 use crate::{Error, Result};
 
@@ -19,7 +19,7 @@ pub struct Focus {
     pub pairs: Option<Vec<[u32; 2]>>,
     /// The place among its alleles of the allele to count, where that is not the minor one.
     pub counted: BTreeMap<u32, usize>,
-    pub least_distance: i64,
+    pub min_distance: i64,
     pub unmatched: Unmatched,
 }
 
@@ -33,7 +33,7 @@ impl Focus {
         for (set, file) in [&options.set1, &options.set2].into_iter().enumerate() {
             let Some(file) = file else { continue };
             let (ids, mut members) = (selections::variants(files, file, input)?, Vec::new());
-            let finder = Finder::new(study, ids.iter().map(String::as_str));
+            let finder = VariantFinder::new(study, ids.iter().map(String::as_str));
             for id in ids {
                 match finder.0.get(&*id) {
                     Some(found) => members.extend(found.iter().map(|&(variant, _)| variant)),
@@ -55,7 +55,7 @@ impl Focus {
 
     /// The part of `options` that needs no file.
     pub fn apart(options: &FocusOptions) -> Self {
-        Self { least_distance: options.min_distance.map_or(0, i64::from), ..Self::default() }
+        Self { min_distance: options.min_distance.map_or(0, i64::from), ..Self::default() }
     }
 
     pub fn on_pair(ids: [&str; 2], study: &Study) -> Result<Self> {
@@ -63,14 +63,14 @@ impl Focus {
         if focus.choose_pairs(&[ids.map(Named::by_id)], study).is_ok() {
             return Ok(focus);
         }
-        let finder = Finder::new(study, ids);
+        let finder = VariantFinder::new(study, ids);
         let cause = ids.into_iter().find_map(|id| finder.only(id).err());
         Err(Error::Study(cause.unwrap_or_else(|| "a pair needs two different variants".into())))
     }
 
     fn choose_pairs(&mut self, named: &[[Named; 2]], study: &Study) -> Result<(), String> {
         let (finder, mut pairs) =
-            (Finder::new(study, named.iter().flatten().map(|snp| &*snp.id)), Vec::new());
+            (VariantFinder::new(study, named.iter().flatten().map(|snp| &*snp.id)), Vec::new());
         for pair in named {
             let [first, second] = pair.each_ref().map(|snp| finder.find(snp, &mut self.unmatched));
             let (Some(first), Some(second)) = (first, second) else { continue };

@@ -1,9 +1,7 @@
 //! Whether p-values are spread as they should be when most tests find nothing.
 
-use interloci_core::stats::normal_quantile;
+use interloci_core::stats::{LnP, normal_quantile};
 use serde::{Deserialize, Serialize};
-
-use super::pairs::findings::log10p;
 
 /// The most points of a QQ plot.
 const POINTS: usize = 100;
@@ -25,12 +23,12 @@ pub struct Inflation {
 impl Inflation {
     /// `ln_p` is in ascending order. The tests of pairs share their SNPs, so they say no more
     /// of λ than `snps` tests would.
-    pub(super) fn of(ln_p: &[f64], snps: usize) -> Option<Self> {
+    pub(super) fn of(ln_p: &[LnP], snps: usize) -> Option<Self> {
         let tests = ln_p.len();
-        let median = (libm::exp(*ln_p.get(tests / 2)?) + libm::exp(ln_p[(tests - 1) / 2])) / 2.0;
+        let median = (ln_p.get(tests / 2)?.p() + ln_p[(tests - 1) / 2].p()) / 2.0;
         let ratio = normal_quantile(median.max(1e-300) / 2.0) / normal_quantile(0.25);
         let point = |rank: usize| {
-            [-libm::log10((rank as f64 - 0.5) / tests as f64), log10p(ln_p[rank - 1])]
+            [-libm::log10((rank as f64 - 0.5) / tests as f64), ln_p[rank - 1].log10p()]
         };
         // Evenly spaced on the plot's own scale.
         let mut ranks: Vec<_> = (0..POINTS)

@@ -12,14 +12,15 @@ use crate::report::thousands;
 use crate::{Error, Result};
 
 /// The most pairs that may be asked for whatever their r²: 3 GB in memory, and 7 GB as a table.
-const MOST_PAIRS: u64 = 100_000_000;
+const MAX_PAIRS: u64 = 100_000_000;
 const PAIRS_IN_A_UNIT: usize = 20_000;
 
 /// The results of `ld`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
-pub struct Linkage {
+#[non_exhaustive]
+pub struct LdResults {
     /// The samples that it was measured in.
     pub measured_in: u32,
     /// The pairs within the window.
@@ -36,7 +37,7 @@ pub async fn run(
     options: LdOptions,
     samples: Vec<u64>,
     planner: Planner,
-) -> Result<Linkage> {
+) -> Result<LdResults> {
     let (mut stretches, mut costs, mut pairs_measured) = (Vec::new(), Vec::new(), 0);
     for members in in_genome_order(&study.variants) {
         let ends = window_ends(&study.variants, &members, options.window());
@@ -50,11 +51,11 @@ pub async fn run(
             }
         }
     }
-    if pairs_measured > MOST_PAIRS && options.ld_window_r2 < 0.01 {
+    if pairs_measured > MAX_PAIRS && options.ld_window_r2 < 0.01 {
         return Err(Error::Study(format!(
             "{} pairs exceed the limit of {} for a list; narrow the window, or raise --ld-window-r2",
             thousands(pairs_measured),
-            thousands(MOST_PAIRS)
+            thousands(MAX_PAIRS)
         )));
     }
     let (measured_in, samples) = (mask::size(&samples), Arc::new(samples));
@@ -64,9 +65,9 @@ pub async fn run(
             members: members[firsts.start..ends[firsts.end - 1]].to_vec(),
             ends: ends[firsts.clone()].iter().map(|end| (end - firsts.start) as u32).collect(),
             samples: samples.clone(),
-            least_r2: options.ld_window_r2,
+            min_r2: options.ld_window_r2,
         }
     };
-    let pairs = planner.run("Measuring linkage".into(), costs, unit).await?;
-    Ok(Linkage { measured_in, pairs_measured, pairs_listed: pairs.len() as u64, pairs })
+    let pairs = planner.run("Measuring LD".into(), costs, unit).await?;
+    Ok(LdResults { measured_in, pairs_measured, pairs_listed: pairs.len() as u64, pairs })
 }

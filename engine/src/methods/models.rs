@@ -16,20 +16,19 @@ mod validation;
 
 use std::sync::Arc;
 
+pub use expression::{Expression, Genotype};
 use interloci_core::error::require;
 use interloci_core::study::{Study, Trait};
 use interloci_core::work::Planner;
-
-use crate::Result;
-use crate::options::{
-    C50Options, CartOptions, ForestOptions, LogicOptions, MdrOptions, PairOptions,
-};
-use search::Search;
-
-pub use expression::{Expression, Genotype};
 pub use results::{
     FittedModel, Link, MdrCell, MdrOrder, ModelFindings, ModelRule, Randomisation, SnpImportance,
     TreeNode, ValidationPoint,
+};
+
+use crate::Result;
+use crate::methods::models::search::ModelSearch;
+use crate::options::{
+    C50Options, CartOptions, ForestOptions, LogicOptions, MdrOptions, PairOptions,
 };
 
 /// A kind of model, with its options.
@@ -64,7 +63,7 @@ pub(crate) async fn run(
         }
     };
     let shuffles = matches!(learner, Learner::Forest(_));
-    let search = Search::new(study, options.clone(), &shared, shuffles, planner).await?;
+    let search = ModelSearch::new(study, options.clone(), &shared, shuffles, planner).await?;
     let mut findings = match &learner {
         Learner::Cart(options) => trees::cart(&search, options).await,
         Learner::C50(options) => trees::c50(&search, options).await,

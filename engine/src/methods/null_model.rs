@@ -9,38 +9,35 @@ pub(crate) mod setting;
 
 use std::sync::Arc;
 
-use interloci_core::model::census::Single;
-use interloci_core::model::checks::Tested;
-use interloci_core::model::response::Response;
+pub(super) use fitter::Fitter;
+use interloci_core::model::{Response, SnpStats, TestedResponse};
+use interloci_core::stats::LnP;
+pub(crate) use kinship::MIN_MARKERS;
+use setting::{Adjustment, FitSettings};
 
 use super::inflation::Inflation;
 use crate::Result;
 use crate::options::PairTest;
-use setting::{Adjustment, Setting};
-
-pub(crate) use kinship::MIN_MARKERS;
-
-pub(super) use fitter::Fitter;
 
 /// A trait's null model in one cohort, with every variant counted and tested alone against it.
 pub(crate) struct NullModel {
     /// With the covariates alone.
     pub unadjusted: Arc<Response>,
     /// For the tests that include main effects, and for those of interaction.
-    pub with_main_effects: Tested,
-    pub conditioned: Tested,
-    pub singles: Arc<Vec<Single>>,
+    pub with_main_effects: TestedResponse,
+    pub conditioned: TestedResponse,
+    pub singles: Arc<Vec<SnpStats>>,
     /// Absent under `--adjust none` and the published rules.
     pub fitter: Option<(Fitter, Adjustment)>,
 }
 
 impl NullModel {
     /// Adds to a response that has only the covariates whatever else the trait needs.
-    pub async fn fit(setting: &Setting, unadjusted: Response) -> Result<Self> {
+    pub async fn fit(setting: &FitSettings, unadjusted: Response) -> Result<Self> {
         let unadjusted = Arc::new(unadjusted);
-        let singles = setting.census(&unadjusted).await?;
+        let singles = setting.single_snps(&unadjusted).await?;
         if !setting.fits_null_model {
-            let plain = Tested { response: unadjusted.clone(), unranked: None };
+            let plain = TestedResponse { response: unadjusted.clone(), unranked: None };
             return Ok(Self {
                 unadjusted,
                 with_main_effects: plain.clone(),
@@ -54,14 +51,14 @@ impl NullModel {
         let adjusted = if first.is_unadjusted {
             singles.clone()
         } else {
-            setting.census(&first.tested.response).await?
+            setting.single_snps(&first.tested.response).await?
         };
         let conditioned = fitter.condition(&first, &adjusted).await?;
 
-        let lambda = |singles: &[Single]| {
+        let lambda = |singles: &[SnpStats]| {
             let mut ln_p: Vec<_> =
                 fitter.candidates.iter().map(|&at| singles[at as usize].score.ln_p).collect();
-            ln_p.sort_unstable_by(f64::total_cmp);
+            ln_p.sort_unstable_by(LnP::total_cmp);
             Some(Inflation::of(&ln_p, ln_p.len())?.lambda)
         };
         let last = conditioned.as_ref().unwrap_or(&first);

@@ -3,50 +3,46 @@
 use std::sync::Arc;
 
 use interloci_core::ld::{Positions, r2};
-use interloci_core::model::census::Single;
-use interloci_core::model::pair::Oriented;
-use interloci_core::model::response::Response;
-use interloci_core::scan::design::Design;
-use interloci_core::scan::links::LinkScan;
-use interloci_core::scan::snp::Snp;
-use interloci_core::scan::tile::Tiling;
+use interloci_core::model::{Oriented, Response, SnpStats};
+use interloci_core::scan::{LinkScan, Snp, Strata, Tiling};
 use interloci_core::stats::Statistic;
 use interloci_core::study::{Cohort, Covariate, GenotypeSource, Study, distinct};
 use interloci_core::work::Planner;
 
 use super::focus::Focus;
 use super::null_model::NullModel;
-use super::null_model::setting::Setting;
+use super::null_model::setting::FitSettings;
 use super::study_facts::{Removed, StudyFacts};
 use crate::options::{PairOptions, Transform};
 use crate::{Error, Result};
 
 /// A study with its null model fitted, and each variant counted and tested alone.
-pub struct Survey {
+pub struct PreparedStudy {
     pub study: Arc<Study>,
     pub planner: Planner,
-    pub rule: Statistic,
+    pub statistic: Statistic,
     pub model: Arc<NullModel>,
-    setting: Setting,
+    setting: FitSettings,
     pub focus: Focus,
     /// Of every variant, in all samples that have the trait.
-    pub singles: Arc<Vec<Single>>,
+    pub singles: Arc<Vec<SnpStats>>,
     /// The variants that can be analysed, in ascending order.
     pub usable: Vec<u32>,
     pub positions: Positions,
     removed: Removed,
 }
 
-impl Survey {
+impl PreparedStudy {
     pub async fn take(
         study: Arc<Study>,
         planner: Planner,
         options: &PairOptions,
-        rule: Statistic,
+        statistic: Statistic,
         transform: Transform,
         focus: Focus,
     ) -> Result<Self> {
-        let setting = Setting::new(study.clone(), planner.clone(), options, rule, transform);
+        let setting =
+            FitSettings::new(study.clone(), planner.clone(), options, statistic, transform);
         let model =
             NullModel::fit(&setting, setting.response(&options.adjustment.condition)?).await?;
         let singles = model.singles.clone();
@@ -80,7 +76,7 @@ impl Survey {
         Ok(Self {
             study,
             planner,
-            rule,
+            statistic,
             model: model.into(),
             setting,
             focus,
@@ -105,17 +101,17 @@ impl Survey {
                 .map(|&variant| Snp::new(variant, &self.singles[variant as usize]))
                 .collect()
         };
-        let design = Arc::new(Design::classes(&self.study.cohort));
-        let tiling = Tiling::new(design.samples, self.planner.shards());
+        let strata = Arc::new(Strata::classes(&self.study.cohort));
+        let tiling = Tiling::new(strata.samples, self.planner.shards());
         let tiling = match others {
             None => tiling.within(snps(variants)),
             Some(others) => tiling.between(snps(variants), snps(others)),
         };
         self.planner
-            .aside()
-            .run("Measuring linkage".into(), tiling.costs(), move |at| LinkScan {
+            .auxiliary()
+            .run("Measuring LD".into(), tiling.costs(), move |at| LinkScan {
                 tile: tiling.tile(at),
-                design: design.clone(),
+                strata: strata.clone(),
             })
             .await
     }
@@ -190,7 +186,7 @@ impl Survey {
 }
 
 /// Whether two variants are on one chromosome and correlated. Either may be of the background.
-pub fn are_one_locus(Survey { study, .. }: &Survey, pair: [u32; 2]) -> bool {
+pub fn are_one_locus(PreparedStudy { study, .. }: &PreparedStudy, pair: [u32; 2]) -> bool {
     const MIN_R2: f64 = 0.05;
     let [first, second] = pair.map(|variant| study.genotypes.calls(variant));
     study.variant(pair[0]).chromosome == study.variant(pair[1]).chromosome

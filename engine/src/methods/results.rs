@@ -1,6 +1,6 @@
 //! What any method gives.
 
-use super::ld::Linkage;
+use super::ld::LdResults;
 use super::models::ModelFindings;
 use super::models::apply::Applied;
 use super::pairs::findings::Findings;
@@ -18,7 +18,7 @@ pub enum Results {
     /// Of `apply`.
     Applied(Applied),
     /// Of `ld`.
-    Linkage(Linkage),
+    Ld(LdResults),
     /// Of `power`.
     Power(Power),
     /// Of `qc` and `simulate`, whose result is the study itself.

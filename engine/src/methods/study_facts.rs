@@ -1,14 +1,14 @@
 //! What a report says of the study that was analysed.
 
-use crate::methods::Adjustment;
-use crate::methods::Unmatched;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use crate::methods::{Adjustment, Unmatched};
 
 /// The study as it was analysed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct StudyFacts {
     /// Where the trait came from, and how it was read.
     pub trait_origin: String,

@@ -10,6 +10,7 @@ mod results;
 
 use std::sync::Arc;
 
+use groups::Groups;
 use interloci_core::stats::Statistic;
 use interloci_core::study::{Cohort, GenotypeSource, Study, Trait, distinct};
 use interloci_core::work::Planner;
@@ -17,15 +18,14 @@ use interloci_core::work::Planner;
 use super::focus::Focus;
 use super::pairs::findings::Findings;
 use super::pairs::round::{Round, RoundRules};
-use super::prepared::Survey;
+use super::prepared::PreparedStudy;
 use crate::options::{PairTest, Rules, Transform, TwoLombOptions};
 use crate::{Error, Result};
-use groups::Groups;
 
 /// SNPs that are significant alone at this level, after Bonferroni's correction, are set aside.
 const SET_ASIDE_LEVEL: f64 = 0.1;
 /// A further round needs this many cases, and as many controls.
-const FEWEST_IN_A_CLASS: u32 = 20;
+const MIN_IN_A_CLASS: u32 = 20;
 
 pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -> Result<Findings> {
     if let Trait::Quantitative(_) = study.phenotype.values {
@@ -36,7 +36,7 @@ pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -
         )));
     }
     let published = options.pairs.rules == Rules::Published;
-    let rule = if published { Statistic::Pearson } else { Statistic::Smaller };
+    let statistic = if published { Statistic::Pearson } else { Statistic::Smaller };
     let last_round = options.rounds.unwrap_or(if published { 1 } else { u32::MAX });
     let rules = RoundRules {
         tests: &[PairTest::Association],
@@ -45,18 +45,24 @@ pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -
         set_aside_level: if published { 0.0 } else { SET_ASIDE_LEVEL },
         goes_on: last_round > 1,
         marginal_may_lead: published,
-        most_leading: ensemble::MOST_PAIRS.max(options.pairs.top as usize),
+        max_leading: ensemble::MAX_PAIRS.max(options.pairs.top as usize),
     };
 
-    let survey =
-        Survey::take(study, planner, &options.pairs, rule, Transform::None, Focus::default())
-            .await?;
-    let mut rounds = vec![Round::first(&survey, &rules).await?];
+    let prepared = PreparedStudy::take(
+        study,
+        planner,
+        &options.pairs,
+        statistic,
+        Transform::None,
+        Focus::default(),
+    )
+    .await?;
+    let mut rounds = vec![Round::first(&prepared, &rules).await?];
     let mut searches = Vec::new();
-    let mut groups = Groups::new(survey.singles.len());
+    let mut groups = Groups::new(prepared.singles.len());
     loop {
         let round = &rounds[rounds.len() - 1];
-        let search = ensemble::search(&survey, round, &options).await?;
+        let search = ensemble::search(&prepared, round, &options).await?;
         let members = &round.tests[0].leading[..search.as_ref().map_or(0, |search| search.size)];
         searches.push(search);
         let Some(best) = members.first() else { break };
@@ -64,20 +70,19 @@ pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -
         groups.join(members.iter().map(|hit| hit.variants));
         if !published {
             let grouped = groups.variants();
-            groups.join(survey.positions.chain(&grouped));
-            groups.join(survey.links(&grouped, None).await?);
+            groups.join(prepared.positions.chain(&grouped));
+            groups.join(prepared.links(&grouped, None).await?);
         }
 
-        let cohort = unexplained(&survey.study, &round.model.response().cohort, best.variants);
-        if round.number == last_round || cohort.sizes().iter().any(|&size| size < FEWEST_IN_A_CLASS)
-        {
+        let cohort = unexplained(&prepared.study, &round.model.response().cohort, best.variants);
+        if round.number == last_round || cohort.sizes().iter().any(|&size| size < MIN_IN_A_CLASS) {
             break;
         }
-        let variants = beyond(&survey, &groups.with(best.variants[0]), &round.scanned).await?;
-        let next = round.next(&survey, &rules, cohort, &variants).await?;
+        let variants = beyond(&prepared, &groups.with(best.variants[0]), &round.scanned).await?;
+        let next = round.next(&prepared, &rules, cohort, &variants).await?;
         rounds.push(next);
     }
-    results::collect(&survey, &rules, &rounds, &searches, &mut groups).await
+    results::collect(&prepared, &rules, &rounds, &searches, &mut groups).await
 }
 
 /// The samples that a pair does not explain: those outside its high-risk cells, with both calls.
@@ -99,12 +104,12 @@ fn unexplained(study: &Study, cohort: &Cohort, pair: [u32; 2]) -> Cohort {
 }
 
 /// Those of `variants` that are neither in a retired group nor near one of its SNPs.
-async fn beyond(survey: &Survey, group: &[u32], variants: &[u32]) -> Result<Vec<u32>> {
+async fn beyond(prepared: &PreparedStudy, group: &[u32], variants: &[u32]) -> Result<Vec<u32>> {
     let without = |variants: &[u32], retired: Vec<u32>| -> Vec<u32> {
         variants.iter().copied().filter(|variant| retired.binary_search(variant).is_err()).collect()
     };
-    let nearby = survey.positions.near_any(group, variants);
+    let nearby = prepared.positions.near_any(group, variants);
     let rest = without(variants, distinct(group.iter().copied().chain(nearby)));
-    let links = survey.links(group, Some(&rest)).await?;
+    let links = prepared.links(group, Some(&rest)).await?;
     Ok(without(&rest, distinct(links.into_iter().map(|[_, linked]| linked))))
 }

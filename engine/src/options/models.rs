@@ -1,13 +1,15 @@
 //! The options of trees, forests, logic regression and MDR.
 
 use interloci_core::error::require;
-use interloci_core::learn::logic::formula::{MOST_LEAVES, MOST_TREES};
-use interloci_core::learn::mdr::MOST_FOLDS;
+use interloci_core::learn::{MAX_FOLDS, MAX_LEAVES, MAX_TREES};
 use interloci_core::options::Words;
+#[cfg(feature = "clap")]
+use interloci_core::options::settings::Usually as _;
 use serde::{Deserialize, Serialize};
 
 use super::{AdjustOptions, Rules, Transform};
 use crate::Result;
+use crate::options::defaults;
 
 /// What all models share.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,8 +20,8 @@ pub struct ModelOptions {
     /// The significance level, for the whole study
     #[cfg_attr(feature = "clap", arg(long, value_name = "P", default_value_t = Self::default().alpha))]
     pub alpha: f64,
-    /// The most permutations of the trait; 0 fits without a test [default: 999 for cart and c50, or else 99]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The most permutations of the trait; 0 fits without a test
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = format!("{} for cart and c50, or else {}", defaults::TREE_PERMUTATIONS, defaults::MODEL_PERMUTATIONS)))]
     pub permutations: Option<u32>,
     /// Whose rules to follow
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
@@ -42,13 +44,13 @@ pub struct ModelOptions {
 impl Default for ModelOptions {
     fn default() -> Self {
         Self {
-            alpha: 0.05,
+            alpha: defaults::ALPHA,
             permutations: None,
             rules: Rules::Default,
             adjustment: AdjustOptions::default(),
             transform: None,
             marginal_p: None,
-            seed: 1,
+            seed: defaults::SEED,
         }
     }
 }
@@ -91,20 +93,20 @@ fn check_folds(folds: Option<u32>) -> Result<()> {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct CartOptions {
-    /// The least share of the root's risk that a leaf must save [default: 0.001, or 0.01 under the published rules]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE"))]
+    /// The least share of the root's risk that a leaf must save
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE", usually = defaults::CART_CP))]
     pub cp: Option<f64>,
-    /// The fewest samples in a node that is split [default: 20]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The fewest samples in a node that is split
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::CART_MIN_SPLIT))]
     pub min_split: Option<u32>,
-    /// The fewest samples in a leaf [default: 7]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The fewest samples in a leaf
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::CART_MIN_LEAF))]
     pub min_leaf: Option<u32>,
-    /// The most splits above a leaf [default: 30]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The most splits above a leaf
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::CART_MAX_DEPTH))]
     pub max_depth: Option<u32>,
-    /// The folds of the cross-validation that prunes the tree [default: 10, or 0 under the published rules]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The folds of the cross-validation that prunes the tree
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::CART_FOLDS))]
     pub folds: Option<u32>,
     /// Significance.
     #[cfg_attr(feature = "clap", command(flatten))]
@@ -174,14 +176,14 @@ pub struct C50Options {
     /// First drop the SNPs that do not help on half of the samples
     #[cfg_attr(feature = "clap", arg(long))]
     pub winnow: bool,
-    /// Boost, with up to this many trees or rule sets [default: 1]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// Boost, with up to this many trees or rule sets
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::C50_TRIALS))]
     pub trials: Option<u32>,
-    /// The confidence factor of pruning; less prunes more [default: 0.25]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "CF"))]
+    /// The confidence factor of pruning; less prunes more
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CF", usually = defaults::C50_CONFIDENCE))]
     pub confidence: Option<f64>,
-    /// The fewest samples in a branch [default: 2]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The fewest samples in a branch
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::C50_MIN_CASES))]
     pub min_cases: Option<u32>,
     /// Significance.
     #[cfg_attr(feature = "clap", command(flatten))]
@@ -209,17 +211,17 @@ impl C50Options {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct LogicOptions {
-    /// The number of logic trees, up to 3 [default: 1]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The number of logic trees, up to 3
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::LOGIC_TREES))]
     pub trees: Option<u32>,
-    /// The most leaves in all trees together, up to 16 [default: 8]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The most leaves in all trees together, up to 16
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::LOGIC_LEAVES))]
     pub leaves: Option<u32>,
-    /// The steps of simulated annealing; 0 searches greedily [default: 50 for each SNP, from 20000 to 2000000; 0 under the published rules]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The steps of simulated annealing; 0 searches greedily
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = { let [a, b, c] = defaults::LOGIC_STEPS; format!("{a} for each SNP, from {b} to {c}; 0 under the published rules") }))]
     pub steps: Option<u32>,
-    /// The folds of the cross-validation that chooses the number of leaves [default: 5, or 0 under the published rules]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The folds of the cross-validation that chooses the number of leaves
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::LOGIC_FOLDS))]
     pub folds: Option<u32>,
     /// Significance.
     #[cfg_attr(feature = "clap", command(flatten))]
@@ -230,7 +232,7 @@ pub struct LogicOptions {
 impl LogicOptions {
     pub(super) fn validate(&self) -> Result<()> {
         for (flag, value, most) in
-            [("--trees", self.trees, MOST_TREES), ("--leaves", self.leaves, MOST_LEAVES)]
+            [("--trees", self.trees, MAX_TREES), ("--leaves", self.leaves, MAX_LEAVES)]
         {
             require(
                 value.is_none_or(|value| (1..=most).contains(&(value as usize))),
@@ -247,14 +249,14 @@ impl LogicOptions {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct ForestOptions {
-    /// The number of trees [default: 500; under the published rules 100 for up to 20 SNPs, or else 1000]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The number of trees
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = { let [a, b, c] = defaults::PUBLISHED_FOREST_TREES; format!("{}; under the published rules {a} for up to {b} SNPs, or else {c}", defaults::FOREST_TREES) }))]
     pub trees: Option<u32>,
     /// The SNPs that are tried at a node [default: the square root of their number]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub mtry: Option<u32>,
-    /// A node of no more samples is not split [default: 1 for classes, 5 for a measurement]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// A node of no more samples is not split
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = { let [a, b] = defaults::FOREST_MIN_NODE; format!("{a} for classes, {b} for a measurement") }))]
     pub min_node: Option<u32>,
     /// Give only the out-of-bag error: no importance, and so no test
     #[cfg_attr(feature = "clap", arg(long))]
@@ -281,11 +283,11 @@ impl ForestOptions {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct MdrOptions {
-    /// The most SNPs in a model, up to 20 [default: 3 for up to 500 SNPs, or else 2]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
+    /// The most SNPs in a model, up to 20
+    #[cfg_attr(feature = "clap", arg(long, value_name = "K", usually = { let [a, b, c] = defaults::MDR_ORDER; format!("{a} for up to {b} SNPs, or else {c}") }))]
     pub max_order: Option<u32>,
-    /// The folds of the cross-validation, up to 16 [default: 10]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The folds of the cross-validation, up to 16
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::MDR_FOLDS))]
     pub folds: Option<u32>,
     /// Make classes of a quantitative trait: cases lie above this value, or above the median
     #[cfg_attr(
@@ -306,7 +308,7 @@ impl MdrOptions {
             "--max-order must be from 1 to 20",
         )?;
         require(
-            self.folds.is_none_or(|folds| (2..=MOST_FOLDS).contains(&(folds as usize))),
+            self.folds.is_none_or(|folds| (2..=MAX_FOLDS).contains(&(folds as usize))),
             "--folds must be from 2 to 16",
         )
     }

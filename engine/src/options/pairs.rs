@@ -1,12 +1,15 @@
 //! The options of the analyses of pairs.
 
 use interloci_core::error::require;
+#[cfg(feature = "clap")]
+use interloci_core::options::settings::Usually as _;
 use interloci_core::options::{PairTest, Transform, one_or_many};
 use interloci_core::simulate::Simulation;
 use serde::{Deserialize, Serialize};
 
 use super::testing::{AdjustOptions, PairOptions, Rules};
 use crate::Result;
+use crate::options::defaults;
 
 /// Which pairs to test, if not all.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -114,12 +117,12 @@ pub struct OnePairOptions {
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
     pub adjustment: AdjustOptions,
-    /// The significance level, by default 0.05
-    #[cfg_attr(feature = "clap", arg(long, value_name = "P"))]
+    /// The significance level
+    #[cfg_attr(feature = "clap", arg(long, value_name = "P", usually = defaults::ALPHA))]
     #[serde(default)]
     pub alpha: Option<f64>,
-    /// The seed that breaks a quantitative trait's ties, by default 1
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The seed that breaks a quantitative trait's ties
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::SEED))]
     #[serde(default)]
     pub seed: Option<u64>,
 }
@@ -155,7 +158,7 @@ pub struct TwoLombOptions {
 
 impl TwoLombOptions {
     pub(crate) fn ensemble_permutations(&self) -> u32 {
-        self.pairs.permutations.unwrap_or(10_000)
+        self.pairs.permutations.unwrap_or(defaults::ENSEMBLE_PERMUTATIONS)
     }
 
     pub(super) fn validate(&self) -> Result<()> {

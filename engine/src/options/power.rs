@@ -2,11 +2,14 @@
 
 use interloci_core::error::require;
 use interloci_core::options::one_or_many;
+#[cfg(feature = "clap")]
+use interloci_core::options::settings::Usually as _;
 use interloci_core::simulate::Simulation;
 use serde::{Deserialize, Serialize};
 
 use super::Rules;
 use crate::Result;
+use crate::options::defaults;
 
 /// The options of `power`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,8 +42,8 @@ pub struct PowerOptions {
     /// The significance level of the methods that name none
     #[cfg_attr(feature = "clap", arg(long, value_name = "P"))]
     pub alpha: Option<f64>,
-    /// The studies of each scenario [default: 100]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The studies of each scenario
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = defaults::REPLICATES))]
     pub replicates: Option<u32>,
     /// Find the number of samples that gives this power to find all causes
     #[cfg_attr(feature = "clap", arg(long, value_name = "POWER"))]
@@ -69,14 +72,14 @@ impl Default for PowerOptions {
             target_power: None,
             calibrate: None,
             proxy_r2: None,
-            seed: 1,
+            seed: defaults::SEED,
         }
     }
 }
 
 impl PowerOptions {
     pub(crate) fn replicates(&self) -> u32 {
-        self.replicates.unwrap_or(100)
+        self.replicates.unwrap_or(defaults::REPLICATES)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

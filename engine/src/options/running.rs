@@ -1,9 +1,9 @@
 //! Options that change how an analysis runs, and never its result.
 
+use interloci_core::error::require;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use interloci_core::error::require;
 
 /// Where pairs are counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,9 +2,12 @@
 
 use interloci_core::error::require;
 use interloci_core::options::one_or_many;
+#[cfg(feature = "clap")]
+use interloci_core::options::settings::Usually as _;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::options::defaults;
 
 /// How significance allows for the number of pairs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,9 +84,8 @@ pub struct PairOptions {
     /// How significance allows for the number of pairs
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub correction: Correction,
-    /// The most permutations of --correction permutation (by default 1000), and the number that
-    /// test the ensemble of 2lomb (by default 10000)
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    /// The most permutations of --correction permutation, and the number that test the ensemble of 2lomb
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", usually = format!("{} and {}", defaults::SEARCH_PERMUTATIONS, defaults::ENSEMBLE_PERMUTATIONS)))]
     pub permutations: Option<u32>,
     /// Whose rules to follow
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
@@ -111,7 +113,7 @@ pub struct PairOptions {
 impl Default for PairOptions {
     fn default() -> Self {
         Self {
-            alpha: 0.05,
+            alpha: defaults::ALPHA,
             correction: Correction::Bonferroni,
             permutations: None,
             rules: Rules::Default,
@@ -119,7 +121,7 @@ impl Default for PairOptions {
             marginal_p: None,
             report_p: None,
             top: 100_000,
-            seed: 1,
+            seed: defaults::SEED,
         }
     }
 }
@@ -131,7 +133,7 @@ impl PairOptions {
     }
 
     pub(crate) fn search_permutations(&self) -> u32 {
-        self.permutations.unwrap_or(1000)
+        self.permutations.unwrap_or(defaults::SEARCH_PERMUTATIONS)
     }
 
     pub(super) fn validate(&self) -> Result<()> {

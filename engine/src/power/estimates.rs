@@ -136,7 +136,7 @@ pub fn comparisons(rows: &[PowerRow], methods: usize) -> Vec<Comparison> {
                     studies,
                     difference,
                     t,
-                    p: t.map(|t| libm::exp(ln_f_tail(t * t, 1, studies - 1))),
+                    p: t.map(|t| ln_f_tail(t * t, 1, studies - 1).p()),
                 });
             }
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use interloci_core::ld::r2;
 use interloci_core::simulate::{Cause, Model, Quantitative, Simulation, leave_untyped};
 use interloci_core::study::{
-    Excerpt, GenotypeSource, Genotypes, Phenotype, Sample, Study, Variant,
+    GenotypeSource, GenotypeSubset, Genotypes, Phenotype, Sample, Study, Variant,
 };
 use interloci_core::work::{Job, Task};
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,8 @@ impl Template {
 
     fn study(&self, source: &dyn GenotypeSource) -> Result<Study> {
         let mut genotypes = Genotypes::zeroed(0, self.samples);
-        *genotypes.storage() = Excerpt::pack(source, self.variants.iter().map(|variant| variant.0));
+        *genotypes.storage() =
+            GenotypeSubset::pack(source, self.variants.iter().map(|variant| variant.0));
         let alleles = ["A", "C"].map(Arc::<str>::from);
         let variant = |(at, chromosome, position): &(u32, Arc<str>, i64)| {
             Variant::new(at.to_string(), chromosome.clone(), *position, alleles.clone())

@@ -6,7 +6,7 @@ use interloci_core::error::require;
 use interloci_core::options::settings;
 use interloci_core::random::{self, Purpose};
 use interloci_core::simulate::{Confounders, Model, Quantitative, Simulation};
-use interloci_formats::{Files, Limits, read_penetrance, read_text};
+use interloci_formats::{FileLimits, Files, read_penetrance, read_text};
 use rand::Rng;
 use serde_json::{Map, Value};
 
@@ -32,20 +32,20 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
     "trees-tables"
 ];
 
-const MOST_STUDIES: usize = 10_000_000;
+const MAX_STUDIES: usize = 10_000_000;
 /// The keys of a file that belong to the whole power study.
 const STUDY_KEYS: [&str; 6] = ["methods", "rules", "alpha", "replicates", "calibrate", "proxyR2"];
 
 type Fields = Map<String, Value>;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Plan {
+pub(crate) struct PowerPlan {
     pub(super) scenarios: Vec<Scenario>,
     pub(super) methods: Vec<Method>,
     pub(super) options: PowerOptions,
 }
 
-impl Plan {
+impl PowerPlan {
     /// All that its results depend on.
     pub(crate) fn essence(&self) -> impl serde::Serialize {
         let PowerOptions { seed, replicates, calibrate, proxy_r2, target_power, .. } = self.options;
@@ -71,7 +71,7 @@ fn in_words(value: &Value) -> String {
     }
 }
 
-impl Plan {
+impl PowerPlan {
     pub fn read(mut options: PowerOptions, files: &dyn Files, has_genotypes: bool) -> Result<Self> {
         read_penetrance(&mut options.simulation, files)?;
         let (mut shared, mut tables) = (Fields::new(), vec![Fields::new()]);
@@ -136,7 +136,7 @@ impl Plan {
         }
         require(!scenarios.is_empty(), "there is no scenario")?;
         require(
-            scenarios.len().saturating_mul(options.replicates() as usize) <= MOST_STUDIES,
+            scenarios.len().saturating_mul(options.replicates() as usize) <= MAX_STUDIES,
             "a power study has at most 10000000 studies",
         )?;
 
@@ -176,7 +176,7 @@ fn read_toml(file: &str, files: &dyn Files) -> Result<Fields> {
                 names.join(", ")
             )));
         }
-        None => read_text(files, file, Limits::SETTINGS, &Default::default())?,
+        None => read_text(files, file, FileLimits::SETTINGS, &Default::default())?,
     };
     toml::from_str(&text).map(in_camel_case).map_err(|cause| {
         let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();

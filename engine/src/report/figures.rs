@@ -13,13 +13,13 @@ mod power;
 mod rankings;
 mod trees;
 
+pub use canvas::Figure;
+pub use cells::pair;
+
 use super::{Report, model_summary};
 use crate::methods::models::{FittedModel, ModelFindings};
 use crate::methods::{Findings, Pair, Results, Verdict};
 use crate::options::Request;
-
-pub use canvas::Figure;
-pub use cells::pair;
 
 /// The most causes whose best pair, or whose model, is drawn.
 const CAUSES: usize = 4;
@@ -31,7 +31,7 @@ impl Report {
             Results::Pairs(findings) => self.of_pairs(findings),
             Results::Model(findings) => self.of_model(findings),
             Results::Applied(applied) => vec![rules(&applied.fit, false)],
-            Results::Linkage(linkage) => vec![distributions::decay(&linkage.pairs, &self.study)],
+            Results::Ld(ld) => vec![distributions::decay(&ld.pairs, &self.study)],
             Results::Power(results) => power::curves(&results.rows),
             Results::Study {} => Vec::new(),
         };
@@ -60,7 +60,7 @@ impl Report {
         figures.extend([
             network::draw(&drawn, hits.len()),
             genome.hits(&hits),
-            genome.linkage(&reported, &self.study),
+            genome.ld(&reported, &self.study),
             genome.singles(findings, &causal.collect::<Vec<_>>(), &reported),
             rankings::overlap(&findings.overlap),
         ]);
@@ -89,7 +89,7 @@ impl Report {
                 findings.fit.as_ref().and_then(|fit| rules(fit, true)),
                 cells::mdr(findings),
                 rankings::importance(&findings.leading),
-                genome::Genome::of(&self.study.variants).linkage(&selected, &self.study),
+                genome::Genome::of(&self.study.variants).ld(&selected, &self.study),
                 distributions::validation(&findings.validation),
             ]);
         }

@@ -12,6 +12,7 @@ use crate::options::{FilterOptions, Request};
 
 /// A file of a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ReportFile {
     /// The listed pairs.
     Pairs,
@@ -22,7 +23,7 @@ pub enum ReportFile {
     /// The causal SNPs of a simulated study.
     Truth,
     /// The linkage of nearby variants.
-    Linkage,
+    Ld,
     /// The study itself.
     Study(StudyFile),
     /// The samples and variants that the filters removed.
@@ -56,7 +57,7 @@ impl ReportFile {
         Self::Singles,
         Self::Patterns,
         Self::Truth,
-        Self::Linkage,
+        Self::Ld,
         Self::Removed,
         Self::Components,
         Self::Relationships,
@@ -78,7 +79,7 @@ impl ReportFile {
             Self::Singles => "\tlog10p\tset_aside\t",
             Self::Patterns => "pattern\tclass\tclass_name\t",
             Self::Truth => "snp\tcause\n",
-            Self::Linkage => "snp1\tchr1\tpos1\tsnp2\tchr2\tpos2\tn\tr2\tdprime\n",
+            Self::Ld => "snp1\tchr1\tpos1\tsnp2\tchr2\tpos2\tn\tr2\tdprime\n",
             Self::Removed => "filter\tkind\tfid\tid\tchr\tpos\n",
             Self::Snps => "snp\tchr\tpos\timportance\tselected",
             Self::Rules => "rule\tcondition\tweight\tsupport\t",
@@ -98,7 +99,7 @@ impl ReportFile {
             Request::Pair(_) => vec![Self::Pairs, Self::Patterns],
             Request::Demo(_) => vec![Self::Pairs, Self::Singles, Self::Truth],
             Request::TwoLomb(_) | Request::Scan(_) => vec![Self::Pairs, Self::Singles],
-            Request::Ld(_) => vec![Self::Linkage],
+            Request::Ld(_) => vec![Self::Ld],
             Request::Cart(_) | Request::C50(_) | Request::Logic(_) => {
                 vec![Self::Snps, Self::Rules, Self::Predictions]
             }
@@ -134,7 +135,7 @@ impl ReportFile {
             Self::Singles => "single.tsv",
             Self::Patterns => "patterns.tsv",
             Self::Truth => "truth.tsv",
-            Self::Linkage => "ld.tsv",
+            Self::Ld => "ld.tsv",
             Self::Study(file) => file.suffix(),
             Self::Removed => "removed.tsv",
             Self::Components => "pcs.tsv",
@@ -176,9 +177,7 @@ impl Report {
             (ReportFile::Singles, Results::Pairs(findings)) => {
                 tables::singles(&findings.singles, study, genes.as_ref(), out)?
             }
-            (ReportFile::Linkage, Results::Linkage(linkage)) => {
-                study_tables::linkage(&linkage.pairs, study, out)?
-            }
+            (ReportFile::Ld, Results::Ld(ld)) => study_tables::ld(&ld.pairs, study, out)?,
             (ReportFile::Truth, _) => {
                 tables::truth(self.truth.as_deref().ok_or_else(absent)?, out)?
             }

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use crate::methods::models::{FittedModel, ModelFindings, ModelRule, SnpImportance};
 use interloci_core::study::{Sample, Study, mask};
 use interloci_core::text::tsv::Value::{Absent, Chance, Count, Measure, Text};
 use interloci_core::text::tsv::{self, Column};
+
+use crate::methods::models::{FittedModel, ModelFindings, ModelRule, SnpImportance};
 
 pub fn snps(findings: &ModelFindings, out: &mut impl Write) -> io::Result<()> {
     let mut columns: Vec<Column<&SnpImportance>> = vec![

@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use crate::power::{Comparison, Power, PowerRow, Share, Trial};
 use interloci_core::text::tsv::Value::{Absent, Chance, Count, Real, Text};
 use interloci_core::text::tsv::{self, Column, Value};
+
+use crate::power::{Comparison, Power, PowerRow, Share, Trial};
 
 fn part(share: Option<Share>, part: fn(Share) -> f64) -> Value<'static> {
     share.map(part).map_or(Absent, Real)

@@ -103,12 +103,12 @@ fn causes(causes: &[Cause]) -> Vec<Vec<String>> {
 }
 
 pub fn power(power: &Power, target: Option<f64>) -> Vec<Paragraph> {
-    const MOST_ROWS: usize = 80;
+    const MAX_ROWS: usize = 80;
     fn share(share: Option<Share>) -> Option<String> {
         share.map(|Share { value, low, high }| format!("{value:.2} ({low:.2}–{high:.2})"))
     }
-    type Column = (&'static str, fn(&PowerRow) -> Option<String>);
-    let columns: [Column; 12] = [
+    type PowerColumn = (&'static str, fn(&PowerRow) -> Option<String>);
+    let columns: [PowerColumn; 12] = [
         ("Scenario", |row| Some(row.scenario.chars().take(60).collect())),
         ("SNPs", |row| Some(thousands(row.snps))),
         ("Samples", |row| Some(thousands(row.samples))),
@@ -126,7 +126,7 @@ pub fn power(power: &Power, target: Option<f64>) -> Vec<Paragraph> {
         ("Correct", |row| Some(format!("{:.1}", row.correct))),
         ("Coverage", |row| row.coverage.map(|share| format!("{share:.2}"))),
     ];
-    let shown = &power.rows[..power.rows.len().min(MOST_ROWS)];
+    let shown = &power.rows[..power.rows.len().min(MAX_ROWS)];
     let columns: Vec<_> =
         columns.iter().filter(|(_, cell)| shown.iter().any(|row| cell(row).is_some())).collect();
     let mut table = vec![columns.iter().map(|(name, _)| name.to_string()).collect::<Vec<_>>()];
@@ -135,8 +135,8 @@ pub fn power(power: &Power, target: Option<f64>) -> Vec<Paragraph> {
             .iter()
             .map(|row| columns.iter().map(|(_, cell)| cell(row).unwrap_or("-".into())).collect()),
     );
-    let more = (power.rows.len() > MOST_ROWS)
-        .then(|| format!("And {}.", counted((power.rows.len() - MOST_ROWS) as u64, "more row")));
+    let more = (power.rows.len() > MAX_ROWS)
+        .then(|| format!("And {}.", counted((power.rows.len() - MAX_ROWS) as u64, "more row")));
 
     let sizes = power.sample_sizes.iter().map(|size| {
         let needs = size.samples.map_or("more samples than can be simulated".into(), |samples| {

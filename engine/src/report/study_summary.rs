@@ -6,7 +6,7 @@ use interloci_core::text::{counted, some_of, thousands};
 use rayon::prelude::*;
 
 use super::words::percent;
-use crate::methods::Linkage;
+use crate::methods::LdResults;
 
 /// Nothing if the input was plain and no filter applied, unless `always`.
 pub fn preparation(Preparation { input, filters, .. }: &Preparation, always: bool) -> Vec<String> {
@@ -53,11 +53,11 @@ pub fn call_rate(study: &Study) -> String {
     )
 }
 
-pub fn linkage(linkage: &Linkage, least_r2: f64) -> Vec<String> {
+pub fn ld(ld: &LdResults, min_r2: f64) -> Vec<String> {
     vec![format!(
-        "Listed {} with r² of at least {least_r2}, of {} in the window, from {}.",
-        counted(linkage.pairs_listed, "pair"),
-        thousands(linkage.pairs_measured),
-        counted(linkage.measured_in, "sample"),
+        "Listed {} with r² of at least {min_r2}, of {} in the window, from {}.",
+        counted(ld.pairs_listed, "pair"),
+        thousands(ld.pairs_measured),
+        counted(ld.measured_in, "sample"),
     )]
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use interloci_core::ld::LdPair;
-use interloci_core::qc::{Matrix, Preparation};
+use interloci_core::qc::{Preparation, RelationshipMatrix};
 use interloci_core::study::{Sample, Study, Variant};
 use interloci_core::text::tsv::Value::{Absent, Count, Measure, Real, Text};
 use interloci_core::text::tsv::{self, Column};
@@ -13,8 +13,8 @@ pub fn removed(
     Preparation { filters, removed, .. }: &Preparation,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    type Row<'a> = (&'a str, Result<&'a Sample, &'a Variant>);
-    let columns: &[Column<Row>] = &[
+    type Removal<'a> = (&'a str, Result<&'a Sample, &'a Variant>);
+    let columns: &[Column<Removal>] = &[
         ("filter", |(filter, _)| {
             Text(filter.trim_start_matches('-').split(' ').next().unwrap_or_default())
         }),
@@ -47,7 +47,10 @@ pub fn components(vectors: &[Vec<f64>], study: &Study, out: &mut impl Write) -> 
 }
 
 /// The lower triangle, as PLINK writes it: a row for each sample of the .fam, and no header.
-pub fn relationships(Matrix { samples, values }: &Matrix, out: &mut impl Write) -> io::Result<()> {
+pub fn relationships(
+    RelationshipMatrix { samples, values }: &RelationshipMatrix,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let rows: Vec<_> = values.chunks(*samples).enumerate().map(|(at, row)| &row[..=at]).collect();
     in_parallel(&rows, (1 << 16) / samples + 1, out, |rows, text| {
         rows.iter()
@@ -55,7 +58,7 @@ pub fn relationships(Matrix { samples, values }: &Matrix, out: &mut impl Write) 
     })
 }
 
-pub fn linkage(pairs: &[LdPair], study: &Study, out: &mut impl Write) -> io::Result<()> {
+pub fn ld(pairs: &[LdPair], study: &Study, out: &mut impl Write) -> io::Result<()> {
     let columns: &[Column<([&Variant; 2], &LdPair)>] = &[
         ("snp1", |([first, _], _)| Text(&first.id)),
         ("chr1", |([first, _], _)| Text(&first.chromosome)),

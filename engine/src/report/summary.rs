@@ -37,8 +37,8 @@ impl Summary {
             (Results::Pairs(findings), _) => plain(scan_summary::write(request, findings, truth)),
             (Results::Model(findings), _) => model_summary::write(request, findings),
             (Results::Applied(applied), _) => model_summary::applied(applied, study.samples.len()),
-            (Results::Linkage(linkage), Request::Ld(options)) => {
-                plain(vec![study_summary::linkage(linkage, options.ld_window_r2)])
+            (Results::Ld(ld), Request::Ld(options)) => {
+                plain(vec![study_summary::ld(ld, options.ld_window_r2)])
             }
             (Results::Power(power), Request::Power(options)) => {
                 simulation_summary::power(power, options.target_power)

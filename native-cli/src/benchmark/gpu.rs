@@ -23,7 +23,7 @@ const CASES: [(u32, f64, bool); 6] = [
 ];
 /// A study is doubled, which makes it four times the work, until it takes this long.
 const LONG_ENOUGH_SECONDS: f64 = 1.5;
-const MOST_CALLS: u64 = 4_000_000_000;
+const MAX_CALLS: u64 = 4_000_000_000;
 
 pub fn time(cpu: &Threads, any_adapter: bool) -> Result<()> {
     let adapters = pollster::block_on(Adapter::all());
@@ -45,7 +45,7 @@ pub fn time(cpu: &Threads, any_adapter: bool) -> Result<()> {
         let (found, mut seconds) = scan(&simulation, &executor)?;
         ensure!(found == scan(&simulation, cpu)?.0, "the GPU's results differ from the CPU's");
         while seconds < LONG_ENOUGH_SECONDS
-            && 2 * u64::from(simulation.snps) * u64::from(samples) <= MOST_CALLS
+            && 2 * u64::from(simulation.snps) * u64::from(samples) <= MAX_CALLS
         {
             simulation.snps *= 2;
             seconds = scan(&simulation, &executor)?.1;

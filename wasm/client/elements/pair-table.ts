@@ -5,7 +5,7 @@ import { checkbox, input } from "./fields.js";
 import { engineMarkup, pValue, thousands } from "./report.js";
 
 const ROWS_AT_FIRST = 20;
-const MOST_ROWS = 200;
+const MAX_ROWS = 200;
 /** The page gets a turn after so many pairs have been sorted. */
 const PAIRS_IN_A_TURN = 5000;
 
@@ -137,10 +137,10 @@ export class PairTable extends LitElement {
         <p class="note" role="status">
           ${thousands(this.#rows.length)} of ${thousands(this.#matches)} shown. Choose a pair to see
           its table.
-          ${hasMore && count >= MOST_ROWS ? "The rest are in the download of pairs." : ""}
+          ${hasMore && count >= MAX_ROWS ? "The rest are in the download of pairs." : ""}
         </p>
         ${
-          hasMore && count < MOST_ROWS
+          hasMore && count < MAX_ROWS
             ? html`<button
                 type="button"
                 @click=${() => {

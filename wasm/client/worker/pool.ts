@@ -23,8 +23,8 @@ export class WorkerPool implements Pool {
     return { variants: variants.slice(), words: words.slice(), isWhole };
   }
 
-  async run(unit: Uint8Array, calls: Calls, mostWorkers: number): Promise<Uint8Array> {
-    const worker = await this.#take(mostWorkers);
+  async run(unit: Uint8Array, calls: Calls, maxWorkers: number): Promise<Uint8Array> {
+    const worker = await this.#take(maxWorkers);
     const isHeld = this.#held.get(worker)?.deref() === calls;
     this.#held.set(worker, new WeakRef(calls));
     const { data } = await new Promise<MessageEvent<Uint8Array>>((resolve) => {
@@ -36,8 +36,8 @@ export class WorkerPool implements Pool {
     return data;
   }
 
-  #take(mostWorkers: number): MessagePort | Promise<MessagePort> {
-    if (this.#busy >= mostWorkers) return new Promise((resolve) => this.#waiting.push(resolve));
+  #take(maxWorkers: number): MessagePort | Promise<MessagePort> {
+    if (this.#busy >= maxWorkers) return new Promise((resolve) => this.#waiting.push(resolve));
     this.#busy += 1;
     return this.#idle.pop() ?? this.#hire();
   }

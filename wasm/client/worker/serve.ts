@@ -7,7 +7,7 @@ import { readingAhead } from "./reading.js";
 import { WorkerPool } from "./pool.js";
 
 /** WebAssembly never gives memory back, so a coordinator that has grown past this is ended. */
-const MOST_BYTES_KEPT = 64e6;
+const MAX_BYTES_KEPT = 64e6;
 /** The page takes in this many pairs in a few milliseconds. */
 const PAIRS_IN_A_MESSAGE = 1000;
 const MILLISECONDS_BETWEEN_PROGRESS = 40;
@@ -37,7 +37,7 @@ export function serve(surroundings: Surroundings): (message: ToCoordinator | ToW
     pool ??= new WorkerPool(surroundings);
     coordinate(message, pool, surroundings).then(
       (answer) => {
-        reply({ answer, isReusable: memory.buffer.byteLength < MOST_BYTES_KEPT });
+        reply({ answer, isReusable: memory.buffer.byteLength < MAX_BYTES_KEPT });
       },
       (error: unknown) => {
         reply({ error: String(error).replace(/^Error: /, "") });

@@ -21,7 +21,7 @@ pub fn r2(counts: &[[u32; 3]; 3]) -> f64 {
 
 /// The r² that decides whether SNPs are linked: the smaller of that in all samples and that in
 /// controls, since epistasis itself correlates two SNPs among cases.
-pub fn linkage_r2(table: &Table) -> f64 {
+pub fn ld_r2(table: &Table) -> f64 {
     r2(&table.pooled()).min(r2(&table.0[0]))
 }
 

@@ -9,7 +9,7 @@ use super::measures::r2;
 use crate::study::{GenotypeSource, Study, chromosome_key};
 
 /// Positions are taken to be made up if adjacent SNPs' mean r² is below this.
-const LEAST_ADJACENT_R2: f64 = 0.05;
+const MIN_ADJACENT_R2: f64 = 0.05;
 /// The mean is taken over at most this many adjacent pairs, evenly spread.
 const ADJACENT_PAIRS: usize = 1000;
 
@@ -40,7 +40,7 @@ impl Positions {
                 r2(&study.cohort.count_pair(first, second).pooled())
             })
             .sum();
-        Self { are_used: sum > LEAST_ADJACENT_R2 * count, ..positions }
+        Self { are_used: sum > MIN_ADJACENT_R2 * count, ..positions }
     }
 
     pub fn are_used(&self) -> bool {

@@ -9,10 +9,10 @@ use super::measures::r2;
 use crate::study::{Counted, GenotypeSource, Genotypes, mask};
 
 /// Which of some variants in order stay, in windows of so many.
-pub fn of_one_chromosome(genotypes: &Genotypes, window: usize, most_r2: f64) -> Vec<bool> {
+pub fn of_one_chromosome(genotypes: &Genotypes, window: usize, max_r2: f64) -> Vec<bool> {
     let (mask, count) = (&mask::everyone(genotypes.samples()), genotypes.variants());
     let counted = (0..count as u32).map(|at| Counted::new(genotypes.calls(at), mask)).collect();
-    let pruner = Pruner { counted, ends: (window..window + count).collect(), mask, most_r2 };
+    let pruner = Pruner { counted, ends: (window..window + count).collect(), mask, max_r2 };
     let mut kept = vec![false; count];
     pruner.prune(0..count).into_iter().for_each(|at| kept[at] = true);
     kept
@@ -23,7 +23,7 @@ pub struct Pruner<'a> {
     pub counted: Vec<Counted<'a>>,
     pub ends: Vec<usize>,
     pub mask: &'a [u64],
-    pub most_r2: f64,
+    pub max_r2: f64,
 }
 
 impl Pruner<'_> {
@@ -59,7 +59,7 @@ impl Pruner<'_> {
                 if self.ends[other] <= at {
                     break;
                 }
-                if r2(&self.counted[at].table(simd, &self.counted[other], self.mask)) > self.most_r2 {
+                if r2(&self.counted[at].table(simd, &self.counted[other], self.mask)) > self.max_r2 {
                     if frequency(at) <= frequency(other) {
                         return false;
                     }

@@ -33,7 +33,7 @@ pub struct LdScan {
     /// For the first of them, where in the stretch each one's window ends.
     pub ends: Vec<u32>,
     pub samples: Arc<Vec<u64>>,
-    pub least_r2: f64,
+    pub min_r2: f64,
 }
 
 /// The linkage of two variants.
@@ -64,9 +64,9 @@ impl Task for LdScan {
         dispatch!(Level::new(), simd => for (first, &end) in self.ends.iter().enumerate() {
             for second in first + 1..end as usize {
                 let table = counted[first].table(simd, &counted[second], &self.samples);
-                if Disequilibrium::may_reach(&table, self.least_r2)
+                if Disequilibrium::may_reach(&table, self.min_r2)
                     && let Some(Disequilibrium { r2, d_prime }) = Disequilibrium::of(&table)
-                    && r2 >= self.least_r2 * (1.0 - 1e-12)
+                    && r2 >= self.min_r2 * (1.0 - 1e-12)
                 {
                     let (variants, samples) = ([self.members[first], self.members[second]], table.as_flattened().iter().sum());
                     pairs.push(LdPair { variants, samples, r2, d_prime });

@@ -3,9 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::predictors::{GROUP, Groups, Predictors};
+use super::predictors::{GROUP, PredictorBits, Predictors};
 use super::rule_set::{self, Rule, RuleSet};
-use super::split::{self, GroupSums, Row};
+use super::split::{self, GroupSums, NodeSample};
 use super::target::Target;
 use super::tree::{Node, Tree};
 use crate::stats::normal_quantile;
@@ -55,8 +55,8 @@ impl C50 {
                 break;
             }
             let classes = rules.classify(predictors);
-            let is_wrong = |row: &&Row| classes[row.sample as usize] != (row.value > 0);
-            let weight = |row: &Row| weights[row.sample as usize];
+            let is_wrong = |row: &&NodeSample| classes[row.sample as usize] != (row.value > 0);
+            let weight = |row: &NodeSample| weights[row.sample as usize];
             let (all, wrong): (f64, f64) =
                 (rows.iter().map(weight).sum(), rows.iter().filter(is_wrong).map(weight).sum());
             let is_useless = wrong >= 0.49 * all;
@@ -86,7 +86,7 @@ impl C50 {
     }
 
     /// The least weight of a branch, in samples.
-    pub fn least_branch(&self, samples: f64) -> f64 {
+    pub fn min_branch(&self, samples: f64) -> f64 {
         (0.05 * samples).min(25.0).max(self.min_cases.into())
     }
 
@@ -94,14 +94,14 @@ impl C50 {
     /// that any split may uncover an interaction. The best test is then taken, however little it gains.
     fn grow(
         &self,
-        groups: Groups,
-        (rows, unit): (Vec<Row>, f64),
+        groups: PredictorBits,
+        (rows, unit): (Vec<NodeSample>, f64),
         allowed: Option<&[bool]>,
         is_blind: &mut Option<bool>,
     ) -> Tree {
         let (mut candidates, samples) = (Vec::new(), rows.len() as f64);
         Tree::grow(groups, rows, |rows, node, depth| {
-            let (size, least) = (node.weight / unit, self.least_branch(node.weight / unit));
+            let (size, least) = (node.weight / unit, self.min_branch(node.weight / unit));
             if node.errors() == 0.0 || size < 2.0 * least {
                 return None;
             }
@@ -140,12 +140,12 @@ impl C50 {
             // Below the root, naming counts alone, unless the tree is blind.
             let is_strict = depth > 0 && *is_blind == Some(false);
             let strictness = if is_strict { 1.0 } else { (1.0 - 800.0 / samples).max(0.0) };
-            let least_gain = (1.0 - strictness) * f64::from(sum) / f64::from(tests)
+            let min_gain = (1.0 - strictness) * f64::from(sum) / f64::from(tests)
                 + strictness * libm::log2(tests.into());
-            let most_gain = f64::from(candidates.iter().map(|one| one.0).fold(0.0, f32::max));
-            let is_blind = *is_blind
-                .get_or_insert(groups.predictors <= 2 * FEW_SNPS && most_gain < CLEAR_GAIN);
-            let least_gain = if is_blind { least_gain.min(most_gain) } else { least_gain };
+            let max_gain = f64::from(candidates.iter().map(|one| one.0).fold(0.0, f32::max));
+            let is_blind =
+                *is_blind.get_or_insert(groups.predictors <= 2 * FEW_SNPS && max_gain < CLEAR_GAIN);
+            let min_gain = if is_blind { min_gain.min(max_gain) } else { min_gain };
             let ratio = |&(gain, predictor, weight): &(f32, u32, i32)| {
                 let share = f64::from(weight) / node.weight;
                 (
@@ -154,9 +154,8 @@ impl C50 {
                     predictor,
                 )
             };
-            let eligible = candidates
-                .iter()
-                .filter(|one| one.0 > 0.0 && f64::from(one.0) >= least_gain - 1e-4);
+            let eligible =
+                candidates.iter().filter(|one| one.0 > 0.0 && f64::from(one.0) >= min_gain - 1e-4);
             eligible
                 .map(ratio)
                 .reduce(|best, next| if next.0 > best.0 { next } else { best })
@@ -215,7 +214,7 @@ impl C50 {
     }
 
     /// The features that a tree of half the samples uses, and that do not harm it on the other half.
-    fn winnow(&self, groups: Groups, target: &Target, seed: u64) -> Vec<bool> {
+    fn winnow(&self, groups: PredictorBits, target: &Target, seed: u64) -> Vec<bool> {
         let (half, others) = target.without_fold([0, 2], seed);
         let (rows, unit) = half.class_rows(|_| 1.0);
         let tree = self.prune(self.grow(groups, (rows, unit), None, &mut None), unit);

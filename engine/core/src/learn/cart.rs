@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::predictors::Groups;
+use super::predictors::PredictorBits;
 use super::split;
 use super::target::Target;
 use super::tree::Tree;
@@ -37,7 +37,7 @@ impl Cart {
         }
     }
 
-    pub fn grow(&self, groups: Groups, target: &Target) -> Grown {
+    pub fn grow(&self, groups: PredictorBits, target: &Target) -> Grown {
         let mut root_risk = 0.0;
         let tree = Tree::grow(groups, target.rows(|_| 1).0, |rows, node, depth| {
             let squares = rows.iter().map(|row| f64::from(row.value) * f64::from(row.value)).sum();
@@ -72,7 +72,7 @@ impl Cart {
     /// For each of some falling prices, the loss of the held-out samples under the tree of the rest.
     pub fn held_out_losses(
         &self,
-        groups: Groups,
+        groups: PredictorBits,
         (training, held_out): (Target, Vec<u32>),
         prices: &[f64],
     ) -> Vec<f64> {

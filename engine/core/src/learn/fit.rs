@@ -1,7 +1,5 @@
 //! One fit as a unit of work.
 
-use crate::work::Merge;
-use crate::work::Task;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,14 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use super::c50::{C50, Classifier};
 use super::cart::{Cart, Grown};
-use super::forest::{Forest, GROVE, Harvest};
+use super::forest::{Forest, ForestSums, GROVE};
 use super::logic::{Logic, LogicModel};
-use super::mdr::{self, Leaders, Part, Scores};
+use super::mdr::{self, Leaders, Scores, SearchPart};
 use super::predictors::{Features, Predictors};
 use super::split;
 use super::target::Target;
 use crate::random::{self, Purpose};
 use crate::study::{GenotypeSource, distinct};
+use crate::work::{Merge, Task};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fit {
@@ -25,12 +24,12 @@ pub struct Fit {
     pub seed: u64,
     /// Each of these permutations of the trait is fitted. Number 0 is the trait itself.
     pub permutations: Range<u32>,
-    pub kind: Kind,
+    pub kind: FitKind,
 }
 
 /// A fold is its number and the number of folds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Kind {
+pub enum FitKind {
     Cart(Cart),
     CartFold(Cart, [u32; 2], Vec<f64>),
     C50(C50),
@@ -38,13 +37,13 @@ pub enum Kind {
     FirstSplit(f64),
     Forest(Forest, Range<u32>),
     /// The largest importance in a forest of so many trees.
-    MostImportance(Forest, u32),
+    MaxImportance(Forest, u32),
     Logic(Logic),
     LogicFold(Logic, [u32; 2]),
-    Mdr(Part, u32),
+    Mdr(SearchPart, u32),
 }
 
-impl Kind {
+impl FitKind {
     /// A forest's groves, or else itself.
     fn parts(&self) -> Vec<Self> {
         let Self::Forest(forest, trees) = self else { return vec![self.clone()] };
@@ -59,7 +58,7 @@ pub enum Fitted {
     Cart(Grown, Vec<f64>),
     C50(Box<Classifier>, Vec<f64>),
     Numbers(Vec<f64>),
-    Forest(Harvest),
+    Forest(ForestSums),
     Logic(LogicModel),
     Mdr(Leaders),
 }
@@ -96,7 +95,7 @@ impl Task for Fit {
         });
         let (mut joined, fits) = (Fits::default(), Fits(fits.collect()));
         // Only the first unit can join its groves without the sum of those before them.
-        if !matches!(&self.kind, Kind::Forest(_, trees) if trees.start == 0) {
+        if !matches!(&self.kind, FitKind::Forest(_, trees) if trees.start == 0) {
             return fits;
         }
         joined.merge(fits);
@@ -105,7 +104,7 @@ impl Task for Fit {
 }
 
 impl Fit {
-    fn fit(&self, kind: &Kind, predictors: Predictors, number: u32) -> Fitted {
+    fn fit(&self, kind: &FitKind, predictors: Predictors, number: u32) -> Fitted {
         let (target, seed, first) =
             (&self.target.permuted(self.seed, number), self.seed, u64::from(number) << 32);
         let rng = |logic: &Logic, fold: u32| {
@@ -116,49 +115,51 @@ impl Fit {
             )
         };
         match kind {
-            Kind::Cart(cart) => {
+            FitKind::Cart(cart) => {
                 let grown = cart.grow(predictors.groups(), target);
                 let evidence = grown.tree.evidence(predictors.groups(), target);
                 Fitted::Cart(grown, evidence)
             }
-            Kind::CartFold(cart, fold, prices) => Fitted::Numbers(cart.held_out_losses(
+            FitKind::CartFold(cart, fold, prices) => Fitted::Numbers(cart.held_out_losses(
                 predictors.groups(),
                 target.without_fold(*fold, seed),
                 prices,
             )),
-            Kind::C50(c50) => {
+            FitKind::C50(c50) => {
                 let classifier = c50.fit(predictors, target, seed);
                 let evidence = classifier.grown.evidence(predictors.groups(), target);
                 Fitted::C50(classifier.into(), evidence)
             }
-            Kind::FirstSplit(least) => Fitted::Numbers(vec![split::most_evidence(
+            FitKind::FirstSplit(least) => Fitted::Numbers(vec![split::max_evidence(
                 predictors.groups(),
                 &target.rows(|_| 1).0,
                 *least,
                 target.is_binary,
             )]),
-            Kind::Forest(forest, trees) => Fitted::Forest(forest.grow(
+            FitKind::Forest(forest, trees) => Fitted::Forest(forest.grow(
                 predictors.groups(),
                 target,
                 first + u64::from(trees.start)..first + u64::from(trees.end),
                 seed,
             )),
-            Kind::MostImportance(forest, trees) => {
-                let harvest = forest.grow(
+            FitKind::MaxImportance(forest, trees) => {
+                let sums = forest.grow(
                     predictors.groups(),
                     target,
                     first..first + u64::from(*trees),
                     seed,
                 );
-                Fitted::Numbers(vec![harvest.most_importance(*trees)])
+                Fitted::Numbers(vec![sums.max_importance(*trees)])
             }
-            Kind::Logic(logic) => Fitted::Logic(logic.fit(predictors, target, &mut rng(logic, 0))),
-            Kind::LogicFold(logic, fold) => Fitted::Numbers(vec![logic.held_out_loss(
+            FitKind::Logic(logic) => {
+                Fitted::Logic(logic.fit(predictors, target, &mut rng(logic, 0)))
+            }
+            FitKind::LogicFold(logic, fold) => Fitted::Numbers(vec![logic.held_out_loss(
                 predictors,
                 target.without_fold(*fold, seed),
                 &mut rng(logic, fold[0] + 1),
             )]),
-            Kind::Mdr(part, folds) => {
+            FitKind::Mdr(part, folds) => {
                 Fitted::Mdr(mdr::search(predictors, &Scores::of(target, *folds, seed), *part))
             }
         }

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use super::predictors::{GROUP, Groups};
+use super::predictors::{GROUP, PredictorBits};
 use super::split;
 use super::target::Target;
 use super::tree::Tree;
@@ -30,15 +30,15 @@ pub struct Forest {
 
 /// What some trees found.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Harvest {
+pub struct ForestSums {
     /// For each sample, the trees that did not see it, and the sum of their predictions.
     pub out_of_bag: Vec<[f64; 2]>,
     /// By feature: the sum over trees of the rise in loss when it is permuted, and of its square.
     pub importance: BTreeMap<u32, [f64; 2]>,
 }
 
-impl Harvest {
-    pub fn most_importance(&self, trees: u32) -> f64 {
+impl ForestSums {
+    pub fn max_importance(&self, trees: u32) -> f64 {
         self.importance.values().map(|[sum, _]| sum / f64::from(trees)).fold(0.0, f64::max)
     }
 
@@ -53,7 +53,13 @@ impl Harvest {
 }
 
 impl Forest {
-    pub fn grow(&self, groups: Groups, target: &Target, trees: Range<u64>, seed: u64) -> Harvest {
+    pub fn grow(
+        &self,
+        groups: PredictorBits,
+        target: &Target,
+        trees: Range<u64>,
+        seed: u64,
+    ) -> ForestSums {
         let (mut out_of_bag, mut importance) =
             (vec![[0.0; 2]; target.values.len()], vec![[0.0; 2]; groups.predictors / 2]);
         for number in trees {
@@ -110,7 +116,7 @@ impl Forest {
                 }
             }
         }
-        Harvest {
+        ForestSums {
             out_of_bag,
             importance: (0..).zip(importance).filter(|(_, sums)| sums[1] > 0.0).collect(),
         }
@@ -141,7 +147,7 @@ impl Forest {
 /// permuted. Only the SNPs on a sample's path can move it, so only those are tried.
 fn permutation_rises(
     tree: &Tree,
-    groups: Groups,
+    groups: PredictorBits,
     samples: &[u32],
     rng: &mut ChaCha8Rng,
     loss: impl Fn(usize, usize) -> f64,

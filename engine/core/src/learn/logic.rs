@@ -4,14 +4,14 @@ pub mod formula;
 pub mod regression;
 mod scoring;
 
+use formula::{Formula, Token};
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, RngExt};
+use scoring::Scorer;
 use serde::{Deserialize, Serialize};
 
 use super::predictors::Predictors;
 use super::target::Target;
-use formula::{Formula, Token};
-use scoring::Scorer;
 
 /// Annealing ends where a loss of this much is taken about one time in three.
 const LAST_TEMPERATURE: f64 = 0.5;

@@ -9,16 +9,15 @@ mod scores;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x16};
+pub use panel::PANEL;
+pub use scores::{Leaders, MAX_FOLDS, Scores, copies};
 use serde::{Deserialize, Serialize};
 
 use super::predictors::Predictors;
 
-pub use panel::PANEL;
-pub use scores::{Leaders, MOST_FOLDS, Scores, copies};
-
 /// A part of the search.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Part {
+pub enum SearchPart {
     /// Each SNP alone.
     Singles,
     /// The pairs, and the triples too if asked, whose last SNP is in one panel.
@@ -27,18 +26,18 @@ pub enum Part {
     Deep { start: [usize; 2], order: usize },
 }
 
-pub fn search(predictors: Predictors, scores: &Scores, part: Part) -> Leaders {
+pub fn search(predictors: Predictors, scores: &Scores, part: SearchPart) -> Leaders {
     let (mut leaders, snps) = (Leaders::default(), predictors.count() / 2);
     match part {
-        Part::Panel { first, has_triples } => {
+        SearchPart::Panel { first, has_triples } => {
             panel::search(predictors, scores, first, has_triples, &mut leaders)
         }
-        Part::Singles => {
+        SearchPart::Singles => {
             let (mut deep, whole) = (Deep::new(scores, &mut leaders), vec![0; scores.values.len()]);
             (0..snps)
                 .for_each(|snp| deep.score(&whole, 1, &copies(predictors, snp), &[snp as u32]));
         }
-        Part::Deep { start, order } => {
+        SearchPart::Deep { start, order } => {
             let columns: Vec<_> = (0..snps)
                 .map(|snp| {
                     if snp > start[1] || start.contains(&snp) {
@@ -68,8 +67,8 @@ pub fn search(predictors: Predictors, scores: &Scores, part: Part) -> Leaders {
 /// a high order costs no more than there are samples.
 struct Deep<'a> {
     /// Each sample's value, in the folds that train on it.
-    rows: Vec<[i32; MOST_FOLDS]>,
-    sums: Vec<[i32; MOST_FOLDS]>,
+    rows: Vec<[i32; MAX_FOLDS]>,
+    sums: Vec<[i32; MAX_FOLDS]>,
     fold_count: usize,
     leaders: &'a mut Leaders,
 }
@@ -88,8 +87,8 @@ impl<'a> Deep<'a> {
     }
 
     fn score(&mut self, cells: &[u32], count: usize, copies: &[u8], features: &[u32]) {
-        self.sums.resize(self.sums.len().max(3 * count), [0; MOST_FOLDS]);
-        let (sums, mut scores) = (&mut self.sums[..3 * count], [0; MOST_FOLDS]);
+        self.sums.resize(self.sums.len().max(3 * count), [0; MAX_FOLDS]);
+        let (sums, mut scores) = (&mut self.sums[..3 * count], [0; MAX_FOLDS]);
         dispatch!(Level::new(), simd => {
             for ((&cell, &copies), row) in cells.iter().zip(copies).zip(&self.rows) {
                 let sum = &mut sums[3 * cell as usize + usize::from(copies)];

@@ -126,7 +126,7 @@ impl<'a> Predictors<'a> {
         })
     }
 
-    pub fn groups(self) -> Groups<'a> {
+    pub fn groups(self) -> PredictorBits<'a> {
         let Features { list, samples, groups, .. } = self.features;
         let bits = groups.get_or_init(|| {
             let mut bits = vec![0; list.len().div_ceil(32) * 4 * samples];
@@ -145,19 +145,19 @@ impl<'a> Predictors<'a> {
             }
             bits
         });
-        Groups { bits, samples: *samples, predictors: self.count() }
+        PredictorBits { bits, samples: *samples, predictors: self.count() }
     }
 }
 
 /// For each group of predictors, each sample's bits.
 #[derive(Clone, Copy)]
-pub struct Groups<'a> {
+pub struct PredictorBits<'a> {
     bits: &'a [u16],
     samples: usize,
     pub predictors: usize,
 }
 
-impl<'a> Groups<'a> {
+impl<'a> PredictorBits<'a> {
     pub fn count(self) -> usize {
         self.predictors.div_ceil(GROUP)
     }

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use super::predictors::Predictors;
-use super::split::Row;
+use super::split::NodeSample;
 use super::tree::{Condition, Tree};
 use crate::study::mask;
 
@@ -35,9 +35,9 @@ impl Rule {
 }
 
 /// The planes of the predictors that some conditions name.
-struct Planes(BTreeMap<u32, Vec<u64>>);
+struct NamedPlanes(BTreeMap<u32, Vec<u64>>);
 
-impl Planes {
+impl NamedPlanes {
     fn of<'a>(conditions: impl Iterator<Item = &'a Condition>, predictors: Predictors) -> Self {
         let named = crate::study::distinct(conditions.map(|condition| condition.0));
         Self(named.into_iter().map(|predictor| (predictor, predictors.plane(predictor))).collect())
@@ -63,7 +63,8 @@ fn members(mask: &[u64]) -> impl Iterator<Item = usize> {
 impl RuleSet {
     /// Whether each of the study's samples is taken for a case.
     pub fn classify(&self, predictors: Predictors) -> Vec<bool> {
-        let planes = Planes::of(self.rules.iter().flat_map(|rule| &rule.conditions), predictors);
+        let planes =
+            NamedPlanes::of(self.rules.iter().flat_map(|rule| &rule.conditions), predictors);
         let (everyone, mut votes) =
             (vec![u64::MAX; predictors.words()], vec![0.0; 64 * predictors.words()]);
         for rule in &self.rules {
@@ -105,7 +106,12 @@ impl Training {
     }
 
     /// Drops the condition whose loss does least harm, for as long as it does none.
-    fn simplified(&self, planes: &Planes, mut conditions: Vec<Condition>, is_case: bool) -> Rule {
+    fn simplified(
+        &self,
+        planes: &NamedPlanes,
+        mut conditions: Vec<Condition>,
+        is_case: bool,
+    ) -> Rule {
         let mut confidence = self.confidence(&planes.covered(&conditions, &self.masks[0]), is_case);
         while conditions.len() > 1 {
             let (mut before, mut best) = (self.masks[0].clone(), (0.0, 0));
@@ -126,10 +132,10 @@ impl Training {
     }
 }
 
-pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[Row], unit: f64) -> RuleSet {
+pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[NodeSample], unit: f64) -> RuleSet {
     let (mut masks, mut weights) =
         ([(); 2].map(|()| vec![0; predictors.words()]), vec![0.0; 64 * predictors.words()]);
-    for &Row { sample, weight, value } in rows {
+    for &NodeSample { sample, weight, value } in rows {
         weights[sample as usize] = f64::from(weight) / unit;
         masks[0][sample as usize / 64] |= 1 << (sample % 64);
         masks[1][sample as usize / 64] |= u64::from(value > 0) << (sample % 64);
@@ -137,7 +143,7 @@ pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[Row], unit: f64) -
     let is_weighted = rows.iter().any(|row| row.weight != rows[0].weight);
     let (training, outline) =
         (Training { masks, weights: is_weighted.then(|| weights.clone()) }, tree.outline());
-    let planes = Planes::of(outline.iter().filter_map(|(_, path)| path.last()), predictors);
+    let planes = NamedPlanes::of(outline.iter().filter_map(|(_, path)| path.last()), predictors);
     let simplified =
         |(at, path): (usize, _)| training.simplified(&planes, path, tree.0[at].mean() > 0.5);
     let mut rules: Vec<_> = outline.into_iter().skip(1).map(simplified).collect();

@@ -1,13 +1,14 @@
 //! The split search of all trees: sums of a node's samples for sixteen predictors at a time.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
-use super::predictors::{GROUP, Groups};
+use super::predictors::{GROUP, PredictorBits};
 use crate::stats::{Statistic, association};
 
 /// A sample in a node.
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct NodeSample {
     pub sample: u32,
     pub weight: i32,
     /// Its trait times its weight.
@@ -22,7 +23,7 @@ pub struct GroupSums {
 }
 
 /// The weight and the value of all rows.
-pub fn totals(rows: &[Row]) -> [f64; 2] {
+pub fn totals(rows: &[NodeSample]) -> [f64; 2] {
     rows.iter()
         .fold([0, 0], |[weight, value], row| [weight + row.weight, value + row.value])
         .map(f64::from)
@@ -31,8 +32,8 @@ pub fn totals(rows: &[Row]) -> [f64; 2] {
 /// Visits the `chosen` groups, each with its place among them and its sums.
 #[inline(always)]
 pub fn for_each_group(
-    groups: Groups,
-    rows: &[Row],
+    groups: PredictorBits,
+    rows: &[NodeSample],
     count: usize,
     chosen: impl Fn(usize) -> usize,
     mut visit: impl FnMut(usize, &GroupSums),
@@ -57,8 +58,8 @@ fn width<S: Simd>(_: S) -> usize {
 #[inline(always)]
 fn sum_groups<S: Simd, const AT_ONCE: usize, const VECTORS: usize>(
     simd: S,
-    groups: Groups,
-    rows: &[Row],
+    groups: PredictorBits,
+    rows: &[NodeSample],
     count: usize,
     chosen: &impl Fn(usize) -> usize,
     visit: &mut impl FnMut(usize, &GroupSums),
@@ -116,8 +117,8 @@ impl GroupSums {
 /// `tried` gives each group, and a bit for each of its predictors that may be taken.
 #[inline(always)]
 pub fn least_squares(
-    groups: Groups,
-    rows: &[Row],
+    groups: PredictorBits,
+    rows: &[NodeSample],
     least: f64,
     count: usize,
     tried: impl Fn(usize) -> (usize, u16),
@@ -170,7 +171,12 @@ pub fn welch(no: [f64; 3], yes: [f64; 3], expected: [f64; 2]) -> f64 {
 }
 
 /// The most [`evidence`] for any first split.
-pub fn most_evidence(groups: Groups, rows: &[Row], least: f64, is_binary: bool) -> f64 {
+pub fn max_evidence(
+    groups: PredictorBits,
+    rows: &[NodeSample],
+    least: f64,
+    is_binary: bool,
+) -> f64 {
     let (totals @ [size, sum], mut most) = (totals(rows), 0.0);
     let squares: f64 = rows.iter().map(|row| f64::from(row.value) * f64::from(row.value)).sum();
     for_each_group(

@@ -3,8 +3,8 @@
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use super::split::Row;
-use crate::model::response::{Model, Response};
+use super::split::NodeSample;
+use crate::model::{Response, TraitModel};
 use crate::random::{self, Purpose};
 use crate::study::Study;
 
@@ -55,9 +55,11 @@ impl Target {
     pub fn plain(study: &Study, response: &Response) -> Self {
         let whole = Self::of(study);
         let residuals = match &response.model {
-            Model::Table => return whole,
-            Model::Linear { raw: Some(raw), .. } => &raw.residuals,
-            Model::Linear { residuals, .. } | Model::Logistic { residuals, .. } => residuals,
+            TraitModel::Table => return whole,
+            TraitModel::Linear { raw: Some(raw), .. } => &raw.residuals,
+            TraitModel::Linear { residuals, .. } | TraitModel::Logistic { residuals, .. } => {
+                residuals
+            }
         };
         let (mean, own) = (whole.mean(), &residuals.values[..study.samples.len()]);
         Self { values: own.iter().map(|value| value + mean).collect(), is_binary: false, ..whole }
@@ -112,7 +114,7 @@ impl Target {
     }
 
     /// Rows for samples that count so many times each, and what a row's value of 1 stands for.
-    pub fn rows(&self, times: impl Fn(u32) -> u32) -> (Vec<Row>, f64) {
+    pub fn rows(&self, times: impl Fn(u32) -> u32) -> (Vec<NodeSample>, f64) {
         let size: f64 = self
             .members
             .iter()
@@ -121,7 +123,7 @@ impl Target {
         let scale = if self.is_binary { 1.0 } else { TOTAL / size.max(1e-300) };
         let row = |&sample: &u32| {
             let (weight, value) = (times(sample) as i32, self.value(sample) * scale);
-            (weight > 0).then(|| Row {
+            (weight > 0).then(|| NodeSample {
                 sample,
                 weight,
                 value: weight * (value + 0.5_f64.copysign(value)) as i32,
@@ -131,7 +133,7 @@ impl Target {
     }
 
     /// Rows whose values are the weights of their cases, and the mean weight.
-    pub fn class_rows(&self, weight: impl Fn(u32) -> f64) -> (Vec<Row>, f64) {
+    pub fn class_rows(&self, weight: impl Fn(u32) -> f64) -> (Vec<NodeSample>, f64) {
         let weight =
             |sample| weight(sample) * if self.is_binary { 1.0 } else { self.value(sample).abs() };
         let unit = libm::floor(TOTAL / self.members.len() as f64);
@@ -139,7 +141,7 @@ impl Target {
             / self.members.iter().map(|&sample| weight(sample)).sum::<f64>();
         let row = |&sample: &u32| {
             let weight = ((weight(sample) * scale + 0.5) as i32).max(1);
-            Row { sample, weight, value: if self.class(sample) { weight } else { 0 } }
+            NodeSample { sample, weight, value: if self.class(sample) { weight } else { 0 } }
         };
         (self.members.iter().map(row).collect(), unit)
     }

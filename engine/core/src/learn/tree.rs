@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::predictors::Groups;
-use super::split::{self, Row};
+use super::predictors::PredictorBits;
+use super::split::{self, NodeSample};
 use super::target::Target;
 
 /// Children come after their parent, so a pass from the end sees them first.
@@ -40,11 +40,11 @@ pub type Condition = (u32, bool);
 impl Tree {
     /// `choose` gets each node's rows and its depth, and gives the predictor to split it by.
     pub fn grow(
-        groups: Groups,
-        mut rows: Vec<Row>,
-        mut choose: impl FnMut(&[Row], &Node, u32) -> Option<u32>,
+        groups: PredictorBits,
+        mut rows: Vec<NodeSample>,
+        mut choose: impl FnMut(&[NodeSample], &Node, u32) -> Option<u32>,
     ) -> Self {
-        let leaf = |rows: &[Row]| {
+        let leaf = |rows: &[NodeSample]| {
             let [weight, value] = split::totals(rows);
             Node { split: None, weight, value }
         };
@@ -82,7 +82,11 @@ impl Tree {
     }
 
     /// The nodes that a sample passes, from the root to its leaf.
-    pub fn path<'a>(&'a self, groups: Groups<'a>, sample: u32) -> impl Iterator<Item = usize> + 'a {
+    pub fn path<'a>(
+        &'a self,
+        groups: PredictorBits<'a>,
+        sample: u32,
+    ) -> impl Iterator<Item = usize> + 'a {
         std::iter::successors(Some(0), move |&at| {
             self.0[at].split.map(|[predictor, first]| {
                 first as usize + usize::from(groups.holds(predictor, sample))
@@ -143,7 +147,7 @@ impl Tree {
     }
 
     /// For each node, the size, sum and sum of squares of the target's samples that pass it.
-    pub fn moments(&self, groups: Groups, target: &Target) -> Vec<[f64; 3]> {
+    pub fn moments(&self, groups: PredictorBits, target: &Target) -> Vec<[f64; 3]> {
         let mut moments = vec![[0.0; 3]; self.0.len()];
         for &sample in &target.members {
             let value = target.value(sample);
@@ -159,7 +163,7 @@ impl Tree {
     ///
     /// Each depth gets half of the significance level that is left, and shares it among its nodes.
     /// Halving a small p-value takes no more than 2 ln 2 of a χ².
-    pub fn evidence(&self, groups: Groups, target: &Target) -> Vec<f64> {
+    pub fn evidence(&self, groups: PredictorBits, target: &Target) -> Vec<f64> {
         let (moments, mut depths) = (self.moments(groups, target), vec![0.0; self.0.len()]);
         let mut variances = vec![0.0; self.0.len()];
         for &sample in &target.members {

@@ -1,6 +1,6 @@
 //! Least squares by orthogonal projection, for models that grow a column at a time.
 
-use super::response::{Model, Response};
+use super::response::{Response, TraitModel};
 use crate::stats::vectors::{add_scaled, inner};
 
 /// A column that keeps less than this share of its squares is explained by those before it.
@@ -69,7 +69,7 @@ impl Standardised {
     /// The same, in only the samples that are `chosen`.
     pub fn among(response: &Response, chosen: impl Fn(usize) -> bool) -> Self {
         /// A sample whose status is more certain than this can show nothing.
-        const LEAST_WEIGHT: f64 = 1e-7;
+        const MIN_WEIGHT: f64 = 1e-7;
         let Response { cohort, regressors, model } = response;
         let [mut values, mut roots] = [(); 2].map(|()| vec![0.0; 64 * cohort.words()]);
         let share = f64::from(cohort.sizes()[1]) / f64::from(cohort.size());
@@ -81,14 +81,14 @@ impl Standardised {
                     (f64::from(status) - share, share * (1.0 - share))
                 }
             };
-            if weight > LEAST_WEIGHT {
+            if weight > MIN_WEIGHT {
                 roots[sample] = libm::sqrt(weight);
                 values[sample] = value / roots[sample];
             }
         }
         let basis = Basis::new(roots, &regressors.columns);
         basis.remove_from(&mut values);
-        Self { values, basis, has_unit_variance: !matches!(model, Model::Linear { .. }) }
+        Self { values, basis, has_unit_variance: !matches!(model, TraitModel::Linear { .. }) }
     }
 
     /// Takes more columns out of the residuals.

@@ -1,23 +1,24 @@
 //! A pair's samples, cell by cell: what a regression needs beyond the pair's table.
 
-use fearless_simd::{Level, dispatch, f64x8, mask64x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8, mask64x8};
 
 use super::response::{Residuals, Response};
-use crate::stats::{Column, Observations, Sums};
+use crate::stats::{Observations, Summand, Sums};
 use crate::study::{Calls, MISSING, mask, set_bits};
 
 /// The cells that are summed in one pass, as many as narrow vectors have registers for.
 const AT_ONCE: usize = 4;
 
 /// Cells go row by row, by copies of the counted alleles.
-pub struct Cells<'a> {
+pub struct PairCells<'a> {
     pub response: &'a Response,
     /// Each SNP's calls, and whether its counted allele is the one that they do not count.
     pub snps: [(Calls<'a>, bool); 2],
     pub sizes: [[u32; 3]; 3],
 }
 
-impl Cells<'_> {
+impl PairCells<'_> {
     pub fn sums(&self, residuals: &Residuals, with_covariates: bool) -> Sums {
         let Residuals { values, weights, totals } = residuals;
         let columns = if with_covariates { &self.response.regressors.columns[..] } else { &[] };
@@ -46,10 +47,10 @@ impl Cells<'_> {
         let masks: Vec<_> = others.chunks(AT_ONCE).map(|cells| self.masks(cells)).collect();
         sums.divide(largest, |column| {
             let (column, weights) = match column {
-                Column::Weight if weights.is_empty() => return sizes.map(f64::from),
-                Column::Weight => (weights, None),
-                Column::Response => (values, None),
-                Column::Covariate(at) => {
+                Summand::Weight if weights.is_empty() => return sizes.map(f64::from),
+                Summand::Weight => (weights, None),
+                Summand::Response => (values, None),
+                Summand::Covariate(at) => {
                     (&columns[at], (!weights.is_empty()).then_some(&weights[..]))
                 }
             };

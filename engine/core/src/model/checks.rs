@@ -3,8 +3,6 @@
 //! A mimic is fitted only if the data show a sign of it, so that a true pair loses no power to
 //! mimics that are absent. One that is strong enough to make a finding always shows such a sign.
 
-use crate::work::Task;
-use std::f64::consts::LN_2;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,14 +13,15 @@ use super::components::Components;
 use super::pair::{Depth, Oriented, PairData};
 use super::regressors::{allele_column, genotype_columns};
 use super::response::Response;
-use super::stepwise::{Entry, product};
+use super::stepwise::{EntryRule, product};
 use super::variance;
 use crate::options::PairTest;
-use crate::stats::{Limit, Score, Statistic};
+use crate::stats::{Limit, LnP, Score, Statistic};
 use crate::study::{Calls, GenotypeSource, MISSING, distinct};
+use crate::work::Task;
 
 /// The terms of a mimic enter the model at this level, so many at most for each check.
-pub const ENTRY: Entry = Entry { p: 0.01, max_terms: 6 };
+pub const ENTRY: EntryRule = EntryRule { p: 0.01, max_terms: 6 };
 
 /// The check that gave a pair its largest p-value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,17 +61,17 @@ impl PairCheck {
 
 /// A response, and the same without ranks if the trait has many ties.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Tested {
+pub struct TestedResponse {
     pub response: Arc<Response>,
     pub unranked: Option<Arc<Response>>,
 }
 
 /// All that the checks of one round share.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Context {
+pub struct CheckContext {
     /// For the tests that include main effects, and for those of interaction.
-    pub with_main_effects: Tested,
-    pub conditioned: Tested,
+    pub with_main_effects: TestedResponse,
+    pub conditioned: TestedResponse,
     /// Whether the second has SNPs in it that the first has not.
     pub is_conditioned: bool,
     /// The conditioned model, fitted to the ranks of a quantitative trait.
@@ -84,7 +83,7 @@ pub struct Context {
     /// pair with one prominent SNP, and allows for all the partners of all such SNPs.
     pub gains: [Limit; 2],
     /// The logarithm of the p-value at which an interaction is significant.
-    pub ln_interaction: f64,
+    pub ln_interaction: LnP,
 }
 
 /// A pair that is significant so far.
@@ -127,7 +126,7 @@ pub struct Checked {
 /// Checks a batch of pairs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Checks {
-    pub context: Arc<Context>,
+    pub context: Arc<CheckContext>,
     pub suspects: Vec<Suspect>,
 }
 
@@ -144,21 +143,25 @@ impl Task for Checks {
     }
 
     fn run(&self, source: &dyn GenotypeSource) -> Vec<Checked> {
-        let check = |suspect| Inquiry::new(&self.context, suspect, source).run();
+        let check = |suspect| PairChecker::new(&self.context, suspect, source).run();
         self.suspects.iter().map(check).collect()
     }
 }
 
 /// The checks of one pair.
-struct Inquiry<'a> {
-    context: &'a Context,
+struct PairChecker<'a> {
+    context: &'a CheckContext,
     suspect: &'a Suspect,
     source: &'a dyn GenotypeSource,
     snps: [(Calls<'a>, bool); 2],
 }
 
-impl<'a> Inquiry<'a> {
-    fn new(context: &'a Context, suspect: &'a Suspect, source: &'a dyn GenotypeSource) -> Self {
+impl<'a> PairChecker<'a> {
+    fn new(
+        context: &'a CheckContext,
+        suspect: &'a Suspect,
+        source: &'a dyn GenotypeSource,
+    ) -> Self {
         let snps = suspect.snps.map(|(variant, flipped)| (source.calls(variant), flipped));
         Self { context, suspect, source, snps }
     }
@@ -168,13 +171,13 @@ impl<'a> Inquiry<'a> {
     }
 
     fn score(&self, response: &Response, test: PairTest) -> Score {
-        self.pair(response).score(test, Depth::Full, None)
+        self.pair(response).score(test, Depth::Refit, None)
     }
 
     fn run(&self) -> Checked {
         /// An interaction is gone from the ranks if its p-value there is above this.
         const GONE_ABOVE: f64 = 0.001;
-        let (Context { with_main_effects, conditioned, ln_interaction, .. }, test) =
+        let (CheckContext { with_main_effects, conditioned, ln_interaction, .. }, test) =
             (self.context, self.suspect.test);
         let tested = if test.is_of_interaction() { conditioned } else { with_main_effects };
         let (mimics, scanned) = (self.mimics(tested, test), self.score(&tested.response, test));
@@ -218,7 +221,7 @@ impl<'a> Inquiry<'a> {
         }
         let depends_on_scale = self.context.of_ranks.as_ref().is_some_and(|ranks| {
             let test = if test.is_of_interaction() { test } else { PairTest::Interaction };
-            self.score(ranks, test).ln_p > libm::log(GONE_ABOVE).max(*ln_interaction)
+            self.score(ranks, test).ln_p > LnP::of(GONE_ABOVE).max(*ln_interaction)
         });
         Checked {
             scanned: scanned.statistic,
@@ -240,12 +243,12 @@ impl<'a> Inquiry<'a> {
         let scores = mimics.iter().map(|(check, response)| (self.score(response, test), *check));
         scores.fold(
             so_far,
-            |weakest, next| if next.0.ln_p > weakest.0.ln_p + LN_2 { next } else { weakest },
+            |weakest, next| if next.0.ln_p > weakest.0.ln_p.times(2.0) { next } else { weakest },
         )
     }
 
     /// The response with each mimic that there is a sign of, on top of the mimics before it.
-    fn mimics(&self, tested: &Tested, test: PairTest) -> Vec<(PairCheck, Response)> {
+    fn mimics(&self, tested: &TestedResponse, test: PairTest) -> Vec<(PairCheck, Response)> {
         let (mut mimics, mut columns) = (Vec::new(), Vec::new());
         for (check, more) in self.terms(&tested.response, test) {
             if !more.is_empty() {
@@ -272,7 +275,8 @@ impl<'a> Inquiry<'a> {
         let has_calls = |sample| calls.iter().all(|calls| calls.get(sample) != MISSING);
         let mut residuals = Standardised::among(response, has_calls);
         residuals.add(codings.as_flattened().iter().cloned());
-        let entry = Entry { max_terms: ENTRY.max_terms.min(cohort.size() as usize / 30), ..ENTRY };
+        let entry =
+            EntryRule { max_terms: ENTRY.max_terms.min(cohort.size() as usize / 30), ..ENTRY };
 
         // A SNP's effect may depend on any of the columns that are given for it.
         let mut modified_by = |modifiers: [Vec<&Vec<f64>>; 2]| {

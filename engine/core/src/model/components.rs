@@ -1,6 +1,5 @@
 //! Ancestry, as the leading principal components of some markers.
 
-use crate::work::Merge;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::kinship::{Markers, Summed, from_lanes};
 use super::slab::{LANES, Lanes};
 use crate::study::GenotypeSource;
+use crate::work::Merge;
 
 /// The most components that stand for ancestry.
 const MAX_COMPONENTS: usize = 10;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
-use super::slab::{self, LANES, Lanes, ROWS, SLAB, Slab, Tables};
+use super::slab::{self, LANES, Lanes, Lookups, MarkerSlab, ROWS, SLAB};
 use crate::study::{Cohort, GenotypeSource, distinct};
 use crate::work::{Merge, Task};
 
@@ -22,7 +22,7 @@ pub struct Markers {
 
 impl Markers {
     /// Visits each run of markers, with the place of its first.
-    fn for_each_slab(&self, source: &dyn GenotypeSource, mut visit: impl FnMut(usize, Slab)) {
+    fn for_each_slab(&self, source: &dyn GenotypeSource, mut visit: impl FnMut(usize, MarkerSlab)) {
         let cohort = &*self.cohort;
         let mask: Vec<_> = (0..cohort.words()).map(|word| cohort.members(word)).collect();
         let members: Vec<_> = cohort.samples().collect();
@@ -42,13 +42,13 @@ impl Markers {
             if members.len() < codes.len() {
                 members.iter().enumerate().for_each(|(row, &sample)| codes[row] = codes[sample]);
             }
-            visit(first, Slab { codes: &codes[..members.len()], values: &values });
+            visit(first, MarkerSlab { codes: &codes[..members.len()], values: &values });
         }
     }
 
     /// Z · `loadings`, which have a row for each marker.
     pub fn times(&self, loadings: &[Lanes], source: &dyn GenotypeSource) -> Vec<Lanes> {
-        let (mut sums, mut tables) = (self.zeros(), Tables::default());
+        let (mut sums, mut tables) = (self.zeros(), Lookups::default());
         self.for_each_slab(source, |first, slab| {
             let factors = std::array::from_fn(|at| loadings.get(first + at).copied().unwrap_or_default());
             dispatch!(Level::new(), simd => slab.add_product(simd, &factors, &mut tables, &mut sums));
@@ -58,7 +58,7 @@ impl Markers {
 
     /// These columns of ZZᵀ, sixteen at a time and from the diagonal down.
     pub fn columns(&self, columns: Range<usize>, source: &dyn GenotypeSource) -> Vec<Lanes> {
-        let (size, mut tables) = (self.cohort.size() as usize, Tables::default());
+        let (size, mut tables) = (self.cohort.size() as usize, Lookups::default());
         let firsts = columns.step_by(LANES);
         let mut rows = vec![Lanes::default(); firsts.clone().map(|first| size - first).sum()];
         self.for_each_slab(source, |_, slab| {
@@ -104,7 +104,7 @@ impl Task for Product {
     }
 
     fn run(&self, source: &dyn GenotypeSource) -> Summed {
-        let (mut sums, mut tables) = (self.markers.zeros(), Tables::default());
+        let (mut sums, mut tables) = (self.markers.zeros(), Lookups::default());
         self.markers.for_each_slab(source, |_, slab| {
             dispatch!(Level::new(), simd => {
                 let factors = slab.transposed_product(simd, &self.vectors, &mut tables);
@@ -117,16 +117,16 @@ impl Task for Product {
 
 /// Some rows of a result, which the rows of the next unit follow.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Rows {
+pub enum KinshipRows {
     /// Zᵀ · `vectors`: a row for each marker.
     Scores { markers: Markers, vectors: Arc<Vec<Lanes>> },
     /// What [`Markers::columns`] gives.
     Columns { markers: Markers, columns: Range<usize> },
     /// These rows of K · `vectors`.
-    MatrixProduct { matrix: Arc<Matrix>, rows: Range<usize>, vectors: Arc<Vec<Lanes>> },
+    MatrixProduct { matrix: Arc<KinshipMatrix>, rows: Range<usize>, vectors: Arc<Vec<Lanes>> },
 }
 
-impl Task for Rows {
+impl Task for KinshipRows {
     const KIND: u8 = 9;
     type Output = Vec<Lanes>;
 
@@ -142,7 +142,7 @@ impl Task for Rows {
     fn run(&self, source: &dyn GenotypeSource) -> Vec<Lanes> {
         match self {
             Self::Scores { markers, vectors } => {
-                let (mut scores, mut tables) = (Vec::new(), Tables::default());
+                let (mut scores, mut tables) = (Vec::new(), Lookups::default());
                 markers.for_each_slab(source, |_, slab| {
                     scores.extend(dispatch!(Level::new(), simd => slab.transposed_product(simd, vectors, &mut tables)));
                 });
@@ -168,13 +168,13 @@ impl Task for Rows {
 
 /// The whole of K, row by row.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Matrix {
+pub struct KinshipMatrix {
     size: usize,
     values: Vec<f32>,
 }
 
-impl Matrix {
-    /// From what [`Rows::Columns`] gave for all columns.
+impl KinshipMatrix {
+    /// From what [`KinshipRows::Columns`] gave for all columns.
     pub fn new(size: usize, markers: usize, panels: Vec<Lanes>) -> Self {
         let mut values = vec![0.0; size * size];
         for Kin { samples, kinship } in entries(0..size, size, markers, &panels) {

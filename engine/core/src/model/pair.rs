@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
 
-use super::cells::Cells;
-use super::response::{Model, Raw, Residuals, Response};
+use super::cells::PairCells;
+use super::response::{Raw, Residuals, Response, TraitModel};
 use crate::options::PairTest;
 use crate::stats::terms::{self, CELLS, CONSTANT, GENOTYPES, Term};
 use crate::stats::{
@@ -21,16 +21,16 @@ pub type Oriented = (u32, bool);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Depth {
     /// Without the covariates, as a kernel sees the pair.
-    Plain,
+    Unadjusted,
     /// With the covariates, to first order for a case/control trait: the score test.
-    Quick,
+    ScoreTest,
     /// With the covariates refitted, and with the retest of a quantitative interaction.
-    Full,
+    Refit,
 }
 
 pub struct PairData<'a> {
     response: &'a Response,
-    rule: Statistic,
+    statistic: Statistic,
     /// Each SNP's calls, and whether its counted allele is the one that they do not count.
     snps: [(Calls<'a>, bool); 2],
     /// By copies of the counted alleles.
@@ -46,7 +46,7 @@ impl<'a> PairData<'a> {
     /// `table` saves counting the pair, if a kernel has done so.
     pub fn new(
         response: &'a Response,
-        rule: Statistic,
+        statistic: Statistic,
         snps: [(Calls<'a>, bool); 2],
         table: Option<Table>,
     ) -> Self {
@@ -54,7 +54,7 @@ impl<'a> PairData<'a> {
             || response.cohort.count_pair(snps[0].0, snps[1].0).flipped([snps[0].1, snps[1].1]);
         Self {
             response,
-            rule,
+            statistic,
             snps,
             table: table.unwrap_or_else(count),
             sums: Default::default(),
@@ -63,27 +63,30 @@ impl<'a> PairData<'a> {
         }
     }
 
-    /// A test whose p-value is sure to be beyond `reach` may be given up as showing nothing.
-    pub fn score(&self, test: PairTest, depth: Depth, reach: Option<&Limit>) -> Score {
-        if let Model::Linear { residuals, raw } = &self.response.model {
-            let score = self.f_test(residuals, depth != Depth::Plain, models(test));
+    /// A test whose p-value is sure to be beyond `max_ln_p` may be given up as showing nothing.
+    pub fn score(&self, test: PairTest, depth: Depth, max_ln_p: Option<&Limit>) -> Score {
+        if let TraitModel::Linear { residuals, raw } = &self.response.model {
+            let score = self.f_test(residuals, depth != Depth::Unadjusted, models(test));
             return match raw {
-                Some(raw) if depth == Depth::Full && test != PairTest::Association => {
+                Some(raw) if depth == Depth::Refit && test != PairTest::Association => {
                     self.retest(raw, test, score)
                 }
                 _ => score,
             };
         }
-        let is_plain = depth == Depth::Plain || !self.response.needs_refit();
-        let is_beyond = |statistic, df| reach.is_some_and(|reach| reach.rules_out(statistic, df));
+        let is_plain = depth == Depth::Unadjusted || !self.response.needs_refit();
+        let is_beyond =
+            |statistic, df| max_ln_p.is_some_and(|max_ln_p| max_ln_p.rules_out(statistic, df));
         let within_reach = |test: Test| {
             if is_beyond(test.statistic, test.df) { Score::default() } else { test.into() }
         };
         match test {
             PairTest::Association if is_plain => {
-                within_reach(association(&self.table.cells(), self.rule))
+                within_reach(association(&self.table.cells(), self.statistic))
             }
-            PairTest::Interaction if is_plain => within_reach(interaction(&self.table, self.rule)),
+            PairTest::Interaction if is_plain => {
+                within_reach(interaction(&self.table, self.statistic))
+            }
             PairTest::Regression if is_plain => {
                 let mut observations = Observations::new(0, 9);
                 for (cell, counts) in self.table.cells().into_iter().enumerate() {
@@ -94,20 +97,20 @@ impl<'a> PairData<'a> {
                 let (start, (null, extra)) =
                     (Predictor::overall(self.table.sizes(), 0), models(test));
                 Logistic::at(&observations, start)
-                    .test(null, extra, self.rule, reach)
+                    .test(null, extra, self.statistic, max_ln_p)
                     .unwrap_or_default()
             }
             PairTest::Compositional => {
                 let (cells, occupied) = (self.table.cells(), self.table.occupied());
                 let split = match &self.response.model {
                     // Decorrelation shrinks main effects more than the rest, which would bend the pattern.
-                    Model::Logistic { residuals, .. } if !is_plain => {
+                    TraitModel::Logistic { residuals, .. } if !is_plain => {
                         Split::best_adjusted(&cells, self.correlated_sums(residuals).by_cell())
                     }
                     _ => Split::best(&cells),
                 };
                 let score = match depth {
-                    Depth::Plain => match split.test(self.rule) {
+                    Depth::Unadjusted => match split.test(self.statistic) {
                         test if is_beyond(test.statistic, Split::freedom(occupied)) => {
                             return Score::default();
                         }
@@ -115,9 +118,9 @@ impl<'a> PairData<'a> {
                     },
                     _ => self.score_split(&split, depth),
                 };
-                split.as_best(score, occupied, self.rule)
+                split.as_best(score, occupied, self.statistic)
             }
-            _ => self.adjusted(models(test), self.rule, depth, reach),
+            _ => self.adjusted(models(test), self.statistic, depth, max_ln_p),
         }
     }
 
@@ -143,10 +146,11 @@ impl<'a> PairData<'a> {
     pub fn score_split(&self, split: &Split, depth: Depth) -> Score {
         if !self.response.needs_refit() {
             let effect = (split.pattern.0 != 0).then(|| split.effect());
-            return Score { effect, ..split.test(self.rule).into() };
+            return Score { effect, ..split.test(self.statistic).into() };
         }
-        let rule = if self.rule == Statistic::Smaller { self.rule } else { Statistic::Pearson };
-        self.adjusted((&[CONSTANT], &[terms::indicator(split.pattern.0)]), rule, depth, None)
+        let statistic =
+            if self.statistic == Statistic::Smaller { self.statistic } else { Statistic::Pearson };
+        self.adjusted((&[CONSTANT], &[terms::indicator(split.pattern.0)]), statistic, depth, None)
     }
 
     /// Whether the pair explains more than each of its SNPs alone, with a p-value within `limit`.
@@ -157,15 +161,16 @@ impl<'a> PairData<'a> {
     /// The same for only those SNPs that are `asked` about.
     pub fn beats_singles(&self, asked: [bool; 2], limit: &Limit) -> bool {
         let snps = || (0..2).filter(|&snp| asked[snp]);
-        let gain =
-            |snp: usize| self.adjusted((&GENOTYPES[snp], &CELLS), self.rule, Depth::Full, None);
+        let gain = |snp: usize| {
+            self.adjusted((&GENOTYPES[snp], &CELLS), self.statistic, Depth::Refit, None)
+        };
         match self.response.model {
-            Model::Table => {
+            TraitModel::Table => {
                 let gains = gains_over_singles(&self.table);
                 snps().all(|snp| limit.is_reached(gains[snp].0, gains[snp].1))
             }
-            Model::Linear { .. } => snps().all(|snp| gain(snp).ln_p <= limit.ln_p),
-            Model::Logistic { ref decorrelated, .. } => {
+            TraitModel::Linear { .. } => snps().all(|snp| gain(snp).ln_p <= limit.ln_p),
+            TraitModel::Logistic { ref decorrelated, .. } => {
                 // A refit is costly. Its deviance is at most twice the rough test's statistic, and
                 // with decorrelated residuals it is scaled to about that.
                 let margin = if decorrelated.is_some() { 1.2 } else { 2.0 };
@@ -181,7 +186,7 @@ impl<'a> PairData<'a> {
 
     /// Each cell's mean of a quantitative trait, as it was tested.
     pub fn means(&self) -> Option<[Option<f64>; 9]> {
-        let Model::Linear { residuals, .. } = &self.response.model else { return None };
+        let TraitModel::Linear { residuals, .. } = &self.response.model else { return None };
         Some(self.sums(residuals, false).means())
     }
 
@@ -189,27 +194,27 @@ impl<'a> PairData<'a> {
     fn adjusted(
         &self,
         (null, extra): (&[Term], &[Term]),
-        rule: Statistic,
+        statistic: Statistic,
         depth: Depth,
-        reach: Option<&Limit>,
+        max_ln_p: Option<&Limit>,
     ) -> Score {
         match &self.response.model {
-            Model::Table => unreachable!("a table's tests need no regression on samples"),
-            Model::Linear { residuals, .. } => self.f_test(residuals, true, (null, extra)),
-            Model::Logistic { residuals, null: start, decorrelated } => {
+            TraitModel::Table => unreachable!("a table's tests need no regression on samples"),
+            TraitModel::Linear { residuals, .. } => self.f_test(residuals, true, (null, extra)),
+            TraitModel::Logistic { residuals, null: start, decorrelated } => {
                 let scanned = || {
                     score_test(
                         self.sums(decorrelated.as_deref().unwrap_or(residuals), true),
                         (null, extra),
                     )
                 };
-                if depth != Depth::Full {
+                if depth != Depth::Refit {
                     return scanned().into();
                 }
                 let observations = self.observations.get_or_init(|| self.cells().observe());
-                let reach = reach.filter(|_| decorrelated.is_none());
-                let refit =
-                    Logistic::at(observations, start.clone()).test(null, extra, rule, reach);
+                let max_ln_p = max_ln_p.filter(|_| decorrelated.is_none());
+                let refit = Logistic::at(observations, start.clone())
+                    .test(null, extra, statistic, max_ln_p);
                 let refit = refit.unwrap_or_default();
                 if decorrelated.is_none() {
                     return refit;
@@ -270,13 +275,13 @@ impl<'a> PairData<'a> {
     /// The sums of a logistic model's own residuals, which may not be the scanned ones.
     fn correlated_sums(&self, residuals: &Residuals) -> &Sums {
         match self.response.model {
-            Model::Logistic { decorrelated: None, .. } => self.sums(residuals, true),
+            TraitModel::Logistic { decorrelated: None, .. } => self.sums(residuals, true),
             _ => self.correlated.get_or_init(|| self.cells().sums(residuals, true).into()),
         }
     }
 
-    pub(super) fn cells(&self) -> Cells<'a> {
-        Cells { response: self.response, snps: self.snps, sizes: self.table.pooled() }
+    pub(super) fn cells(&self) -> PairCells<'a> {
+        PairCells { response: self.response, snps: self.snps, sizes: self.table.pooled() }
     }
 }
 

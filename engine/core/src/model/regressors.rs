@@ -10,7 +10,7 @@ use crate::study::{Calls, Cohort, Covariate, Study};
 use crate::{Error, Result};
 
 /// A fit's cost grows with the square of this.
-const MOST_COLUMNS: usize = 200;
+const MAX_COLUMNS: usize = 200;
 
 /// Without covariates, everything here is empty.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ impl Regressors {
                 Covariate::Categorical(levels) => {
                     let levels = || members.iter().filter_map(|&sample| levels[sample]);
                     let present = crate::study::distinct(levels());
-                    if columns.len() + present.len() - 1 > MOST_COLUMNS {
+                    if columns.len() + present.len() - 1 > MAX_COLUMNS {
                         return Err(too_many(&format!(
                             "{name}, which has {} categories,",
                             present.len()
@@ -68,7 +68,7 @@ impl Regressors {
                     (strata, profiles) = (numbered(strata, levels()), numbered(profiles, levels()));
                 }
             }
-            if columns.len() > MOST_COLUMNS {
+            if columns.len() > MAX_COLUMNS {
                 return Err(too_many(name));
             }
             origins.resize(columns.len(), origin);
@@ -199,6 +199,6 @@ fn standardised(values: &[f64]) -> impl Iterator<Item = f64> {
 
 fn too_many(covariate: &str) -> Error {
     Error::Study(format!(
-        "the covariate {covariate} takes the model past its limit of {MOST_COLUMNS} columns; choose covariates with --covar-name"
+        "the covariate {covariate} takes the model past its limit of {MAX_COLUMNS} columns; choose covariates with --covar-name"
     ))
 }

@@ -4,15 +4,16 @@
 //! The covariance S of two samples is the cosine between their circles. So it is 1 for full sibs,
 //! however their kinship scatters, and it is a valid covariance in any pedigree.
 
-use crate::work::Task;
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use serde::{Deserialize, Serialize};
 
 use super::kinship::{Kin, Markers, entries};
 use super::slab::Lanes;
 use crate::study::{GenotypeSource, distinct};
+use crate::work::Task;
 
 /// The kinship from which two samples count as close, which half sibs exceed.
 const CLOSE: f32 = 0.2;

@@ -19,11 +19,11 @@ use crate::{Error, Result};
 pub struct Response {
     pub cohort: Arc<Cohort>,
     pub regressors: Arc<Regressors>,
-    pub model: Model,
+    pub model: TraitModel,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Model {
+pub enum TraitModel {
     /// Cases and controls without covariates: a pair's table says everything.
     Table,
     /// Cases and controls, with the fit of the covariates alone. Under a polygenic term,
@@ -131,7 +131,7 @@ impl Response {
         let Trait::Quantitative(values) = &study.phenotype.values else {
             let response = Self::binary(cohort, regressors);
             return match &response.model {
-                Model::Logistic { residuals, .. }
+                TraitModel::Logistic { residuals, .. }
                     if residuals.weights.iter().sum::<f64>() < 1e-3 =>
                 {
                     Err(nothing_left())
@@ -158,13 +158,13 @@ impl Response {
         if explained || !squares(&residuals.values, 0.0).is_normal() {
             return Err(nothing_left());
         }
-        Ok(Self { cohort, regressors, model: Model::Linear { residuals, raw } })
+        Ok(Self { cohort, regressors, model: TraitModel::Linear { residuals, raw } })
     }
 
     /// A case/control trait in these samples.
     pub fn binary(cohort: Arc<Cohort>, regressors: Arc<Regressors>) -> Self {
         if regressors.columns.is_empty() {
-            return Self { cohort, regressors, model: Model::Table };
+            return Self { cohort, regressors, model: TraitModel::Table };
         }
         Self::logistic(cohort, regressors)
     }
@@ -188,11 +188,15 @@ impl Response {
             (values[sample], weights[sample]) = (f64::from(class(sample)) - case, control * case);
         }
         let residuals = Residuals::new(values, weights, &cohort, &regressors);
-        Self { cohort, regressors, model: Model::Logistic { residuals, null, decorrelated: None } }
+        Self {
+            cohort,
+            regressors,
+            model: TraitModel::Logistic { residuals, null, decorrelated: None },
+        }
     }
 
     pub fn is_quantitative(&self) -> bool {
-        matches!(self.model, Model::Linear { .. })
+        matches!(self.model, TraitModel::Linear { .. })
     }
 
     pub fn has_covariates(&self) -> bool {
@@ -201,26 +205,28 @@ impl Response {
 
     /// Whether a pair's test needs more than what a kernel sees of it.
     pub fn needs_refit(&self) -> bool {
-        self.has_covariates() || matches!(self.model, Model::Logistic { .. })
+        self.has_covariates() || matches!(self.model, TraitModel::Logistic { .. })
     }
 
     /// Whether these are cases and controls under a polygenic term.
     pub fn is_decorrelated(&self) -> bool {
-        matches!(self.model, Model::Logistic { decorrelated: Some(_), .. })
+        matches!(self.model, TraitModel::Logistic { decorrelated: Some(_), .. })
     }
 
     /// Whether a test in depth can differ from the plain one.
     pub fn has_second_test(&self, test: PairTest) -> bool {
-        let is_ranked = matches!(self.model, Model::Linear { raw: Some(_), .. });
+        let is_ranked = matches!(self.model, TraitModel::Linear { raw: Some(_), .. });
         self.needs_refit() || (is_ranked && test != PairTest::Association)
     }
 
     /// What the kernels sum, unless they count cases.
     pub fn residuals(&self) -> Option<&Residuals> {
         match &self.model {
-            Model::Table => None,
-            Model::Logistic { decorrelated: Some(residuals), .. } => Some(residuals),
-            Model::Logistic { residuals, .. } | Model::Linear { residuals, .. } => Some(residuals),
+            TraitModel::Table => None,
+            TraitModel::Logistic { decorrelated: Some(residuals), .. } => Some(residuals),
+            TraitModel::Logistic { residuals, .. } | TraitModel::Linear { residuals, .. } => {
+                Some(residuals)
+            }
         }
     }
 
@@ -232,15 +238,15 @@ impl Response {
             Residuals::new(old.values.clone(), old.weights.clone(), &cohort, &regressors)
         };
         let model = match &self.model {
-            Model::Table => return Self::binary(cohort, regressors),
-            Model::Linear { residuals, .. } => {
-                Model::Linear { residuals: again(residuals), raw: None }
+            TraitModel::Table => return Self::binary(cohort, regressors),
+            TraitModel::Linear { residuals, .. } => {
+                TraitModel::Linear { residuals: again(residuals), raw: None }
             }
-            Model::Logistic { residuals, null, decorrelated } => {
+            TraitModel::Logistic { residuals, null, decorrelated } => {
                 let mut null = null.clone();
                 null.slopes.resize(regressors.columns.len(), 0.0);
                 let decorrelated = decorrelated.as_deref().map(again).map(Box::new);
-                Model::Logistic { residuals: again(residuals), null, decorrelated }
+                TraitModel::Logistic { residuals: again(residuals), null, decorrelated }
             }
         };
         Self { cohort, regressors, model }
@@ -251,9 +257,9 @@ impl Response {
         let mut fewer = Self { cohort: cohort.into(), ..self.clone() };
         let Self { cohort, regressors, model } = &mut fewer;
         let (first, second) = match model {
-            Model::Table => (None, None),
-            Model::Linear { residuals, .. } => (Some(residuals), None),
-            Model::Logistic { residuals, decorrelated, .. } => {
+            TraitModel::Table => (None, None),
+            TraitModel::Linear { residuals, .. } => (Some(residuals), None),
+            TraitModel::Logistic { residuals, decorrelated, .. } => {
                 (Some(residuals), decorrelated.as_deref_mut())
             }
         };
@@ -274,7 +280,7 @@ impl Response {
         const SHORTEST_RUN: usize = 16;
         let stratum = |sample: usize| self.regressors.stratum(sample);
         let mut numbers: Vec<_> = (0..64 * self.cohort.words()).map(stratum).collect();
-        let Model::Logistic { null, .. } = &self.model else { return numbers };
+        let TraitModel::Logistic { null, .. } = &self.model else { return numbers };
         let mut risks = vec![0.0; numbers.len()];
         self.regressors.add_to(&mut risks, null.slopes.iter().copied());
         let mut samples: Vec<_> = self.cohort.samples().collect();
@@ -298,19 +304,19 @@ impl Response {
     pub fn permuted(&self, rng: &mut ChaCha8Rng) -> Self {
         let (regressors, groups) = (self.regressors.clone(), self.exchangeable());
         let moves = random::donors(self.cohort.samples().collect(), |sample| groups[sample], rng);
-        if let Model::Linear { residuals, .. } = &self.model {
+        if let TraitModel::Linear { residuals, .. } = &self.model {
             let mut values = residuals.values.clone();
             moves.for_each(|(sample, donor)| values[sample] = residuals.values[donor]);
             let residuals = Residuals::new(values, Vec::new(), &self.cohort, &regressors);
             return Self {
                 cohort: self.cohort.clone(),
                 regressors,
-                model: Model::Linear { residuals, raw: None },
+                model: TraitModel::Linear { residuals, raw: None },
             };
         }
         let mut statuses = vec![None; 64 * self.cohort.words()];
         moves.for_each(|(sample, donor)| statuses[sample] = self.cohort.status(donor));
-        let fit = if let Model::Table = self.model { Self::binary } else { Self::logistic };
+        let fit = if let TraitModel::Table = self.model { Self::binary } else { Self::logistic };
         fit(Arc::new(Cohort::new(&statuses)), regressors)
     }
 }

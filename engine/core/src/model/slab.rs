@@ -4,7 +4,8 @@
 //! possible values, which are tabled once and then looked up for every sample. Sixteen columns go
 //! at a time. Sums are in a fixed order and nothing is fused, so every platform gets the same bits.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use serde::{Deserialize, Serialize};
 
 use crate::study::{Calls, transpose_square};
@@ -33,9 +34,9 @@ impl Lanes {
 }
 
 /// Room for one slab's tables.
-pub struct Tables(Box<[[Lanes; TABLE]; 8]>);
+pub struct Lookups(Box<[[Lanes; TABLE]; 8]>);
 
-impl Default for Tables {
+impl Default for Lookups {
     fn default() -> Self {
         Self(vec![[Lanes::default(); TABLE]; 8].try_into().expect("it has eight"))
     }
@@ -43,7 +44,7 @@ impl Default for Tables {
 
 /// A slab's codes and values.
 #[derive(Clone, Copy)]
-pub struct Slab<'a> {
+pub struct MarkerSlab<'a> {
     pub codes: &'a [u64],
     pub values: &'a [[f32; 3]; SLAB],
 }
@@ -88,7 +89,7 @@ pub fn multiply_rows(rows: &[f32], columns: &[Lanes], product: &mut [Lanes]) {
     });
 }
 
-impl Slab<'_> {
+impl MarkerSlab<'_> {
     /// Z itself, for up to sixteen samples: a row for each variant.
     #[inline(always)]
     pub fn columns(self, first_sample: usize) -> [Lanes; SLAB] {
@@ -135,7 +136,7 @@ impl Slab<'_> {
         self,
         simd: S,
         factors: &[Lanes; SLAB],
-        tables: &mut Tables,
+        tables: &mut Lookups,
         sums: &mut [Lanes],
     ) {
         let (codes, zero) =
@@ -186,7 +187,7 @@ impl Slab<'_> {
         self,
         simd: S,
         columns: &[Lanes],
-        tables: &mut Tables,
+        tables: &mut Lookups,
     ) -> [Lanes; SLAB] {
         tables.0.as_flattened_mut().fill(Lanes::default());
         for (row, &codes) in columns.iter().zip(self.codes) {

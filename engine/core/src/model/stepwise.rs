@@ -1,12 +1,12 @@
 //! Forward selection of the terms that a trait's residuals depend on.
 
 use super::basis::Standardised;
-use crate::stats::ln_tail;
 use crate::stats::vectors::{add_scaled, inner};
+use crate::stats::{LnP, ln_tail};
 
 /// Which terms to take.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct EntryRule {
     /// A term enters if its p-value, given those before it, is at most this.
     pub p: f64,
     pub max_terms: usize,
@@ -19,9 +19,9 @@ impl Standardised {
         &mut self,
         terms: impl IntoIterator<Item = T>,
         columns: impl Fn(T) -> Vec<Vec<f64>>,
-        entry: Entry,
+        entry: EntryRule,
     ) -> Vec<T> {
-        let (ln_limit, variance) = (libm::log(entry.p), self.variance());
+        let (ln_limit, variance) = (LnP::of(entry.p), self.variance());
         let mut ranked: Vec<_> =
             terms.into_iter().map(|term| (self.ln_p(columns(term), variance), term)).collect();
         ranked.retain(|(ln_p, _)| *ln_p <= ln_limit);
@@ -40,7 +40,7 @@ impl Standardised {
     }
 
     /// The logarithm of the p-value of some columns' score test.
-    fn ln_p(&mut self, columns: Vec<Vec<f64>>, variance: f64) -> f64 {
+    fn ln_p(&mut self, columns: Vec<Vec<f64>>, variance: f64) -> LnP {
         let known = self.basis.vectors.len();
         columns.into_iter().for_each(|column| self.basis.add(column));
         let along = |vector: Vec<f64>| inner(&vector, &self.values);
@@ -48,7 +48,7 @@ impl Standardised {
         if variance > 0.0 {
             ln_tail(inner(&scores, &scores) / variance, scores.len() as u8)
         } else {
-            0.0
+            LnP::ONE
         }
     }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::basis::{Basis, Standardised};
 use super::pair::PairData;
-use super::response::{Model, Residuals, Response};
-use super::stepwise::{Entry, product};
-use crate::stats::ln_tail;
+use super::response::{Residuals, Response, TraitModel};
+use super::stepwise::{EntryRule, product};
+use crate::stats::{LnP, ln_tail};
 use crate::study::Cohort;
 
 /// Divides residuals by their standard deviation, whose logarithm is taken to be a quadratic in
@@ -27,7 +27,8 @@ pub fn equalise(values: &mut [f64], cohort: &Cohort, columns: &[&Vec<f64>]) -> b
     };
     model.add([]);
     let terms = |at: usize| vec![columns[at].clone(), product(columns[at], columns[at])];
-    let entry = Entry { p: 0.01 / columns.len() as f64, max_terms: cohort.size() as usize / 50 };
+    let entry =
+        EntryRule { p: 0.01 / columns.len() as f64, max_terms: cohort.size() as usize / 50 };
     if model.select(0..columns.len(), terms, entry).is_empty() {
         return false;
     }
@@ -52,7 +53,7 @@ pub fn weighted_by_genotype(response: &Response, pair: &PairData) -> Option<Resp
     /// Each factor is shrunk towards 1, as if so many more samples had shown just that.
     const PRIOR_SAMPLES: f64 = 3.0;
     const LEVEL: f64 = 0.05;
-    let Model::Linear { residuals, .. } = &response.model else { return None };
+    let TraitModel::Linear { residuals, .. } = &response.model else { return None };
     let (cells, sizes) = (pair.cells(), pair.table.pooled());
     let (mut squares, mut freedoms) = ([0.0; 9], [0.0; 9]);
     for (cell, &size) in sizes.as_flattened().iter().enumerate().filter(|(_, size)| **size > 1) {
@@ -82,7 +83,7 @@ pub fn weighted_by_genotype(response: &Response, pair: &PairData) -> Option<Resp
     let gain = |cell: usize| {
         squares[cell] / pooled * (1.0 - 1.0 / ratio(cell)) - freedoms[cell] * libm::log(ratio(cell))
     };
-    if ln_tail((0..9).map(gain).sum(), 4) > libm::log(LEVEL) {
+    if ln_tail((0..9).map(gain).sum(), 4) > LnP::of(LEVEL) {
         return None;
     }
     let mut weights = vec![0.0; residuals.values.len()];
@@ -93,5 +94,5 @@ pub fn weighted_by_genotype(response: &Response, pair: &PairData) -> Option<Resp
     let residuals =
         Residuals::new(product(&residuals.values, &weights), weights, cohort, regressors);
     let (cohort, regressors) = (Arc::clone(cohort), Arc::clone(regressors));
-    Some(Response { cohort, regressors, model: Model::Linear { residuals, raw: None } })
+    Some(Response { cohort, regressors, model: TraitModel::Linear { residuals, raw: None } })
 }

@@ -3,7 +3,6 @@
 //! A kernel gives every sample the mean weight. It therefore understates a pair's statistic where a
 //! genotype has mostly samples whose status is nearly certain, and its screen must allow for that.
 
-use crate::work::Task;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +11,7 @@ use super::pair::PairData;
 use super::response::Response;
 use crate::stats::Statistic;
 use crate::study::GenotypeSource;
+use crate::work::Task;
 
 /// Each level of unevenness widens a screen's margin by this factor.
 pub const MARGIN_OF_A_LEVEL: f32 = 2.0;

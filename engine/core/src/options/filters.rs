@@ -3,12 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::one_or_many;
+#[cfg(feature = "clap")]
+use super::settings::Usually as _;
 use crate::error::require;
 use crate::ld::Window;
 use crate::{Error, Result};
 
+/// How many bases a gene reaches upstream and downstream, by default.
+const FLANKS: [u32; 2] = [2000, 500];
 /// The most principal components.
-const MOST_COMPONENTS: u32 = 100;
+const MAX_COMPONENTS: u32 = 100;
 
 /// Quality control. The filters apply in the order that they stand here.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,11 +78,11 @@ pub struct FilterOptions {
     /// Keep only variants in or near the genes of this BED, GFF3 or GTF file, and name their genes
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub genes: Option<String>,
-    /// How far before its start a gene reaches [default: 2000]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "BASES"))]
+    /// How far before its start a gene reaches
+    #[cfg_attr(feature = "clap", arg(long, value_name = "BASES", usually = FLANKS[0]))]
     pub upstream: Option<u32>,
-    /// How far past its end a gene reaches [default: 500]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "BASES"))]
+    /// How far past its end a gene reaches
+    #[cfg_attr(feature = "clap", arg(long, value_name = "BASES", usually = FLANKS[1]))]
     pub downstream: Option<u32>,
     /// Use --genes only for names, and remove no variant
     #[cfg_attr(feature = "clap", arg(long))]
@@ -124,6 +128,11 @@ impl FilterOptions {
         [&self.extract, &self.exclude, &self.keep, &self.remove, &self.genes].into_iter().flatten()
     }
 
+    /// How many bases a gene reaches upstream and downstream.
+    pub(crate) fn flanks(&self) -> [u32; 2] {
+        [self.upstream.unwrap_or(FLANKS[0]), self.downstream.unwrap_or(FLANKS[1])]
+    }
+
     /// The window and the r² of pruning, if it is asked for.
     pub(crate) fn pruning(&self) -> Result<Option<(Window, f64)>> {
         let parse = || {
@@ -160,7 +169,7 @@ impl FilterOptions {
             ("--hwe", self.hwe, 1.0),
             ("--maf", self.maf, 0.5),
             ("--rel-cutoff", self.rel_cutoff, 2.0),
-            ("--pcs", self.pcs.map(f64::from), MOST_COMPONENTS.into()),
+            ("--pcs", self.pcs.map(f64::from), MAX_COMPONENTS.into()),
         ];
         for (flag, value, most) in ranges {
             let fits = value.is_none_or(|value| (0.0..=most).contains(&value));

@@ -1,7 +1,6 @@
 //! Options that come as text or as loose values, from a name, a TOML file or JavaScript.
 
-use heck::ToKebabCase as _;
-use heck::ToLowerCamelCase as _;
+use heck::{ToKebabCase as _, ToLowerCamelCase as _};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
@@ -96,5 +95,19 @@ pub fn parse<T: Serialize + DeserializeOwned>(fields: Map<String, Value>) -> Res
     match keys.iter().find(|&key| !known.contains_key(key)) {
         Some(key) => Err(format!("there is no option {key:?}")),
         None => Ok(options),
+    }
+}
+
+/// Adds to a flag's help the default that the engine takes when the flag is absent.
+#[cfg(feature = "clap")]
+pub trait Usually {
+    fn usually(self, default: impl std::fmt::Display) -> Self;
+}
+
+#[cfg(feature = "clap")]
+impl Usually for clap::Arg {
+    fn usually(self, default: impl std::fmt::Display) -> Self {
+        let help = format!("{} [default: {default}]", self.get_help().cloned().unwrap_or_default());
+        self.help(help)
     }
 }

@@ -5,8 +5,8 @@
 use twox_hash::XxHash3_64;
 
 use super::counts;
-use super::filtering::Work;
-use super::lists::Selection;
+use super::filtering::Filtering;
+use super::lists::VariantSelection;
 use super::source::StudySource;
 use crate::options::{FilterOptions, InputOptions};
 use crate::study::{Genotypes, Phenotype, Study, Variant, evenly};
@@ -24,7 +24,7 @@ fn most(samples: usize) -> usize {
 pub(super) fn held(study: &Study, named: &[String]) -> Study {
     let all: Vec<_> = (0..study.variants.len() as u32).collect();
     let is_named = |&at: &u32| is_among(&study.variants[at as usize], named);
-    study.excerpt(&crate::study::distinct(
+    study.subset(&crate::study::distinct(
         evenly(&all, most(study.samples.len()))
             .into_iter()
             .chain(all.iter().copied().filter(is_named)),
@@ -39,7 +39,11 @@ fn is_among(variant: &Variant, named: &[String]) -> bool {
 
 /// Variants of the whole input, if the filters narrow the study. Those that are `named` are among
 /// them in any case.
-pub(super) fn of(work: &Work, source: &dyn StudySource, named: &[String]) -> Result<Option<Study>> {
+pub(super) fn of(
+    work: &Filtering,
+    source: &dyn StudySource,
+    named: &[String],
+) -> Result<Option<Study>> {
     let FilterOptions { chr, region, extract, genes, keep_intergenic, .. } = work.filters();
     if !chr.is_empty() || !region.is_empty() || extract.is_some() || source.is_narrowed() {
         return read(work, source, named).map(Some);
@@ -49,7 +53,7 @@ pub(super) fn of(work: &Work, source: &dyn StudySource, named: &[String]) -> Res
 
 /// Takes the input again, without `--chr`, `--region` and `--extract`.
 #[inline(never)]
-fn read(work: &Work, source: &dyn StudySource, named: &[String]) -> Result<Study> {
+fn read(work: &Filtering, source: &dyn StudySource, named: &[String]) -> Result<Study> {
     let filters = FilterOptions {
         chr: Vec::new(),
         region: Vec::new(),
@@ -65,7 +69,7 @@ fn read(work: &Work, source: &dyn StudySource, named: &[String]) -> Result<Study
         XxHash3_64::oneshot_with_seed(variant.position as u64, variant.id.as_bytes()) as f64
             <= share * u64::MAX as f64
     };
-    let selection = Selection::new(options, source)?;
+    let selection = VariantSelection::new(options, source)?;
     let wanted = |variant: &Variant| {
         is_among(variant, named) || (is_drawn(variant) && selection.may_keep(variant))
     };
@@ -79,7 +83,7 @@ fn read(work: &Work, source: &dyn StudySource, named: &[String]) -> Result<Study
     work.kept_samples.iter().for_each(|kept| drop(study.retain_samples(kept)));
     study.chromosomes = work.study.chromosomes;
     let study = study.with_phenotype(work.study.phenotype.clone())?;
-    let mut own = Work::new(study, options, work.on_progress);
+    let mut own = Filtering::new(study, options, work.on_progress);
     counts::filter_variants(&mut own).map_err(explained)?;
     Ok(own.study)
 }

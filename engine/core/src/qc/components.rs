@@ -3,27 +3,27 @@
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::eigen::{self, Goal, Vector};
-use super::filtering::Work;
-use super::standardised::Standardised;
-use super::{Matrix, OnProgress};
-use crate::model::slab::{self, LANES, Lanes, ROWS, Slab, Tables};
+use super::eigen::{self, Stopping, Vector};
+use super::filtering::Filtering;
+use super::standardised::ScaledGenotypes;
+use super::{OnProgress, RelationshipMatrix};
+use crate::model::{LANES, Lanes, Lookups, MarkerSlab, ROWS, slab};
 use crate::study::Covariate;
 use crate::text::counted;
 use crate::{Error, Result};
 
 /// With more samples, passes over the genotypes cost less than making the matrix.
-const MOST_SAMPLES_FOR_MATRIX: usize = 5000;
-const MOST_PASSES_OVER_GENOTYPES: usize = 20;
+const MAX_SAMPLES_FOR_MATRIX: usize = 5000;
+const MAX_PASSES_OVER_GENOTYPES: usize = 20;
 /// A pass is cut into this many parts, whatever the number of threads, and they are summed in order.
 const PARTS: usize = 32;
 
-pub(super) fn apply(work: &mut Work, wants_matrix: bool) -> Result<()> {
+pub(super) fn apply(work: &mut Filtering, wants_matrix: bool) -> Result<()> {
     let count = work.filters().pcs.unwrap_or(0) as usize;
     if count == 0 && !wants_matrix {
         return Ok(());
     }
-    let (genotypes, on_progress) = (Standardised::of(work)?, work.on_progress);
+    let (genotypes, on_progress) = (ScaledGenotypes::of(work)?, work.on_progress);
     let (samples, variants) = (genotypes.samples, genotypes.variants);
     let sizes = || {
         format!(
@@ -35,15 +35,16 @@ pub(super) fn apply(work: &mut Work, wants_matrix: bool) -> Result<()> {
     if count >= samples.min(variants) {
         return Err(Error::Study(format!("--pcs {count} is too many for {}", sizes())));
     }
-    let is_small = samples <= MOST_SAMPLES_FOR_MATRIX;
+    let is_small = samples <= MAX_SAMPLES_FOR_MATRIX;
     if wants_matrix {
         let what = || format!("the relationships of {}", counted(samples as u64, "sample"));
         work.options.check_memory(4 * samples as u64 * samples as u64, what, || {
             "--rel-cutoff and --pcs need no whole matrix".into()
         })?;
     }
-    let matrix =
-        (is_small || wants_matrix).then(|| Matrix::of(&genotypes, on_progress)).transpose()?;
+    let matrix = (is_small || wants_matrix)
+        .then(|| RelationshipMatrix::of(&genotypes, on_progress))
+        .transpose()?;
     if count > 0 {
         let found = match &matrix {
             Some(matrix) if is_small => from_matrix(matrix, count, on_progress),
@@ -91,7 +92,7 @@ fn by_lanes(vectors: &[Vector], product: impl Fn(Vec<Lanes>) -> Vec<Lanes>) -> V
 }
 
 fn from_matrix(
-    Matrix { samples, values }: &Matrix,
+    RelationshipMatrix { samples, values }: &RelationshipMatrix,
     count: usize,
     on_progress: OnProgress,
 ) -> Vec<(f64, Vector)> {
@@ -102,7 +103,7 @@ fn from_matrix(
             .for_each(|(product, rows)| slab::multiply_rows(rows, &columns, product));
         product
     };
-    eigen::leading(*samples, Goal { count, tolerance: 1e-5, most_passes: 200 }, |vectors| {
+    eigen::leading(*samples, Stopping { count, tolerance: 1e-5, max_passes: 200 }, |vectors| {
         by_lanes(vectors, product)
     })
 }
@@ -110,14 +111,14 @@ fn from_matrix(
 /// The matrix is never made. Two samples are taken to lack calls independently, so that it is
 /// D Z Zᵀ D / M with D = M / (a sample's calls), but for its diagonal, which is put right.
 fn from_genotypes(
-    genotypes: &Standardised,
+    genotypes: &ScaledGenotypes,
     count: usize,
     on_progress: OnProgress,
 ) -> Vec<(f64, Vector)> {
     let (samples, variants) = (genotypes.samples, genotypes.variants as f64);
     let slabs: Vec<_> = genotypes.slabs().collect();
     let parts = || slabs.par_chunks(slabs.len().div_ceil(PARTS).max(16));
-    let squares_of = |slabs: &[Slab]| {
+    let squares_of = |slabs: &[MarkerSlab]| {
         let mut squares = vec![0.0; samples];
         slabs.iter().for_each(|slab| slab.add_squares(&mut squares));
         squares
@@ -137,8 +138,8 @@ fn from_genotypes(
             .zip(&scales)
             .map(|(row, [scale, _])| Lanes(row.0.map(|value| value * scale)))
             .collect();
-        let of_part = |slabs: &[Slab]| {
-            let (mut sums, mut tables) = (vec![Lanes::default(); samples], Tables::default());
+        let of_part = |slabs: &[MarkerSlab]| {
+            let (mut sums, mut tables) = (vec![Lanes::default(); samples], Lookups::default());
             for slab in slabs {
                 dispatch!(Level::new(), simd => {
                     let factors = slab.transposed_product(simd, &columns, &mut tables);
@@ -157,9 +158,9 @@ fn from_genotypes(
         scales.par_iter().enumerate().map(row).collect()
     };
     let mut passes = 0;
-    let goal = Goal { count, tolerance: 1e-4, most_passes: MOST_PASSES_OVER_GENOTYPES };
+    let goal = Stopping { count, tolerance: 1e-4, max_passes: MAX_PASSES_OVER_GENOTYPES };
     eigen::leading(samples, goal, |vectors| {
-        on_progress(STAGE, f64::from(passes) / MOST_PASSES_OVER_GENOTYPES as f64);
+        on_progress(STAGE, f64::from(passes) / MAX_PASSES_OVER_GENOTYPES as f64);
         passes += 1;
         by_lanes(vectors, product)
     })

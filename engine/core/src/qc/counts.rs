@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::filtering::Work;
+use super::filtering::Filtering;
 use crate::Result;
 use crate::stats::departs_from_hardy_weinberg;
 use crate::study::{
@@ -14,7 +14,7 @@ use crate::text::counted;
 /// Keeps a share that equals its threshold from falling on the wrong side by rounding.
 const SLACK: f64 = 1e-13;
 
-pub(super) fn filter_samples(work: &mut Work) -> Result<()> {
+pub(super) fn filter_samples(work: &mut Filtering) -> Result<()> {
     let Some(most) = work.filters().mind else { return Ok(()) };
     let Study { variants, samples, chromosomes, .. } = &work.study;
     let (on_y, others): (Vec<u32>, Vec<u32>) = (0..variants.len() as u32)
@@ -51,12 +51,12 @@ fn missing_by_sample(study: &Study, variants: &[u32]) -> Vec<u32> {
     variants.par_chunks(255).fold(zeros, add_run).reduce(zeros, sum)
 }
 
-pub(super) fn filter_variants(work: &mut Work) -> Result<()> {
+pub(super) fn filter_variants(work: &mut Filtering) -> Result<()> {
     let filters = work.filters();
     if filters.geno.or(filters.hwe).or(filters.maf).is_none() {
         return Ok(());
     }
-    let judge = Judge::new(work);
+    let judge = SampleMasks::new(work);
     let study = &work.study;
     let fails = |(at, variant): (usize, &Variant)| {
         let (calls, kind) =
@@ -103,7 +103,7 @@ pub(super) fn filter_variants(work: &mut Work) -> Result<()> {
 }
 
 /// The samples that each filter looks at: all of them, and the males among those.
-struct Judge {
+struct SampleMasks {
     everyone: [Vec<u64>; 2],
     founders: [Vec<u64>; 2],
     controls: [Vec<u64>; 2],
@@ -111,8 +111,8 @@ struct Judge {
     counted_in: Option<String>,
 }
 
-impl Judge {
-    fn new(work: &Work) -> Self {
+impl SampleMasks {
+    fn new(work: &Filtering) -> Self {
         let both =
             |a: &[u64], b: &[u64]| -> Vec<u64> { a.iter().zip(b).map(|(a, b)| a & b).collect() };
         let (everyone, founders) = (work.mask(|_| true), work.founders());

@@ -7,24 +7,24 @@ use nalgebra::DMatrix;
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::model::slab::LANES;
+use crate::model::LANES;
 use crate::random::{self, Purpose};
 use crate::stats::vectors::{add_scaled, inner};
 
 pub type Vector = Vec<f64>;
 
 /// When to stop.
-pub struct Goal {
+pub struct Stopping {
     pub count: usize,
     /// Of each residual, as a share of its eigenvalue.
     pub tolerance: f64,
-    pub most_passes: usize,
+    pub max_passes: usize,
 }
 
 /// The largest eigenvalues of the matrix that `multiply` applies, with their vectors.
 pub fn leading(
     size: usize,
-    Goal { count, tolerance, most_passes }: Goal,
+    Stopping { count, tolerance, max_passes }: Stopping,
     mut multiply: impl FnMut(&[Vector]) -> Vec<Vector>,
 ) -> Vec<(f64, Vector)> {
     let block = (count + 4).next_multiple_of(LANES);
@@ -34,7 +34,7 @@ pub fn leading(
     // An orthonormal basis, the matrix times each of it, and the matrix within its span.
     let (mut basis, mut images, mut small) = (Vec::new(), Vec::new(), DMatrix::zeros(0, 0));
     let mut best = Vec::new();
-    for _ in 0..most_passes {
+    for _ in 0..max_passes {
         let known = basis.len();
         extend_orthonormal(&mut basis, fresh);
         if basis.len() == known {

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 pub type OnProgress<'a> = &'a dyn Fn(&str, f64);
 
 /// A study on its way through the filters.
-pub struct Work<'a> {
+pub struct Filtering<'a> {
     pub study: Study,
     pub record: Preparation,
     pub options: &'a InputOptions,
@@ -20,7 +20,7 @@ pub struct Work<'a> {
     pub kept_samples: Vec<Vec<bool>>,
 }
 
-impl<'a> Work<'a> {
+impl<'a> Filtering<'a> {
     pub fn new(study: Study, options: &'a InputOptions, on_progress: OnProgress<'a>) -> Self {
         Self {
             study,

@@ -2,15 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::filtering::Work;
+use super::filtering::Filtering;
 use crate::study::{Gene, Genes, Variant};
 use crate::text::{counted, quoted};
 use crate::{Error, Result};
 
-pub(super) fn apply(work: &mut Work, genes: Option<Vec<Gene>>) -> Result<()> {
+pub(super) fn apply(work: &mut Filtering, genes: Option<Vec<Gene>>) -> Result<()> {
     let (filters, study) = (work.filters(), &work.study);
     let (Some(file), Some(genes)) = (&filters.genes, genes) else { return Ok(()) };
-    let flanks = [filters.upstream.unwrap_or(2000), filters.downstream.unwrap_or(500)];
+    let flanks = filters.flanks();
     let mut note = format!(
         "{}, from {} bases upstream to {} downstream",
         counted(genes.len() as u64, "gene"),

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::pipeline::{Needs, prepare};
 use super::record::FilteredStudy;
-use super::source::{SampleList, StudySource, Wanted};
+use super::source::{IsWanted, SampleList, StudySource};
 use crate::options::{FilterOptions, InputOptions, Region};
 use crate::study::{Gene, InputFacts, Sample, Study};
 use crate::{Error, Result};
@@ -84,20 +84,20 @@ impl Filters {
 struct InMemory<'a>(&'a Study, &'a Filters);
 
 impl InMemory<'_> {
-    fn part(&self, variants: Range<u32>, wanted: Wanted) -> Study {
-        self.0.excerpt(&Vec::from_iter(variants.filter(|&at| wanted(self.0.variant(at)))))
+    fn part(&self, variants: Range<u32>, wanted: IsWanted) -> Study {
+        self.0.subset(&Vec::from_iter(variants.filter(|&at| wanted(self.0.variant(at)))))
     }
 }
 
 impl StudySource for InMemory<'_> {
-    fn study(&self, wanted: Wanted) -> Result<(Study, InputFacts)> {
+    fn study(&self, wanted: IsWanted) -> Result<(Study, InputFacts)> {
         let (samples, variants) = (self.0.samples.len() as u32, self.0.variants.len() as u32);
         let facts =
             InputFacts { files: vec!["memory".into()], samples, variants, ..Default::default() };
         Ok((self.part(0..variants, wanted), facts))
     }
 
-    fn whole(&self, _: &InputOptions, wanted: Wanted) -> Result<Study> {
+    fn whole(&self, _: &InputOptions, wanted: IsWanted) -> Result<Study> {
         Ok(self.part(self.0.kinship_variants(), wanted))
     }
 

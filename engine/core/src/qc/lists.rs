@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use foldhash::HashSet;
 
-use super::filtering::Work;
+use super::filtering::Filtering;
 use super::source::StudySource;
 use crate::Result;
 use crate::options::{InputOptions, Region};
@@ -21,15 +21,15 @@ enum Members {
     Ids(HashSet<String>, String),
 }
 
-struct Rule {
+struct VariantFilter {
     filter: String,
     members: Members,
     keeps: bool,
     unread: AtomicU32,
 }
 
-pub struct Selection {
-    rules: Vec<Rule>,
+pub struct VariantSelection {
+    rules: Vec<VariantFilter>,
     /// What numbers may turn out to mean, once all chromosomes have been seen.
     numberings: [Chromosomes; 2],
     saw_other_species: AtomicBool,
@@ -69,14 +69,14 @@ impl Members {
     }
 }
 
-impl Selection {
+impl VariantSelection {
     pub fn new(
         InputOptions { filters, format, .. }: &InputOptions,
         source: &dyn StudySource,
     ) -> Result<Self> {
         let mut rules = Vec::new();
         let mut add = |flag: &str, value: &str, keeps, members| {
-            rules.push(Rule {
+            rules.push(VariantFilter {
                 filter: format!("{flag} {value}"),
                 members,
                 keeps,
@@ -120,7 +120,7 @@ impl Selection {
 
     /// `false` if a rule removes the variant, whatever its chromosome's number means.
     pub fn may_keep(&self, variant: &Variant) -> bool {
-        let removes = |rule: &&Rule| match rule.members {
+        let removes = |rule: &&VariantFilter| match rule.members {
             Members::Ids(..) => rule.members.contains(variant, Chromosomes::HUMAN) != rule.keeps,
             _ => {
                 self.numberings.iter().all(|&one| rule.members.contains(variant, one) != rule.keeps)
@@ -136,13 +136,13 @@ impl Selection {
     }
 
     /// Settles what the chromosomes' numbers mean, and removes what that decides.
-    pub(super) fn apply(self, work: &mut Work) -> Result<()> {
+    pub(super) fn apply(self, work: &mut Filtering) -> Result<()> {
         let (filters, numbering) = (work.filters(), &mut work.study.chromosomes);
         let guessed = numbering.autosomes.filter(|_| !self.saw_other_species.into_inner());
         numbering.autosomes = work.options.format.chr_set.or(guessed);
         numbering.all_wanted = !(filters.chr.is_empty() && filters.region.is_empty());
         let numbering = *numbering;
-        for Rule { filter, members, keeps, unread } in self.rules {
+        for VariantFilter { filter, members, keeps, unread } in self.rules {
             let is_kept = |variant| members.contains(variant, numbering) == keeps;
             let kept: Vec<_> = match members {
                 Members::Ids(..) => vec![true; work.study.variants.len()],

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::background;
-use super::filtering::{OnProgress, Work, with_progress};
+use super::filtering::{Filtering, OnProgress, with_progress};
 use super::record::FilteredStudy;
 use crate::Result;
-use crate::model::census::Census;
-use crate::model::response::Response;
+use crate::model::{Response, SingleSnpScan};
 use crate::options::Transform;
 use crate::stats::Statistic;
 use crate::work::Task;
@@ -36,7 +35,7 @@ impl MarginalFilter {
         let count = study.variants.len() as u32;
         let test = |&first: &u32| {
             let variants = first..count.min(first + 256);
-            Census { response: response.clone(), variants, rule: Statistic::Smaller }
+            SingleSnpScan { response: response.clone(), variants, statistic: Statistic::Smaller }
                 .run(&*study.genotypes)
         };
         let (firsts, mut kept): (Vec<_>, _) = ((0..count).step_by(256).collect(), Vec::new());
@@ -45,7 +44,8 @@ impl MarginalFilter {
             Ok(())
         })?;
         let options = Default::default();
-        let mut work = Work { record: preparation, ..Work::new(study, &options, on_progress) };
+        let mut work =
+            Filtering { record: preparation, ..Filtering::new(study, &options, on_progress) };
         work.keep_variants("--marginal-p", self.level, &kept, None)?;
         Ok(FilteredStudy { study: work.study, preparation: work.record })
     }

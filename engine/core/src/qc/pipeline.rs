@@ -1,7 +1,7 @@
 //! The filters, in the order that they apply.
 
-use super::filtering::{OnProgress, Work};
-use super::lists::Selection;
+use super::filtering::{Filtering, OnProgress};
+use super::lists::VariantSelection;
 use super::record::FilteredStudy;
 use super::source::{SampleList, StudySource};
 use super::{background, components, counts, genes, pruning, relatedness, sex};
@@ -26,9 +26,9 @@ pub fn prepare(
 ) -> Result<FilteredStudy> {
     let filters = &options.filters;
     let gene_list = filters.genes.as_ref().map(|name| source.genes(name)).transpose()?;
-    let selection = Selection::new(options, source)?;
+    let selection = VariantSelection::new(options, source)?;
     let (study, input) = source.study(&|variant| selection.may_keep(variant))?;
-    let mut work = Work::new(study, options, on_progress);
+    let mut work = Filtering::new(study, options, on_progress);
     // What memory a machine has is no part of a result.
     work.record.input_options = InputOptions { memory: None, ..options.clone() };
     work.record.input = Some(input);
@@ -55,7 +55,7 @@ pub fn prepare(
     Ok(FilteredStudy { study: work.study, preparation: work.record })
 }
 
-fn apply_sample_lists(work: &mut Work, source: &dyn StudySource) -> Result<()> {
+fn apply_sample_lists(work: &mut Filtering, source: &dyn StudySource) -> Result<()> {
     let filters = work.filters();
     for (flag, name, keeps) in
         [("--keep", &filters.keep, true), ("--remove", &filters.remove, false)]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::filtering::{Work, with_progress};
+use super::filtering::{Filtering, with_progress};
 use crate::ld::pruning::Pruner;
 use crate::ld::window_ends;
 use crate::study::{Counted, GenotypeSource, in_genome_order};
@@ -14,8 +14,8 @@ use crate::{Error, Result};
 /// least, and many windows long.
 const STRETCH: usize = 2048;
 
-pub(super) fn apply(work: &mut Work) -> Result<()> {
-    let Some((window, most_r2)) = work.filters().pruning()? else { return Ok(()) };
+pub(super) fn apply(work: &mut Filtering) -> Result<()> {
+    let Some((window, max_r2)) = work.filters().pruning()? else { return Ok(()) };
     let (study, mask) = (&work.study, work.founders());
     if window.bases.is_some() && study.variants.iter().all(|variant| variant.position <= 0) {
         let cause = "a window in kb needs positions, and the study has none; give --indep-pairwise a number of variants";
@@ -36,7 +36,7 @@ pub(super) fn apply(work: &mut Work) -> Result<()> {
     }
     let counted =
         order.par_iter().map(|&at| Counted::new(study.genotypes.calls(at), &mask)).collect();
-    let pruner = Pruner { counted, ends, mask: &mask, most_r2 };
+    let pruner = Pruner { counted, ends, mask: &mask, max_r2 };
 
     let mut survivors: Vec<usize> = Vec::new();
     let within = |stretch: &Range<usize>| pruner.prune(stretch.clone());

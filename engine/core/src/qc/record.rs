@@ -41,7 +41,7 @@ pub struct Preparation {
     pub components: Option<Vec<Vec<f64>>>,
     #[serde(skip)]
     #[doc(hidden)]
-    pub relationships: Option<Matrix>,
+    pub relationships: Option<RelationshipMatrix>,
     #[serde(skip)]
     #[doc(hidden)]
     pub genes: Option<Genes>,
@@ -53,7 +53,7 @@ pub struct Preparation {
 
 /// The whole matrix, row by row.
 #[derive(Clone, Debug)]
-pub struct Matrix {
+pub struct RelationshipMatrix {
     pub samples: usize,
     pub values: Vec<f32>,
 }

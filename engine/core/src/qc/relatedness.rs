@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::filtering::Work;
-use super::relationship::{self, Panel};
-use super::standardised::Standardised;
+use super::filtering::Filtering;
+use super::relationship::{self, ColumnBand};
+use super::standardised::ScaledGenotypes;
 use crate::Result;
 use crate::text::counted;
 
-pub(super) fn apply(work: &mut Work) -> Result<()> {
+pub(super) fn apply(work: &mut Filtering) -> Result<()> {
     let Some(cutoff) = work.filters().rel_cutoff else { return Ok(()) };
-    let genotypes = Standardised::of(work)?;
+    let genotypes = ScaledGenotypes::of(work)?;
     let (mut relatives, mut pairs) = (vec![Vec::new(); genotypes.samples], 0_u64);
-    let related = |panel: Panel| -> Vec<[u32; 2]> {
+    let related = |panel: ColumnBand| -> Vec<[u32; 2]> {
         let above = panel
             .entries()
             .filter(|&([row, column], value)| row != column && f64::from(value) > cutoff);

@@ -5,25 +5,25 @@ use fearless_simd::{Level, dispatch};
 
 use super::OnProgress;
 use super::filtering::with_progress;
-use super::record::Matrix;
-use super::standardised::Standardised;
+use super::record::RelationshipMatrix;
+use super::standardised::ScaledGenotypes;
 use crate::Result;
-use crate::model::slab::{LANES, Lanes, Tables, missing_in};
+use crate::model::{LANES, Lanes, Lookups, missing_in};
 
 /// So many slabs are summed in single precision before they join the total.
 const SLABS_IN_A_SUM: usize = 64;
 
 /// Sixteen columns of the matrix, from the diagonal down.
-pub struct Panel {
+pub struct ColumnBand {
     pub first: usize,
     rows: Vec<Lanes>,
 }
 
-impl Panel {
-    fn new(genotypes: &Standardised, first: usize, least: f32) -> Self {
+impl ColumnBand {
+    fn new(genotypes: &ScaledGenotypes, first: usize, least: f32) -> Self {
         let height = genotypes.samples - first;
         let (mut totals, mut rows) = (vec![[0.0; LANES]; height], vec![Lanes::default(); height]);
-        let (mut tables, last) = (Tables::default(), genotypes.slabs().len() - 1);
+        let (mut tables, last) = (Lookups::default(), genotypes.slabs().len() - 1);
         for (at, slab) in genotypes.slabs().enumerate() {
             dispatch!(Level::new(), simd => {
                 slab.add_product(simd, &slab.columns(first), &mut tables, &mut rows);
@@ -68,7 +68,7 @@ impl Panel {
 }
 
 /// For some rows of a panel, the variants that the row's sample and each column's both lack.
-fn both_lack(genotypes: &Standardised, first: usize, rows: &[usize]) -> Vec<[u32; LANES]> {
+fn both_lack(genotypes: &ScaledGenotypes, first: usize, rows: &[usize]) -> Vec<[u32; LANES]> {
     let mut counts = vec![[0; LANES]; rows.len()];
     let slabs: Vec<_> = genotypes.slabs().map(|slab| &slab.codes[first..]).collect();
     for pair in slabs.chunks(2).filter(|_| !rows.is_empty()) {
@@ -89,22 +89,22 @@ fn both_lack(genotypes: &Standardised, first: usize, rows: &[usize]) -> Vec<[u32
 /// Hands `gather` what `digest` makes of each panel, in order. Only entries of `least` and more
 /// need be exact; the rest stay below it.
 pub fn for_each_panel<T: Send>(
-    (genotypes, least): (&Standardised, f32),
+    (genotypes, least): (&ScaledGenotypes, f32),
     on_progress: OnProgress,
-    digest: impl Fn(Panel) -> T + Sync,
+    digest: impl Fn(ColumnBand) -> T + Sync,
     mut gather: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     let firsts: Vec<_> = (0..genotypes.samples).step_by(LANES).collect();
     // The panels of a triangle grow shorter.
     let on_progress = |stage: &str, share: f64| on_progress(stage, share * (2.0 - share));
-    let panel = |&first: &usize| digest(Panel::new(genotypes, first, least));
+    let panel = |&first: &usize| digest(ColumnBand::new(genotypes, first, least));
     with_progress(("Measuring relatedness", &on_progress), &firsts, panel, |_, digested| {
         gather(digested)
     })
 }
 
-impl Matrix {
-    pub fn of(genotypes: &Standardised, on_progress: OnProgress) -> Result<Self> {
+impl RelationshipMatrix {
+    pub fn of(genotypes: &ScaledGenotypes, on_progress: OnProgress) -> Result<Self> {
         let samples = genotypes.samples;
         let mut values = vec![0.0; samples * samples];
         for_each_panel(

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::filtering::Work;
+use super::filtering::Filtering;
 use crate::study::{ChromosomeKind, Covariate, Sex};
 
 /// Males become 0 or 2, and sex a covariate: where the trait differs by sex, every variant on X
 /// would otherwise be associated with it.
-pub(super) fn prepare(work: &mut Work) {
+pub(super) fn prepare(work: &mut Filtering) {
     if !work.study.chromosomes.all_wanted {
         return;
     }

@@ -14,15 +14,15 @@ pub struct SampleList {
 }
 
 /// Is asked once of each variant, before its calls take any memory.
-pub type Wanted<'a> = &'a (dyn Fn(&Variant) -> bool + Sync);
+pub type IsWanted<'a> = &'a (dyn Fn(&Variant) -> bool + Sync);
 
 /// A study in files or in memory, with the lists that its filters name.
 pub trait StudySource {
     /// The study, with only the variants that are wanted.
-    fn study(&self, wanted: Wanted) -> Result<(Study, InputFacts)>;
+    fn study(&self, wanted: IsWanted) -> Result<(Study, InputFacts)>;
 
     /// The wanted variants of the whole input, to measure kinship with. They need no trait.
-    fn whole(&self, options: &InputOptions, wanted: Wanted) -> Result<Study>;
+    fn whole(&self, options: &InputOptions, wanted: IsWanted) -> Result<Study>;
 
     /// Whether earlier filters have narrowed the study to a part of the whole input.
     fn is_narrowed(&self) -> bool {

@@ -3,13 +3,13 @@
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::filtering::Work;
-use crate::model::slab::{self, SLAB, Slab, missing_in};
+use super::filtering::Filtering;
+use crate::model::{MarkerSlab, SLAB, missing_in, slab};
 use crate::study::GenotypeSource;
 use crate::{Error, Result};
 
 /// The autosomal variants of a study, a sample at a time.
-pub struct Standardised {
+pub struct ScaledGenotypes {
     pub samples: usize,
     pub variants: usize,
     /// For each slab of variants, each sample's codes.
@@ -20,8 +20,8 @@ pub struct Standardised {
     pub missing: Vec<u32>,
 }
 
-impl Standardised {
-    pub(super) fn of(work: &Work) -> Result<Self> {
+impl ScaledGenotypes {
+    pub(super) fn of(work: &Filtering) -> Result<Self> {
         let (study, founders) = (&work.study, work.founders());
         let is_autosomal =
             |&at: &u32| study.chromosomes.is_autosome(&study.variants[at as usize].chromosome);
@@ -44,8 +44,8 @@ impl Standardised {
             .par_chunks(SLAB)
             .zip(codes.par_chunks_mut(samples))
             .zip(values.par_chunks_mut(SLAB));
-        type Slab<'a> = ((&'a [u32], &'a mut [u64]), &'a mut [[f32; 3]]);
-        let fill = |mut missing: Vec<u32>, ((members, codes), values): Slab| {
+        type SlabParts<'a> = ((&'a [u32], &'a mut [u64]), &'a mut [[f32; 3]]);
+        let fill = |mut missing: Vec<u32>, ((members, codes), values): SlabParts| {
             let calls: Vec<_> = members.iter().map(|&at| study.genotypes.calls(at)).collect();
             for (calls, values) in calls.iter().zip(values) {
                 let [none, one, two, _] = calls.count_codes(&founders).map(f64::from);
@@ -66,10 +66,10 @@ impl Standardised {
         Ok(Self { samples, variants: chosen.len(), codes, values, missing })
     }
 
-    pub fn slabs(&self) -> impl ExactSizeIterator<Item = Slab<'_>> {
+    pub fn slabs(&self) -> impl ExactSizeIterator<Item = MarkerSlab<'_>> {
         self.codes
             .chunks(self.samples)
             .zip(self.values.as_chunks().0)
-            .map(|(codes, values)| Slab { codes, values })
+            .map(|(codes, values)| MarkerSlab { codes, values })
     }
 }

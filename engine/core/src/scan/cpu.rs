@@ -18,37 +18,36 @@ mod shuffles;
 mod tests;
 
 use fearless_simd::{Level, dispatch};
+use shuffles::Permuted;
+pub use shuffles::{PERMUTATIONS_PER_STREAM, Permutations};
 
-use super::design::Design;
 use super::screen::Screen;
+use super::strata::Strata;
 use super::tile::{Survivors, Tile};
 use crate::study::GenotypeSource;
-use shuffles::Permuted;
-
-pub use shuffles::{PERMUTATIONS_PER_STREAM, Permutations};
 
 /// Counts every pair of a tile, and hands over those that pass a screen.
 pub fn scan(
     tile: &Tile,
-    design: &Design,
+    strata: &Strata,
     screens: &[Screen],
     source: &dyn GenotypeSource,
     survivors: &mut Survivors,
 ) {
-    scan_at(Level::new(), tile, design, screens, source, survivors);
+    scan_at(Level::new(), tile, strata, screens, source, survivors);
 }
 
 fn scan_at(
     level: Level,
     tile: &Tile,
-    design: &Design,
+    strata: &Strata,
     screens: &[Screen],
     source: &dyn GenotypeSource,
     survivors: &mut Survivors,
 ) {
     dispatch!(level, simd => match tile.counted_slots() {
-        2 => pairs::scan::<_, 2>(simd, tile, design, screens, source, survivors),
-        _ => pairs::scan::<_, 3>(simd, tile, design, screens, source, survivors),
+        2 => pairs::scan::<_, 2>(simd, tile, strata, screens, source, survivors),
+        _ => pairs::scan::<_, 3>(simd, tile, strata, screens, source, survivors),
     });
 }
 

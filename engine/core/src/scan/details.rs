@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ld::{Disequilibrium, linkage_r2, r2};
-use crate::model::pair::{Depth, Oriented, PairData};
-use crate::model::response::Response;
+use crate::ld::{Disequilibrium, ld_r2, r2};
+use crate::model::{Depth, Oriented, PairData, Response};
 use crate::options::PairTest;
-use crate::stats::{Score, Statistic, Table};
+use crate::stats::{LnP, Score, Statistic, Table};
 use crate::study::{Cohort, GenotypeSource, distinct};
 use crate::work::Task;
 
@@ -23,9 +22,9 @@ pub struct Details {
     pub whole_cohort: Option<Arc<Cohort>>,
     /// Each with its test, unless the checks have made that already.
     pub pairs: Vec<(Option<PairTest>, [Oriented; 2])>,
-    pub rule: Statistic,
+    pub statistic: Statistic,
     /// The logarithm of the p-value at which an interaction is significant.
-    pub ln_interaction: f64,
+    pub ln_interaction: LnP,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,7 +35,7 @@ pub struct Detail {
     pub score: Score,
     pub interaction: Score,
     pub r2: f64,
-    pub linkage_r2: f64,
+    pub ld_r2: f64,
     pub d_prime: f64,
 }
 
@@ -51,15 +50,16 @@ impl Task for Details {
     fn run(&self, source: &dyn GenotypeSource) -> Vec<Detail> {
         let describe = |&(test, snps): &(Option<PairTest>, [Oriented; 2])| {
             let calls = snps.map(|(variant, flipped)| (source.calls(variant), flipped));
-            let pair = PairData::new(&self.response, self.rule, calls, None);
+            let pair = PairData::new(&self.response, self.statistic, calls, None);
             let whole = self
                 .whole_cohort
                 .as_ref()
                 .map_or(pair.table, |cohort| cohort.count_pair(calls[0].0, calls[1].0));
-            let conditioned = PairData::new(&self.conditioned, self.rule, calls, Some(pair.table));
+            let conditioned =
+                PairData::new(&self.conditioned, self.statistic, calls, Some(pair.table));
             let (score, interaction) = test.map_or(Default::default(), |test| {
                 let tested = if test.is_of_interaction() { &conditioned } else { &pair };
-                let score = tested.score(test, Depth::Full, None);
+                let score = tested.score(test, Depth::Refit, None);
                 (
                     score,
                     if test == PairTest::Interaction {
@@ -75,7 +75,7 @@ impl Task for Details {
                 score,
                 interaction,
                 r2: r2(&whole.pooled()),
-                linkage_r2: linkage_r2(&whole),
+                ld_r2: ld_r2(&whole),
                 d_prime: Disequilibrium::of(&whole.pooled()).unwrap_or_default().d_prime,
             }
         };
@@ -89,9 +89,9 @@ impl Details {
         let first = self
             .response
             .is_quantitative()
-            .then(|| pair.score(PairTest::Interaction, Depth::Quick, None));
+            .then(|| pair.score(PairTest::Interaction, Depth::ScoreTest, None));
         first
             .filter(|first| first.ln_p > self.ln_interaction)
-            .unwrap_or_else(|| pair.score(PairTest::Interaction, Depth::Full, None))
+            .unwrap_or_else(|| pair.score(PairTest::Interaction, Depth::Refit, None))
     }
 }

@@ -5,34 +5,34 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::stats::Pattern;
+use crate::stats::{LnP, Pattern};
 
-/// Which pairs of one test to count and keep. The limits are logarithms of p-values.
+/// Which pairs of one test to count and keep.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Selection {
-    pub significant: f64,
+pub struct HitSelection {
+    pub significant: LnP,
     /// What a pair must reach to be among the leading ones.
-    pub leading: f64,
+    pub leading: LnP,
     pub marginal_may_lead: bool,
     /// Whether linked pairs give way to others when there are too many significant ones.
     pub linked_give_way: bool,
     /// The most significant pairs to keep.
-    pub most_leading: usize,
+    pub max_leading: usize,
     /// The number of pairs to keep though they are not significant.
-    pub fewest_leading: usize,
+    pub min_leading: usize,
     /// What the pairs that the user asked for by p-value reach, and the most to keep of them.
-    pub requested: Option<(f64, usize)>,
+    pub requested: Option<(LnP, usize)>,
 }
 
-impl Selection {
+impl HitSelection {
     /// Whether no pair that one SNP explains is to be kept.
     pub fn only_counts_marginal(&self) -> bool {
         !self.marginal_may_lead && self.requested.is_none()
     }
 
     /// The loosest of the limits.
-    pub fn reach(&self) -> f64 {
-        self.significant.max(self.leading).max(self.requested.map_or(f64::MIN, |(ln_p, _)| ln_p))
+    pub fn max_ln_p(&self) -> LnP {
+        self.significant.max(self.leading).max(self.requested.map_or(LnP::ZERO, |(ln_p, _)| ln_p))
     }
 }
 
@@ -42,7 +42,7 @@ pub struct Hit {
     /// In the order of the input.
     pub variants: [u32; 2],
     pub statistic: f64,
-    pub ln_p: f64,
+    pub ln_p: LnP,
     pub significant: bool,
     /// One of its SNPs explains it.
     pub marginal: bool,
@@ -114,7 +114,7 @@ impl Best {
 
 /// How many pairs were significant.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Counts {
+pub struct HitCounts {
     pub significant: u64,
     /// Those of them that one SNP explains, and those of the rest whose SNPs are near.
     pub marginal: u64,
@@ -123,7 +123,7 @@ pub struct Counts {
     pub classes: BTreeMap<Pattern, u64>,
 }
 
-impl Counts {
+impl HitCounts {
     /// Counts a significant pair.
     pub fn add(&mut self, hit: &Hit, pattern: Option<Pattern>) {
         self.significant += 1;
@@ -147,23 +147,23 @@ impl Counts {
 /// What a scan, or a part of it, found with one test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hits {
-    pub selection: Selection,
-    pub counts: Counts,
+    pub selection: HitSelection,
+    pub counts: HitCounts,
     pub leading: Best,
     pub requested: Best,
 }
 
 impl Hits {
-    pub fn new(selection: Selection) -> Self {
-        let most_requested = selection.requested.map_or(0, |(_, most)| most);
+    pub fn new(selection: HitSelection) -> Self {
+        let max_requested = selection.requested.map_or(0, |(_, most)| most);
         Self {
-            counts: Counts::default(),
+            counts: HitCounts::default(),
             leading: Best::new(
-                selection.most_leading,
-                selection.fewest_leading,
+                selection.max_leading,
+                selection.min_leading,
                 selection.linked_give_way,
             ),
-            requested: Best::new(most_requested, most_requested, false),
+            requested: Best::new(max_requested, max_requested, false),
             selection,
         }
     }
@@ -172,7 +172,7 @@ impl Hits {
         if hit.significant {
             self.counts.add(&hit, pattern);
         }
-        let Selection { leading, marginal_may_lead, requested, .. } = self.selection;
+        let HitSelection { leading, marginal_may_lead, requested, .. } = self.selection;
         if (hit.significant || hit.ln_p <= leading) && (marginal_may_lead || !hit.marginal) {
             self.leading.push(hit);
         }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::cpu;
-use super::design::Design;
 use super::screen::{Bound, Screen};
+use super::strata::Strata;
 use super::tile::Tile;
-use crate::ld::{LINKED_R2, linkage_r2};
+use crate::ld::{LINKED_R2, ld_r2};
 use crate::study::GenotypeSource;
 use crate::work::Task;
 
@@ -16,7 +16,7 @@ use crate::work::Task;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LinkScan {
     pub tile: Tile,
-    pub design: Arc<Design>,
+    pub strata: Arc<Strata>,
 }
 
 impl Task for LinkScan {
@@ -31,8 +31,8 @@ impl Task for LinkScan {
         let mut links = Vec::new();
         let screen =
             Screen { bound: Bound::Correlation, base: 0.95 * LINKED_R2 as f32, slope: 0.0 };
-        cpu::scan(&self.tile, &self.design, &[screen], source, &mut |pair| {
-            if linkage_r2(&pair.oriented(&self.design).1) > LINKED_R2 {
+        cpu::scan(&self.tile, &self.strata, &[screen], source, &mut |pair| {
+            if ld_r2(&pair.oriented(&self.strata).1) > LINKED_R2 {
                 links.push([pair.row.variant, pair.column.variant]);
             }
         });

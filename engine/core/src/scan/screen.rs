@@ -5,13 +5,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::options::PairTest;
-use crate::stats::{Split, Statistic, critical_value, ln_f_tail, ln_tail};
+use crate::stats::{LnP, Split, Statistic, critical_value, ln_f_tail, ln_tail};
 
 /// Covers approximate reciprocals, which err by up to 2⁻⁸ on Arm.
 const RELATIVE_MARGIN: f64 = 0.01;
 
 /// The compositional paper looks no further at a pair whose best split is below this.
-pub const PUBLISHED_LEAST_SPLIT: f64 = 20.0;
+pub const PUBLISHED_MIN_SPLIT: f64 = 20.0;
 
 /// An upper bound on a statistic, and the measure of freedom that its threshold grows with.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ pub struct Screen {
 
 impl Screen {
     /// Passes every pair of a case/control trait whose plain test reaches `ln_p`.
-    pub fn binary(test: PairTest, rule: Statistic, ln_p: f64, samples: u32) -> Self {
+    pub fn binary(test: PairTest, statistic: Statistic, ln_p: LnP, samples: u32) -> Self {
         let critical = |ln_p, df| critical_value(ln_p, |statistic| ln_tail(statistic, df));
         let (bound, freedoms): (_, &[u8]) = match test {
             PairTest::Association | PairTest::Compositional => {
@@ -50,19 +50,16 @@ impl Screen {
             PairTest::Interaction => (Bound::GenotypicDeviance, &[1, 2, 4]),
             PairTest::Regression => (Bound::AllelicDeviance, &[1]),
         };
-        let threshold = |freedom: u8| match (test, rule) {
+        let threshold = |freedom: u8| match (test, statistic) {
             (PairTest::Association, Statistic::Smaller) => critical(ln_p, freedom - 1),
             (PairTest::Association, Statistic::Pearson) => critical(ln_p, 8),
             // x ln(x/e) ≤ x(x − e)/e, so the deviance is at most twice Pearson's statistic.
             (PairTest::Association, Statistic::Deviance) => critical(ln_p, 8) / 2.0,
             // Merging cells cannot raise Pearson's statistic.
             (PairTest::Compositional, _) => {
-                let least = if rule == Statistic::Smaller { 0.0 } else { PUBLISHED_LEAST_SPLIT };
-                let corrected = if ln_p < 0.0 {
-                    ln_p - libm::log(Split::tried(freedom.into(), rule))
-                } else {
-                    0.0
-                };
+                let least = if statistic == Statistic::Smaller { 0.0 } else { PUBLISHED_MIN_SPLIT };
+                let tried = Split::tried(freedom.into(), statistic);
+                let corrected = if ln_p < LnP::ONE { ln_p.over(tried) } else { LnP::ONE };
                 critical(corrected, 1).max(least)
             }
             (PairTest::Interaction | PairTest::Regression, _) => critical(ln_p, freedom),
@@ -75,7 +72,7 @@ impl Screen {
     }
 
     /// Passes every pair of a quantitative trait whose plain test reaches `ln_p`.
-    pub fn quantitative(test: PairTest, ln_p: f64, samples: u32) -> Self {
+    pub fn quantitative(test: PairTest, ln_p: LnP, samples: u32) -> Self {
         let (bound, freedoms) = Self::of_squares(test);
         // A pair has no more degrees of freedom for error than this, and fewer would only raise
         // the ratio of squares that it needs.
@@ -88,12 +85,12 @@ impl Screen {
 
     /// Passes every pair whose score test would reach `ln_p` if all samples had the mean weight.
     /// `unit` is that weight over the residuals' sum of squares.
-    pub fn logistic(test: PairTest, rule: Statistic, ln_p: f64, unit: f64) -> Self {
+    pub fn logistic(test: PairTest, statistic: Statistic, ln_p: LnP, unit: f64) -> Self {
         let (bound, freedoms) = Self::of_squares(test);
         Self::below(bound, freedoms, |df| {
             let (ln_p, df) = match test {
-                PairTest::Compositional if ln_p < 0.0 => {
-                    (ln_p - libm::log(Split::tried(usize::from(df) + 1, rule)), 1)
+                PairTest::Compositional if ln_p < LnP::ONE => {
+                    (ln_p.over(Split::tried(usize::from(df) + 1, statistic)), 1)
                 }
                 _ => (ln_p, df),
             };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ld::Place;
-use crate::model::census::Single;
+use crate::model::SnpStats;
 use crate::study::MISSING;
 
 /// A variant as a scan sees it.
@@ -26,7 +26,7 @@ pub struct Snp {
 }
 
 impl Snp {
-    pub fn new(variant: u32, single: &Single) -> Self {
+    pub fn new(variant: u32, single: &SnpStats) -> Self {
         let codes = match single.genotypes() {
             [none, one, two] if one > none.max(two) => [1, 0, 2, MISSING],
             [none, _, two] if two > none => [2, 1, 0, MISSING],

@@ -1,21 +1,22 @@
 //! What a pass over pairs keeps of them.
 
-use crate::work::Merge;
 use serde::{Deserialize, Serialize};
 
+use super::histogram::PValueHistogram;
 use super::hits::Hits;
-use super::ledger::Ledger;
+use crate::stats::LnP;
+use crate::work::Merge;
 
 /// What is kept of one test's p-values.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Kept {
+pub enum Accumulator {
     Hits(Hits),
-    Ledger(Ledger),
+    Histogram(PValueHistogram),
     /// The logarithm of each view's smallest p-value.
-    Minima(Vec<f64>),
+    Minima(Vec<LnP>),
 }
 
-impl Kept {
+impl Accumulator {
     pub fn into_hits(self) -> Option<Hits> {
         if let Self::Hits(hits) = self { Some(hits) } else { None }
     }
@@ -25,7 +26,7 @@ impl Kept {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
     /// For each goal.
-    pub kept: Vec<Kept>,
+    pub kept: Vec<Accumulator>,
     /// The pairs that are significant and not marginal, by the set of goals for which they are.
     pub overlap: [u64; 16],
 }
@@ -35,9 +36,9 @@ impl Tally {
     pub fn compacted(mut self) -> Self {
         for kept in &mut self.kept {
             match kept {
-                Kept::Hits(hits) => hits.compact(),
-                Kept::Ledger(ledger) => ledger.compact(),
-                Kept::Minima(_) => {}
+                Accumulator::Hits(hits) => hits.compact(),
+                Accumulator::Histogram(histogram) => histogram.compact(),
+                Accumulator::Minima(_) => {}
             }
         }
         self
@@ -51,9 +52,9 @@ impl Merge for Tally {
         self.overlap.iter_mut().zip(other.overlap).for_each(|(all, more)| *all += more);
         for both in self.kept.iter_mut().zip(other.kept) {
             match both {
-                (Kept::Hits(all), Kept::Hits(more)) => all.merge(more),
-                (Kept::Ledger(all), Kept::Ledger(more)) => all.merge(more),
-                (Kept::Minima(all), Kept::Minima(more)) => {
+                (Accumulator::Hits(all), Accumulator::Hits(more)) => all.merge(more),
+                (Accumulator::Histogram(all), Accumulator::Histogram(more)) => all.merge(more),
+                (Accumulator::Minima(all), Accumulator::Minima(more)) => {
                     all.iter_mut().zip(more).for_each(|(all, more)| *all = all.min(more))
                 }
                 _ => unreachable!("the units of a stage have the same goals"),

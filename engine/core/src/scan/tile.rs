@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::design::{Design, Kind};
 use super::snp::Snp;
+use super::strata::{Strata, TraitCoding};
 use crate::stats::Table;
 use crate::study::distinct;
 
@@ -22,7 +22,7 @@ pub struct Tile {
 pub struct Survivor<'a> {
     pub row: &'a Snp,
     pub column: &'a Snp,
-    pub view: usize,
+    pub trait_index: usize,
     /// A bit for each screen that it passed.
     pub screens: u8,
     /// Its sizes and its sums, by the row's slot and then the column's.
@@ -34,15 +34,15 @@ pub type Survivors<'a> = dyn FnMut(&Survivor) + 'a;
 impl Survivor<'_> {
     /// Its SNPs in the order of the input, and its table by their counted alleles.
     #[inline]
-    pub fn oriented(&self, design: &Design) -> ([&Snp; 2], Table) {
+    pub fn oriented(&self, strata: &Strata) -> ([&Snp; 2], Table) {
         let swapped = self.row.variant > self.column.variant;
         let snps = if swapped { [self.column, self.row] } else { [self.row, self.column] };
         let (mut table, steps) = (Table::default(), if swapped { [1, 3] } else { [3, 1] });
         let places = |snp: usize| [0, 1, 2].map(|copies| steps[snp] * snps[snp].slot(copies));
         let (rows, columns) = (places(0), places(1));
-        let counted = match design.kind {
-            Kind::Classes(class) | Kind::Permutations(class, _) => Some(class),
-            Kind::Rounded { .. } => None,
+        let counted = match strata.kind {
+            TraitCoding::Classes(class) | TraitCoding::Permutations(class, _) => Some(class),
+            TraitCoding::Rounded { .. } => None,
         };
         for cell in 0..9 {
             let at = rows[cell / 3] + columns[cell % 3];
@@ -161,14 +161,14 @@ impl Tiling {
     /// Enough tiles to share among threads, each tall enough to repay the building of its panels,
     /// and at most about a second of one core's work. Both sides are powers of two.
     fn shape(&self, rows: usize, partners: usize) -> (usize, usize) {
-        const MOST_PAIR_SAMPLES: u64 = 1 << 40;
+        const MAX_PAIR_SAMPLES: u64 = 1 << 40;
         const TILES_FOR_A_SHARD: u64 = 24;
         let mut height = (rows / 32).next_power_of_two().clamp(128, 4096);
-        let width = MOST_PAIR_SAMPLES / u64::from(self.samples.next_power_of_two()) / height as u64;
+        let width = MAX_PAIR_SAMPLES / u64::from(self.samples.next_power_of_two()) / height as u64;
         let mut width = width.clamp(4096, 16384) as usize;
-        let most_pairs =
+        let max_pairs =
             rows as u64 * partners as u64 / (TILES_FOR_A_SHARD * u64::from(self.shards));
-        while self.shards > 1 && (height * width) as u64 > most_pairs && width > 512 {
+        while self.shards > 1 && (height * width) as u64 > max_pairs && width > 512 {
             if width > 4 * height { width /= 2 } else { height /= 2 }
         }
         (height, width)

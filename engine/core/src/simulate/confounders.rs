@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::error::require;
 
-const MOST_ANCESTRIES: u32 = 20;
+const MAX_ANCESTRIES: u32 = 20;
 
 /// What can pass for epistasis in a real cohort. By default there is none of it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,8 +75,8 @@ impl Confounders {
 
     pub(super) fn validate(&self, samples: u32) -> Result<()> {
         require(
-            (1..=MOST_ANCESTRIES).contains(&self.ancestries),
-            &format!("--ancestries must be from 1 to {MOST_ANCESTRIES}"),
+            (1..=MAX_ANCESTRIES).contains(&self.ancestries),
+            &format!("--ancestries must be from 1 to {MAX_ANCESTRIES}"),
         )?;
         require((0.001..=0.5).contains(&self.fst), "--fst must be from 0.001 to 0.5")?;
         require(self.ancestry_effect.abs() <= 10.0, "--ancestry-effect must be from -10 to 10")?;

@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use super::liability::Liability;
 use super::loci::{Loci, Locus};
 use super::penetrance::Penetrances;
-use super::table::{Choice, GenotypeTable, genotype};
+use super::table::{GenotypeTable, WeightedDraw, genotype};
 use super::{Cause, Simulation};
 use crate::error::require;
 use crate::study::{GenotypeSource, Genotypes, Status, Trait};
@@ -136,7 +136,8 @@ pub fn ascertain(
     for &(_, sample) in &ranked[..cases] {
         statuses[sample] = Some(Status::Case);
         if !odds.is_empty() {
-            causes[Choice::new(odds.iter().map(|of_cause| of_cause[sample])).draw(rng)].cases += 1;
+            causes[WeightedDraw::new(odds.iter().map(|of_cause| of_cause[sample])).draw(rng)]
+                .cases += 1;
         }
     }
     causes.retain(|cause| !cause.variants.is_empty());

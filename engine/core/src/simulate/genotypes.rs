@@ -1,12 +1,12 @@
 //! Genotypes that have nothing to do with the trait.
 
-use crate::simulate::variates::bernoulli_bits;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::structure::Structure;
 use crate::random::{self, Purpose};
+use crate::simulate::variates::bernoulli_bits;
 use crate::study::Genotypes;
 
 /// Independent SNPs in Hardy–Weinberg equilibrium, with minor allele frequencies of 0.05 to 0.5,

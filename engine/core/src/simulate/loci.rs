@@ -12,7 +12,7 @@ use crate::study::{Calls, Cohort, GenotypeSource, Genotypes, MISSING, Status};
 /// A SNP this near the wanted frequency is as good as any.
 const TOLERANCE: f64 = 0.02;
 /// The SNPs of one cause should be less correlated than this.
-const MOST_R2: f64 = 0.02;
+const MAX_R2: f64 = 0.02;
 
 /// A causal SNP.
 #[derive(Clone, Copy)]
@@ -107,10 +107,10 @@ impl<'a> Loci<'a> {
                 for _ in 0..count {
                     let are_linked = |a: &Locus, b: &Locus| {
                         let [a, b] = [a, b].map(|locus| genotypes.calls(locus.variant));
-                        r2(&everyone.count_pair(a, b).pooled()) > MOST_R2
+                        r2(&everyone.count_pair(a, b).pooled()) > MAX_R2
                     };
                     let is_apart = |&at: &usize| {
-                        count > super::model::MOST_LOCI
+                        count > super::model::MAX_LOCI
                             || !taken.iter().any(|other| are_linked(other, &self.free[at]))
                     };
                     let place = order.iter().take(100).position(is_apart).unwrap_or(0);

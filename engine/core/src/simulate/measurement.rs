@@ -1,6 +1,5 @@
 //! The tree paper's quantitative traits.
 
-use nalgebra::{DMatrix, DVector};
 use rand::rngs::ChaCha8Rng;
 
 use super::cause::Check;
@@ -10,22 +9,24 @@ use super::table::{GenotypeTable, genotype};
 use super::variates::normal;
 use super::{Cause, Model, Quantitative, Simulation, polygenic};
 use crate::Result;
-use crate::stats::normal_quantile;
+use crate::stats::terms::CONSTANT;
+use crate::stats::vectors::inner;
+use crate::stats::{Sums, normal_quantile};
 use crate::study::{GenotypeSource, Genotypes, Trait};
 
 const POLYGENIC_HERITABILITY: f64 = 0.3;
 
-pub struct Part {
+pub struct TraitPart {
     kind: Quantitative,
     pub loci: Vec<Locus>,
 }
 
-pub fn choose(simulation: &Simulation, loci: &mut Loci, rng: &mut ChaCha8Rng) -> Vec<Part> {
+pub fn choose(simulation: &Simulation, loci: &mut Loci, rng: &mut ChaCha8Rng) -> Vec<TraitPart> {
     let part = |(at, model): (usize, &Model)| {
         let &Model::Quantitative(kind) = model else { return None };
         let wanted =
             simulation.targets(at).frequency.map_or(0.4..=0.5, |frequency| frequency..=frequency);
-        Some(Part { kind, loci: loci.take(model.loci(), wanted, rng) })
+        Some(TraitPart { kind, loci: loci.take(model.loci(), wanted, rng) })
     };
     simulation.model.iter().enumerate().filter_map(part).collect()
 }
@@ -44,14 +45,14 @@ fn terms(copies: &[u8], coefficients: [f64; 3]) -> impl Iterator<Item = (f64, f6
 /// The sum of the parts and of noise, of which the `liability` takes a share. The polygenic part
 /// brings noise of its own.
 pub fn draw(
-    parts: &[Part],
+    parts: &[TraitPart],
     genotypes: &Genotypes,
     liability: impl FnOnce(&[Cause]) -> Result<Liability>,
     rng: &mut ChaCha8Rng,
 ) -> Result<(Trait, Vec<Cause>)> {
     let samples = genotypes.samples();
     let (mut causes, mut designs, mut noise) = (Vec::new(), Vec::new(), [0.0; 2]);
-    for Part { kind, loci } in parts {
+    for TraitPart { kind, loci } in parts {
         let copies: Vec<_> = loci
             .iter()
             .map(|locus| locus.copies(genotypes.calls(locus.variant), samples, rng))
@@ -115,28 +116,22 @@ pub fn draw(
 /// From one regression on all parts, which linkage may correlate. `None` if the samples are too
 /// few to tell the terms apart.
 fn checks(designs: &[Vec<(f64, Vec<f64>)>], values: &[f64]) -> Option<Vec<Check>> {
-    let ones = vec![1.0; values.len()];
-    let columns: Vec<&[f64]> =
-        designs.iter().flatten().map(|term| &term.1[..]).chain([&ones[..]]).collect();
-    let (width, dot) =
-        (columns.len(), |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>());
-    let factor = DMatrix::from_fn(width, width, |row, column| dot(columns[row], columns[column]))
-        .cholesky()?;
-    let moments = DVector::from_fn(width, |row, _| dot(columns[row], values));
-    let (estimates, df) =
-        (factor.solve(&moments), values.len().checked_sub(width).filter(|&df| df > 0)?);
-    let (residual, mut first) = ((dot(values, values) - estimates.dot(&moments)) / df as f64, 0);
+    let terms: Vec<_> = designs.iter().flatten().collect();
+    let (mut sums, mut row) = (Sums::new(terms.len()), Vec::new());
+    for (sample, &value) in values.iter().enumerate() {
+        row.splice(.., terms.iter().map(|term| term.1[sample]));
+        sums.add(1.0, 0, &row, 1.0, value);
+    }
+    let solution = sums.solve(&[CONSTANT]);
+    let ((explained, rank), estimates) = (solution.last(usize::MAX), solution.coefficients());
+    let df = values.len().checked_sub(rank).filter(|&df| df > 0 && rank > terms.len())?;
+    let (residual, mut first) = ((inner(values, values) - explained) / df as f64, 0);
     let check = |design: &Vec<(f64, Vec<f64>)>| {
-        let own = DVector::from_fn(width, |row, _| {
-            if (first..first + design.len()).contains(&row) { 1.0 } else { 0.0 }
-        });
-        let bias = estimates.dot(&own) - design.iter().map(|term| term.0).sum::<f64>();
-        first += design.len();
-        Check {
-            bias,
-            covered: bias.abs()
-                <= normal_quantile(0.975) * libm::sqrt(residual * factor.solve(&own).dot(&own)),
-        }
+        let own = first..first + design.len();
+        first = own.end;
+        let bias = own.clone().map(|at| estimates[at] - terms[at].0).sum::<f64>();
+        let error = libm::sqrt(residual * solution.variance_of_sum(own));
+        Check { bias, covered: bias.abs() <= normal_quantile(0.975) * error }
     };
     Some(designs.iter().map(check).collect())
 }

@@ -9,7 +9,7 @@ use crate::stats::Pattern;
 use crate::text::quoted;
 
 /// The most SNPs in one cause.
-pub const MOST_LOCI: usize = 8;
+pub const MAX_LOCI: usize = 8;
 
 /// A cause of a disease, or a part of a quantitative trait.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,9 +121,9 @@ impl Model {
             })
         };
         let penetrances = words.map(penetrance).collect::<Result<Vec<f64>, _>>()?;
-        if !(1..=MOST_LOCI as u32).any(|loci| 3_usize.pow(loci) == penetrances.len()) {
+        if !(1..=MAX_LOCI as u32).any(|loci| 3_usize.pow(loci) == penetrances.len()) {
             return Err(format!(
-                "a table of k SNPs, up to {MOST_LOCI}, has 3^k penetrances (3, 9, 27, …) and nothing else, but this has {}",
+                "a table of k SNPs, up to {MAX_LOCI}, has 3^k penetrances (3, 9, 27, …) and nothing else, but this has {}",
                 penetrances.len()
             ));
         }
@@ -144,11 +144,11 @@ impl FromStr for Model {
         let mut named = plain
             .chain(Quantitative::ALL.map(Self::Quantitative))
             .chain((1..=4).map(Self::Odds))
-            .chain((2..=MOST_LOCI as u8).map(Self::Random));
+            .chain((2..=MAX_LOCI as u8).map(Self::Random));
         let pattern = number("pattern:").or(number("m")).filter(|&bits| bits < 512);
         pattern.map(|bits| Self::Pattern(Pattern(bits))).or_else(|| named.find(|model| model.to_string() == name)).ok_or_else(|| {
             format!(
-                "no model is named {}. There are pure2 to pure4, odds1 to odds4, pattern:0 to pattern:511, random2 to random{MOST_LOCI}, table:P,P,…, null, {}",
+                "no model is named {}. There are pure2 to pure4, odds1 to odds4, pattern:0 to pattern:511, random2 to random{MAX_LOCI}, table:P,P,…, null, {}",
                 quoted(text),
                 Quantitative::ALL.map(Quantitative::name).join(", ")
             )

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::penetrance::Targets;
+use super::penetrance::CauseTargets;
 use super::{Confounders, Model};
 use crate::error::require;
 use crate::options::Words;
@@ -205,11 +205,11 @@ impl Simulation {
         self.confounders.validate(self.samples)
     }
 
-    pub(super) fn targets(&self, cause: usize) -> Targets {
+    pub(super) fn targets(&self, cause: usize) -> CauseTargets {
         let of = |given: &Option<PerCause>| {
             given.as_ref().map(|PerCause(values)| values[cause % values.len()])
         };
-        Targets {
+        CauseTargets {
             prevalence: of(&self.prevalence),
             heritability: of(&self.heritability),
             frequency: of(&self.causal_maf),

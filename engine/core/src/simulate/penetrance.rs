@@ -17,7 +17,7 @@ const ODDS_POWERS: [[u8; 9]; 4] = [
 
 /// What is asked of one cause.
 #[derive(Clone, Copy, Default)]
-pub struct Targets {
+pub struct CauseTargets {
     pub prevalence: Option<f64>,
     pub heritability: Option<f64>,
     pub frequency: Option<f64>,
@@ -30,7 +30,7 @@ pub struct Penetrances {
 }
 
 impl Penetrances {
-    pub fn of(model: &Model, targets: Targets, rng: &mut ChaCha8Rng) -> Result<Self> {
+    pub fn of(model: &Model, targets: CauseTargets, rng: &mut ChaCha8Rng) -> Result<Self> {
         let frequencies = |usual| vec![targets.frequency.unwrap_or(usual); model.loci()];
         let impossible = |cause: String| Error::Usage(format!("{model} {cause}"));
         let fixed = |is_given: bool, what: &str| {
@@ -97,7 +97,7 @@ fn at_most(limit: f64) -> f64 {
 
 /// Tables 6 to 8 of the 2LOmb paper: the heterozygote at every locus, and the two genotypes whose
 /// homozygotes alternate, make half and a quarter each of the cases.
-fn pure(loci: usize, targets: Targets) -> Result<GenotypeTable, String> {
+fn pure(loci: usize, targets: CauseTargets) -> Result<GenotypeTable, String> {
     let mut table = GenotypeTable::new(vec![0.5; loci], |cell| {
         let copies: Vec<_> = genotype(cell, loci).collect();
         let alternates = copies.windows(2).all(|pair| pair[0] + pair[1] == 2);
@@ -173,7 +173,7 @@ fn solve_odds(
 /// penetrance first is cut to that range and made an interaction again, until it fits.
 fn random(
     frequencies: Vec<f64>,
-    targets: Targets,
+    targets: CauseTargets,
     rng: &mut ChaCha8Rng,
 ) -> Result<GenotypeTable, String> {
     let (heritability, mut most) = (targets.heritability.unwrap_or(0.1), 0.0_f64);

@@ -19,10 +19,10 @@ use crate::study::{Calls, GenotypeSource, Genotypes, mask};
 use crate::{Error, Result};
 
 const SNPS_ON_A_CHROMOSOME: usize = 1000;
-const MOST_CHROMOSOMES: usize = 22;
+const MAX_CHROMOSOMES: usize = 22;
 const SPACING: i64 = 10_000;
 const POOL: usize = 2000;
-const LEAST_FREQUENCY: f64 = 0.05;
+const MIN_FREQUENCY: f64 = 0.05;
 
 pub struct Population {
     /// The pool's genotypes, in minor alleles.
@@ -41,7 +41,7 @@ struct Chromosome {
 impl Population {
     pub fn breed(simulation: &Simulation, seed: u64) -> Result<Self> {
         let snps = simulation.snps as usize;
-        let count = snps.div_ceil(SNPS_ON_A_CHROMOSOME).min(MOST_CHROMOSOMES);
+        let count = snps.div_ceil(SNPS_ON_A_CHROMOSOME).min(MAX_CHROMOSOMES);
         let breed = |at: usize| {
             let rng = &mut random::stream(seed, Purpose::Breeding, at as u64);
             Chromosome::breed(simulation, snps * (at + 1) / count - snps * at / count, rng)
@@ -141,7 +141,7 @@ impl Chromosome {
                 let (low, high) = by_site.planes_mut(site);
                 low.iter_mut().chain(high).for_each(|word| *word = !*word);
             }
-            common.extend((frequency.min(1.0 - frequency) >= LEAST_FREQUENCY).then_some(site));
+            common.extend((frequency.min(1.0 - frequency) >= MIN_FREQUENCY).then_some(site));
         }
         if common.len() < snps {
             let cause = "drift left too few common SNPs; take fewer --generations, or more --recombination or --population";
@@ -153,8 +153,8 @@ impl Chromosome {
 
         let (mut panel, mut positions) =
             (as_codes(by_site.clone()), Vec::from_iter((1..=snps as i64).map(|at| SPACING * at)));
-        if let Some(most_r2) = simulation.prune {
-            let kept = crate::ld::pruning::of_one_chromosome(&panel, 50, most_r2);
+        if let Some(max_r2) = simulation.prune {
+            let kept = crate::ld::pruning::of_one_chromosome(&panel, 50, max_r2);
             [&mut by_site, &mut panel]
                 .into_iter()
                 .for_each(|genotypes| genotypes.retain_variants(&kept));

@@ -100,21 +100,21 @@ impl GenotypeTable {
 
     /// The genotypes of cases, of controls, or of anyone. They are drawn from their conditional
     /// distribution, since waiting for cases of a rare disease is slow.
-    pub fn among(&self, status: Option<Status>) -> Choice {
-        Choice::new(self.weights.iter().zip(&self.values).map(
-            |(weight, penetrance)| match status {
+    pub fn among(&self, status: Option<Status>) -> WeightedDraw {
+        WeightedDraw::new(self.weights.iter().zip(&self.values).map(|(weight, penetrance)| {
+            match status {
                 Some(Status::Case) => weight * penetrance,
                 Some(Status::Control) => weight * (1.0 - penetrance),
                 None => *weight,
-            },
-        ))
+            }
+        }))
     }
 }
 
 /// Draws a number, each by its weight.
-pub struct Choice(Vec<f64>);
+pub struct WeightedDraw(Vec<f64>);
 
-impl Choice {
+impl WeightedDraw {
     pub fn new(weights: impl Iterator<Item = f64>) -> Self {
         let mut sum = 0.0;
         Self(

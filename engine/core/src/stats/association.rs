@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::{Cell, Table, ln_tail};
+use crate::stats::LnP;
 
 /// Which statistic gives the p-value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,7 +45,7 @@ pub struct Test {
 
 impl Test {
     /// The logarithm of the p-value.
-    pub fn ln_p(&self) -> f64 {
+    pub fn ln_p(&self) -> LnP {
         ln_tail(self.statistic, self.df)
     }
 }
@@ -54,7 +55,7 @@ impl Test {
 const STEPS: f64 = (1_u64 << 32) as f64;
 
 /// Tests whether the share of cases differs between `cells`.
-pub fn association<const CELLS: usize>(cells: &[Cell; CELLS], rule: Statistic) -> Test {
+pub fn association<const CELLS: usize>(cells: &[Cell; CELLS], statistic: Statistic) -> Test {
     let [controls, cases] =
         cells.iter().fold([0; 2], |all, cell| [all[0] + cell[0], all[1] + cell[1]]);
     let mut test = Test::default();
@@ -73,9 +74,12 @@ pub fn association<const CELLS: usize>(cells: &[Cell; CELLS], rule: Statistic) -
         test.pearson = pearson as f64 / STEPS;
         test.deviance = if pearson == 0 { 0.0 } else { 2.0 * half_deviance.max(0) as f64 / STEPS };
     }
-    let df =
-        if rule == Statistic::Smaller { u8::saturating_sub(occupied, 1) } else { CELLS as u8 - 1 };
-    rule.choose(test.pearson, test.deviance, df)
+    let df = if statistic == Statistic::Smaller {
+        u8::saturating_sub(occupied, 1)
+    } else {
+        CELLS as u8 - 1
+    };
+    statistic.choose(test.pearson, test.deviance, df)
 }
 
 /// The deviance that a pair's cells explain beyond each SNP's, with its degrees of freedom.
@@ -140,6 +144,6 @@ mod tests {
 
     #[test]
     fn one_class_alone_shows_nothing() {
-        assert_eq!(association(&[[0, 5], [0, 9]], Statistic::Smaller).ln_p(), 0.0);
+        assert_eq!(association(&[[0, 5], [0, 9]], Statistic::Smaller).ln_p(), LnP::ONE);
     }
 }

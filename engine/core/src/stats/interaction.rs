@@ -5,7 +5,7 @@ use super::{Cell, Statistic, Table, Test};
 /// Tests whether two main effects leave anything unexplained.
 ///
 /// There are 4 degrees of freedom, halved for each SNP that lacks a genotype, as in PLINK.
-pub fn interaction(table: &Table, rule: Statistic) -> Test {
+pub fn interaction(table: &Table, statistic: Statistic) -> Test {
     let free = |margin: [Cell; 3]| margin.iter().filter(|&&cell| cell != [0, 0]).count().max(1) - 1;
     let df = table.margins().map(free).iter().product::<usize>() as u8;
     if df == 0 || table.sizes().contains(&0) {
@@ -24,7 +24,7 @@ pub fn interaction(table: &Table, rule: Statistic) -> Test {
                 if observed > 0.0 { 2.0 * observed * libm::log(observed / expected) } else { 0.0 };
         }
     }
-    rule.choose(pearson, f64::max(deviance, 0.0), df)
+    statistic.choose(pearson, f64::max(deviance, 0.0), df)
 }
 
 /// The table without the genotypes that have only cases or only controls. Their effects are

@@ -7,9 +7,9 @@ use std::ops::Range;
 use fearless_simd::Simd;
 use serde::{Deserialize, Serialize};
 
-use super::Score;
 use super::terms::{CELLS, Term};
-use super::vectors;
+use super::{Score, vectors};
+use crate::stats::Effect;
 
 /// A column that keeps less than this share of its squares is explained by those before it.
 const ALIASED: f64 = 1e-10;
@@ -32,7 +32,7 @@ pub struct Sums {
 
 /// What is summed by cell.
 #[derive(Clone, Copy)]
-pub enum Column {
+pub enum Summand {
     Weight,
     Response,
     /// One of them, weighted.
@@ -112,18 +112,18 @@ impl Sums {
 
     /// Shares out what is in cell 0. `parts` gives a column's sums in all cells but one, which
     /// gets the rest.
-    pub fn divide(&mut self, rest: usize, parts: impl Fn(Column) -> [f64; 9]) {
+    pub fn divide(&mut self, rest: usize, parts: impl Fn(Summand) -> [f64; 9]) {
         let divided = |whole: f64, column| {
             let mut parts = parts(column);
             parts[rest] = 0.0;
             parts[rest] = whole - parts.iter().sum::<f64>();
             parts
         };
-        self.weights = divided(self.weights[0], Column::Weight);
-        self.responses = divided(self.responses[0], Column::Response);
+        self.weights = divided(self.weights[0], Summand::Weight);
+        self.responses = divided(self.responses[0], Summand::Response);
         for at in 0..self.width {
             for (cell, part) in
-                divided(self.covariates[at], Column::Covariate(at)).into_iter().enumerate()
+                divided(self.covariates[at], Summand::Covariate(at)).into_iter().enumerate()
             {
                 self.covariates[cell * self.width + at] = part;
             }
@@ -226,9 +226,9 @@ impl Sums {
             residual_df,
         );
         if let ([_], 1, 1..) = (extra, df, residual_df) {
-            let [coefficient, error] = solution.last_effect();
+            let Effect { beta, se } = solution.last_effect();
             score.effect =
-                Some([coefficient, error * libm::sqrt(residual / f64::from(residual_df))]);
+                Some(Effect { beta, se: se * libm::sqrt(residual / f64::from(residual_df)) });
         }
         score
     }
@@ -250,9 +250,19 @@ impl Solution {
     }
 
     /// The last column's coefficient, and its standard error at unit variance.
-    pub fn last_effect(&self) -> [f64; 2] {
+    pub fn last_effect(&self) -> Effect {
         let at = self.reduced.len() - 1;
-        [self.reduced[at] * self.entry(at, at), self.entry(at, at)]
+        Effect { beta: self.reduced[at] * self.entry(at, at), se: self.entry(at, at) }
+    }
+
+    /// The variance of the sum of some columns' coefficients, at unit variance of the response.
+    pub fn variance_of_sum(&self, columns: Range<usize>) -> f64 {
+        let mut parts = Vec::new();
+        for at in 0..self.reduced.len() {
+            let earlier: f64 = (0..at).map(|column| self.entry(at, column) * parts[column]).sum();
+            parts.push((f64::from(columns.contains(&at)) - earlier) * self.entry(at, at));
+        }
+        parts.iter().map(|part| part * part).sum()
     }
 
     /// Every column's coefficient; 0 for an aliased one.

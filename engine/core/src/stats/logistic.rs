@@ -7,6 +7,7 @@ use super::linear::{Solution, Sums};
 use super::terms::Term;
 use super::vectors::{self, LANES};
 use super::{Cell, Limit, Score, Statistic};
+use crate::stats::Effect;
 
 /// So many observations are worked on at once, which keeps their columns in the cache.
 const BLOCK: usize = 256;
@@ -201,28 +202,30 @@ impl<'a> Logistic<'a> {
     }
 
     /// Tests `extra` terms beyond `null` ones, by the score and by the likelihood ratio. Gives
-    /// `None`, sooner, if the p-value is sure to be beyond `reach`.
+    /// `None`, sooner, if the p-value is sure to be beyond `max_ln_p`.
     pub fn test(
         self,
         null: &[Term],
         extra: &[Term],
-        rule: Statistic,
-        reach: Option<&Limit>,
+        statistic: Statistic,
+        max_ln_p: Option<&Limit>,
     ) -> Option<Score> {
         // The rank is taken before a fit has driven any cell's weight to 0.
         let terms = [null, extra].concat();
         let df = self.sums.solve(&terms).last(extra.len()).1 as u8;
         let reduced = self.fit(null).0;
         let (score, deviance) = (reduced.sums.solve(&terms).last(extra.len()).0, reduced.deviance);
-        if rule != Statistic::Deviance && reach.is_some_and(|reach| reach.rules_out(score, df)) {
+        if statistic != Statistic::Deviance
+            && max_ln_p.is_some_and(|max_ln_p| max_ln_p.rules_out(score, df))
+        {
             return None;
         }
-        let (full, solution, coefficient) = reduced.fit(&terms);
+        let (full, solution, beta) = reduced.fit(&terms);
         let [score, deviance] =
             if df == 0 { [0.0; 2] } else { [score, (deviance - full.deviance).max(0.0)] };
-        let error = solution.last_effect()[1];
-        let effect = (extra.len() == 1 && df == 1 && error > 0.0).then_some([coefficient, error]);
-        Some(Score { effect, ..rule.choose(score, deviance, df).into() })
+        let se = solution.last_effect().se;
+        let effect = (extra.len() == 1 && df == 1 && se > 0.0).then_some(Effect { beta, se });
+        Some(Score { effect, ..statistic.choose(score, deviance, df).into() })
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Cell, Limit, Statistic, Test, association};
+use crate::stats::{Effect, LnP};
 
 /// The high-risk cells as nine bits, from the highest, row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -10,7 +11,7 @@ pub struct Pattern(pub u16);
 
 /// Each pattern's class.
 static CLASSES: std::sync::LazyLock<Vec<Pattern>> =
-    std::sync::LazyLock::new(|| (0..512).map(|bits| Pattern(bits).least_variant()).collect());
+    std::sync::LazyLock::new(|| (0..512).map(|bits| Pattern(bits).min_variant()).collect());
 
 impl std::fmt::Display for Pattern {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -57,7 +58,7 @@ impl Pattern {
             .any(|lines| lines.iter().all(is_uniform))
     }
 
-    fn least_variant(self) -> Self {
+    fn min_variant(self) -> Self {
         let variant = |changes: u16| {
             let flip = |change: u16, genotype: usize| {
                 if changes & change == 0 { genotype } else { 2 - genotype }
@@ -156,22 +157,26 @@ impl Split {
     }
 
     /// The 2×2 table's test. The paper's own is Pearson's.
-    pub fn test(&self, rule: Statistic) -> Test {
-        association(&self.table, if rule == Statistic::Smaller { rule } else { Statistic::Pearson })
+    pub fn test(&self, statistic: Statistic) -> Test {
+        association(
+            &self.table,
+            if statistic == Statistic::Smaller { statistic } else { Statistic::Pearson },
+        )
     }
 
     /// The log odds ratio of high against low risk, and its standard error. If a count is 0,
     /// a half is added to each.
-    pub fn effect(&self) -> [f64; 2] {
+    pub fn effect(&self) -> Effect {
         let extra = if self.table.as_flattened().contains(&0) { 0.5 } else { 0.0 };
         let [[a, b], [c, d]] = self.table.map(|side| side.map(|count| f64::from(count) + extra));
-        [libm::log(a * d / (b * c)), libm::sqrt(1.0 / a + 1.0 / b + 1.0 / c + 1.0 / d)]
+        let se = libm::sqrt(1.0 / a + 1.0 / b + 1.0 / c + 1.0 / d);
+        Effect { beta: libm::log(a * d / (b * c)), se }
     }
 
     /// The number of splits that the best one's p-value is corrected for. The data chose the
     /// order of the cells, so that is all splits, where the paper counts 8.
-    pub fn tried(occupied_cells: usize, rule: Statistic) -> f64 {
-        if rule == Statistic::Smaller {
+    pub fn tried(occupied_cells: usize, statistic: Statistic) -> f64 {
+        if statistic == Statistic::Smaller {
             f64::from((1 << (occupied_cells.max(2) - 1)) - 1)
         } else {
             8.0
@@ -179,10 +184,8 @@ impl Split {
     }
 
     /// The limit of the best split's corrected p-value, by the pair's [`freedom`](Self::freedom).
-    pub(crate) fn limit(ln_p: f64, rule: Statistic) -> Limit {
-        Limit::by(ln_p, |freedom| {
-            (ln_p - libm::log(Self::tried(usize::from(freedom) + 1, rule)), 1)
-        })
+    pub(crate) fn limit(ln_p: LnP, statistic: Statistic) -> Limit {
+        Limit::by(ln_p, |freedom| (ln_p.over(Self::tried(usize::from(freedom) + 1, statistic)), 1))
     }
 
     pub(crate) fn freedom(occupied_cells: usize) -> u8 {

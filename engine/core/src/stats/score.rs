@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::patterns::Split;
 use super::{Pattern, Statistic, Test, ln_f_tail, ln_tail};
+use crate::stats::{Effect, LnP};
 
 /// A test's statistic and p-value, with whatever else the test gives. The default shows nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,11 +16,11 @@ pub struct Score {
     /// F's degrees of freedom for error.
     pub residual_df: Option<u32>,
     /// The logarithm of the p-value.
-    pub ln_p: f64,
+    pub ln_p: LnP,
     /// Pearson's statistic, or the score statistic that generalises it, and the deviance.
     pub pearson_and_deviance: Option<[f64; 2]>,
     /// A coefficient and its standard error.
-    pub effect: Option<[f64; 2]>,
+    pub effect: Option<Effect>,
     /// The best risk pattern.
     pub pattern: Option<Pattern>,
 }
@@ -35,7 +36,7 @@ impl Score {
             pearson_and_deviance: self
                 .pearson_and_deviance
                 .map(|both| both.map(|one| one * factor)),
-            effect: effect.map(|[coefficient, error]| [coefficient, error / libm::sqrt(factor)]),
+            effect: effect.map(|old| Effect { se: old.se / libm::sqrt(factor), ..old }),
             ..self
         }
     }
@@ -69,8 +70,8 @@ impl From<Test> for Score {
 
 impl Split {
     /// Makes `score`, a test of this split, into the test of the best of a pair's splits.
-    pub fn as_best(&self, score: Score, occupied_cells: usize, rule: Statistic) -> Score {
-        let ln_p = (score.ln_p + libm::log(Self::tried(occupied_cells, rule))).min(0.0);
+    pub fn as_best(&self, score: Score, occupied_cells: usize, statistic: Statistic) -> Score {
+        let ln_p = score.ln_p.corrected_for(Self::tried(occupied_cells, statistic));
         Score { ln_p, pattern: Some(self.pattern), ..score }
     }
 }

@@ -4,13 +4,15 @@ use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize};
 
+use crate::stats::LnP;
+
 /// ln P(χ² ≥ `statistic`), which stays exact long after the probability underflows.
 ///
 /// For whole degrees of freedom the tail is a finite sum (Abramowitz and Stegun, 26.4.4 and
 /// 26.4.5). With none, the table shows nothing and the probability is 1.
-pub fn ln_tail(statistic: f64, df: u8) -> f64 {
+pub fn ln_tail(statistic: f64, df: u8) -> LnP {
     if df == 0 || statistic <= 0.0 {
-        return 0.0;
+        return LnP::ONE;
     }
     let x = statistic / 2.0;
     let (mut sum, mut term, mut divisor) = if df.is_multiple_of(2) {
@@ -23,7 +25,7 @@ pub fn ln_tail(statistic: f64, df: u8) -> f64 {
         term *= x / divisor;
         divisor += 1.0;
     }
-    (libm::log(sum) - x).min(0.0)
+    LnP((libm::log(sum) - x).min(0.0))
 }
 
 /// eˣ erfc(√x).
@@ -37,9 +39,9 @@ fn scaled_erfc_of_root(x: f64) -> f64 {
 }
 
 /// ln P(F ≥ `statistic`), through the incomplete beta function.
-pub fn ln_f_tail(statistic: f64, df: u8, residual_df: u32) -> f64 {
+pub fn ln_f_tail(statistic: f64, df: u8, residual_df: u32) -> LnP {
     if df == 0 || residual_df == 0 || statistic <= 0.0 {
-        return 0.0;
+        return LnP::ONE;
     }
     let (a, b) = (f64::from(residual_df) / 2.0, f64::from(df) / 2.0);
     let odds = statistic * b / a;
@@ -50,9 +52,9 @@ pub fn ln_f_tail(statistic: f64, df: u8, residual_df: u32) -> f64 {
     let x = 1.0 / (1.0 + odds);
     // The fraction converges quickly on one side of the mode, so the other takes the complement.
     if x < (a + 1.0) / (a + b + 2.0) {
-        ln_front + libm::log(beta_fraction(x, a, b) / a)
+        LnP(ln_front).times(beta_fraction(x, a, b) / a)
     } else {
-        libm::log1p(-libm::exp(ln_front) * beta_fraction(odds * x, b, a) / b)
+        LnP(libm::log1p(-libm::exp(ln_front) * beta_fraction(odds * x, b, a) / b))
     }
 }
 
@@ -73,8 +75,8 @@ fn beta_fraction(x: f64, a: f64, b: f64) -> f64 {
 }
 
 /// A statistic just below the least whose tail, as `ln_tail` gives it, reaches `ln_p`.
-pub fn critical_value(ln_p: f64, ln_tail: impl Fn(f64) -> f64) -> f64 {
-    if ln_p >= 0.0 {
+pub fn critical_value(ln_p: LnP, ln_tail: impl Fn(f64) -> LnP) -> f64 {
+    if ln_p >= LnP::ONE {
         return 0.0;
     }
     let (mut below, mut above) = (0.0, 1.0);
@@ -91,18 +93,18 @@ pub fn critical_value(ln_p: f64, ln_tail: impl Fn(f64) -> f64) -> f64 {
 /// A limit on p, which most χ² statistics can be held against without working out their tails.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limit {
-    pub ln_p: f64,
+    pub ln_p: LnP,
     /// By degrees of freedom, from 1.
     critical: [f64; 8],
 }
 
 impl Limit {
-    pub fn new(ln_p: f64) -> Self {
+    pub fn new(ln_p: LnP) -> Self {
         Self::by(ln_p, |freedom| (ln_p, freedom))
     }
 
     /// For a test whose own limit and degrees of freedom follow from another measure of freedom.
-    pub fn by(ln_p: f64, own: impl Fn(u8) -> (f64, u8)) -> Self {
+    pub fn by(ln_p: LnP, own: impl Fn(u8) -> (LnP, u8)) -> Self {
         let critical = |at: usize| {
             let (ln_p, df) = own(at as u8 + 1);
             critical_value(ln_p, |statistic| ln_tail(statistic, df))
@@ -114,7 +116,8 @@ impl Limit {
     #[inline]
     pub fn decides(&self, statistic: f64, df: u8) -> Option<bool> {
         let critical = self.critical.get(usize::from(df).wrapping_sub(1))?;
-        let is_clear = self.ln_p < 0.0 && (statistic - critical).abs() > 1e-6 * (1.0 + critical);
+        let is_clear =
+            self.ln_p < LnP::ONE && (statistic - critical).abs() > 1e-6 * (1.0 + critical);
         is_clear.then_some(statistic > *critical)
     }
 
@@ -138,6 +141,7 @@ mod tests {
     #[test]
     fn a_limit_decides_as_the_tail_does() {
         for (ln_p, df) in [0.0, -1e-9, -3.0, -25.0, -900.0, f64::MIN]
+            .map(LnP)
             .into_iter()
             .flat_map(|ln_p| (0..=9).map(move |df| (ln_p, df)))
         {
@@ -158,7 +162,7 @@ mod tests {
         for df in 1..=8 {
             for statistic in [1e-6, 0.3, 2.0, 15.5, 70.0, 678.219, 999.0, 1001.0, 1300.0] {
                 let expected = ChiSquared::new(df.into()).unwrap().sf(statistic).ln();
-                let found = ln_tail(statistic, df);
+                let found = ln_tail(statistic, df).0;
                 assert!((found - expected).abs() < 1e-9, "{statistic} on {df}: {found} {expected}");
             }
         }
@@ -172,7 +176,7 @@ mod tests {
             (5000.0, 7, -2481.63985847535),
             (1000000.0, 8, -499962.424663337),
         ] {
-            assert!((ln_tail(statistic, df) / expected - 1.0).abs() < 1e-13);
+            assert!((ln_tail(statistic, df).0 / expected - 1.0).abs() < 1e-13);
         }
     }
 
@@ -188,7 +192,7 @@ mod tests {
             (25.00, 2, 499991, -24.99875006083),
             (0.90, 3, 100000, -0.8204552482011),
         ] {
-            let found = ln_f_tail(statistic, df, residual_df);
+            let found = ln_f_tail(statistic, df, residual_df).0;
             assert!((found / expected - 1.0).abs() < 1e-8, "{found} {expected}");
         }
     }
@@ -196,7 +200,8 @@ mod tests {
     #[test]
     fn critical_values_invert_the_tail() {
         for (ln_p, df) in [(0.0, 3), (-0.1, 1), (-20.0, 8), (-700.0, 4)] {
-            assert!((ln_tail(critical_value(ln_p, |x| ln_tail(x, df)), df) - ln_p).abs() < 1e-9);
+            let critical = critical_value(LnP(ln_p), |x| ln_tail(x, df));
+            assert!((ln_tail(critical, df).0 - ln_p).abs() < 1e-9);
         }
     }
 }

@@ -4,7 +4,8 @@
 
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
 
 /// So many partial sums run side by side. A length that is a multiple of it is the fastest.
 pub const LANES: usize = 16;

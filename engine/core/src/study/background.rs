@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Excerpt, Genotypes, Study, Variant, chromosome_key};
+use super::{GenotypeSubset, Genotypes, Study, Variant, chromosome_key};
 
 impl Study {
     /// A variant of the study or of its background.
@@ -31,9 +31,9 @@ impl Study {
     }
 
     /// A copy with only some of the variants.
-    pub(crate) fn excerpt(&self, variants: &[u32]) -> Self {
+    pub(crate) fn subset(&self, variants: &[u32]) -> Self {
         let mut genotypes = Genotypes::zeroed(0, self.samples.len());
-        *genotypes.storage() = Excerpt::pack(&*self.genotypes, variants.iter().copied());
+        *genotypes.storage() = GenotypeSubset::pack(&*self.genotypes, variants.iter().copied());
         let variants = variants.iter().map(|&at| self.variant(at).clone()).collect();
         Self { variants, genotypes: genotypes.into(), background: Vec::new(), ..self.clone() }
     }

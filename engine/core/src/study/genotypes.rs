@@ -2,7 +2,8 @@
 
 use std::ops::{BitAnd, BitXor, Range};
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
 /// The code of a missing call. The other codes, 0, 1 and 2, count copies of an allele.
 pub const MISSING: u8 = 3;
@@ -182,12 +183,12 @@ impl GenotypeSource for Genotypes {
 
 /// The calls of a few of a study's variants: all that a worker holds.
 #[derive(Debug)]
-pub struct Excerpt {
+pub struct GenotypeSubset {
     variants: Vec<u32>,
     words: Vec<u64>,
 }
 
-impl Excerpt {
+impl GenotypeSubset {
     /// Copies out the calls of `variants`, to be sent to a worker.
     pub fn pack(source: &dyn GenotypeSource, variants: impl IntoIterator<Item = u32>) -> Vec<u64> {
         let planes: Vec<&[u64]> = variants
@@ -198,13 +199,13 @@ impl Excerpt {
         planes.concat()
     }
 
-    /// Takes what [`Excerpt::pack`] gave for `variants`, which are in ascending order.
+    /// Takes what [`GenotypeSubset::pack`] gave for `variants`, which are in ascending order.
     pub fn new(variants: Vec<u32>, words: Vec<u64>) -> Self {
         Self { variants, words }
     }
 }
 
-impl GenotypeSource for Excerpt {
+impl GenotypeSource for GenotypeSubset {
     fn calls(&self, variant: u32) -> Calls<'_> {
         let place = self.variants.binary_search(&variant).expect("a unit names its variants");
         let stride = self.words.len() / self.variants.len();

@@ -1,10 +1,10 @@
 //! One pair's table of genotypes, counted directly. Scans use the far faster kernels.
 
-use crate::study::Calls;
-use crate::study::GenotypeSource;
+use std::ops::{BitAnd, Not};
+
 use fearless_simd::prelude::*;
-use std::ops::BitAnd;
-use std::ops::Not;
+
+use crate::study::{Calls, GenotypeSource};
 
 /// A variant's calls among some samples, with their counts.
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! What is recorded of each variant and each sample.
 
-use compact_str::CompactString;
-use serde::Deserialize;
-use serde::Serialize;
 use std::sync::Arc;
+
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
 
 /// A site with two alleles.
 #[derive(Clone, Debug, PartialEq)]

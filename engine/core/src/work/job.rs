@@ -4,26 +4,25 @@
 //! reads from top to bottom and the compiler makes its states. No executor is involved: the job
 //! resumes the method when a stage's last outcome has been reduced.
 
-use crate::Error;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use super::reduction::Reduction;
 use super::unit::foreign;
-use super::{Journal, Outcome, Outlook, Planner, Stage};
-use crate::Result;
+use super::{Estimate, Journal, Outcome, Planner, Stage};
 use crate::study::Genotypes;
+use crate::{Error, Result};
 
 /// An analysis under way, which ends in a `T`.
 pub struct Job<T> {
-    method: Option<Method<T>>,
+    method: Option<MethodFuture<T>>,
     planner: Planner,
     genotypes: Arc<Genotypes>,
 }
 
 /// A method, as the future that its job resumes after each stage.
-pub type Method<T> = Pin<Box<dyn Future<Output = Result<T>> + Send>>;
+pub type MethodFuture<T> = Pin<Box<dyn Future<Output = Result<T>> + Send>>;
 
 /// What a job wants next.
 pub enum Step<T> {
@@ -35,7 +34,7 @@ pub enum Step<T> {
 
 impl<T> Job<T> {
     #[doc(hidden)]
-    pub fn new(genotypes: Arc<Genotypes>, method: impl FnOnce(Planner) -> Method<T>) -> Self {
+    pub fn new(genotypes: Arc<Genotypes>, method: impl FnOnce(Planner) -> MethodFuture<T>) -> Self {
         let planner = Planner::default();
         Self { method: Some(method(planner.clone())), planner, genotypes }
     }
@@ -92,8 +91,8 @@ impl<T> Job<T> {
     }
 
     /// What the method has said to expect.
-    pub fn outlook(&self) -> Option<Outlook> {
-        self.planner.state().outlook
+    pub fn estimate(&self) -> Option<Estimate> {
+        self.planner.state().estimate
     }
 
     /// Before the first step: plans for so many shards, takes up what `earlier` jobs of the same

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 /// The outcomes that a job has been given, by stage.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Journal(pub(super) Vec<Entry>);
+pub struct Journal(pub(super) Vec<JournalEntry>);
 
 /// The joined outcome of some of a stage's units.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(super) struct JournalEntry {
     /// The stage's number in its job.
     pub stage: u32,
     /// The stage's [plan](super::Stage::plan).
@@ -28,7 +28,7 @@ impl Journal {
 
     /// Adds what another job of the same analysis did. What both did counts once.
     pub fn extend(&mut self, other: Self) {
-        let key = |entry: &Entry| {
+        let key = |entry: &JournalEntry| {
             (
                 entry.stage,
                 entry.plan,

@@ -8,16 +8,16 @@ use std::task::{Context, Poll};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::journal::{Entry, Journal};
+use super::journal::{Journal, JournalEntry};
 use super::reduction::Reduction;
-use super::stage::Role;
+use super::stage::StageRole;
 use super::unit::OutputOf;
 use super::{Stage, Task};
 use crate::Result;
 
 /// What a method expects, as it comes to its first stage of real work.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outlook {
+pub struct Estimate {
     /// The pairs that it tests.
     pub pairs: Option<u64>,
     /// How many times as long as that stage all of it may take, if that is known.
@@ -27,12 +27,12 @@ pub struct Outlook {
 #[derive(Default)]
 pub(super) struct State {
     pub current: Option<Reduction>,
-    pub outlook: Option<Outlook>,
+    pub estimate: Option<Estimate>,
     pub shards: u32,
     /// What an earlier job did of stages that are yet to come.
-    pub ahead: Vec<Entry>,
+    pub ahead: Vec<JournalEntry>,
     /// The finished stages, if a journal is kept.
-    pub behind: Option<Vec<Entry>>,
+    pub behind: Option<Vec<JournalEntry>>,
     stages: u32,
     /// The steps that have run since the last stage with a number.
     steps: i32,
@@ -51,9 +51,9 @@ impl State {
     }
 
     /// The next stage's number, its role, and the part of the progress bar that it spans.
-    fn next_place(&mut self, role: Role) -> (u32, Role, [f64; 2]) {
+    fn next_place(&mut self, role: StageRole) -> (u32, StageRole, [f64; 2]) {
         let steps = std::mem::take(&mut self.steps);
-        if role != Role::Step {
+        if role != StageRole::Step {
             return (self.next_number(), role, [0.0, 1.0]);
         }
         // Nobody knows how many steps there will be, so each takes a share of what is left.
@@ -82,7 +82,7 @@ impl State {
 #[derive(Clone, Default)]
 pub struct Planner {
     state: Arc<Mutex<State>>,
-    role: Role,
+    role: StageRole,
 }
 
 impl Planner {
@@ -116,14 +116,14 @@ impl Planner {
     }
 
     /// For stages that only prepare or describe the main work.
-    pub fn aside(&self) -> Self {
-        Self { role: Role::Aside, ..self.clone() }
+    pub fn auxiliary(&self) -> Self {
+        Self { role: StageRole::Auxiliary, ..self.clone() }
     }
 
     /// For the many short stages of one iterative fit. Every shard runs them, and they are saved
     /// only through [`Planner::remember`].
     pub fn in_steps(&self) -> Self {
-        Self { role: Role::Step, ..self.clone() }
+        Self { role: StageRole::Step, ..self.clone() }
     }
 
     /// What `work` gives, or gave an earlier job. It may run only [steps](Planner::in_steps).
@@ -144,7 +144,7 @@ impl Planner {
         };
         if let Some(behind) = &mut self.state().behind {
             let outcome = postcard::to_vec(&value).expect("it is plain data").into();
-            behind.push(Entry { stage, plan: PLAN, units: vec![0], outcome });
+            behind.push(JournalEntry { stage, plan: PLAN, units: vec![0], outcome });
         }
         Ok(value)
     }
@@ -154,8 +154,8 @@ impl Planner {
         self.state().shards.max(1)
     }
 
-    pub fn foresee(&self, outlook: Outlook) {
-        self.state().outlook = Some(outlook);
+    pub fn set_estimate(&self, estimate: Estimate) {
+        self.state().estimate = Some(estimate);
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {

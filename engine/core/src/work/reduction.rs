@@ -1,12 +1,12 @@
 //! Joining a stage's outcomes.
 
-use crate::study::distinct;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Stage;
-use super::journal::Entry;
+use super::journal::JournalEntry;
 use super::unit::AnyOutput;
+use crate::study::distinct;
 
 /// An outcome, and the units that it covers.
 type Piece = (Vec<u32>, Box<dyn AnyOutput>);
@@ -65,7 +65,7 @@ impl Reduction {
     }
 
     /// Takes an entry if it is of this very plan. Leaving one out costs only time.
-    pub fn replay(&mut self, entry: Entry) {
+    pub fn replay(&mut self, entry: JournalEntry) {
         if entry.plan == self.stage.plan()
             && let Some(outcome) = (self.stage.read_output)(&entry.outcome)
         {
@@ -73,9 +73,9 @@ impl Reduction {
         }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = JournalEntry> {
         let pieces = self.joined.iter().chain(self.early.values());
-        pieces.filter(|_| !self.stage.is_errand()).map(|(units, outcome)| Entry {
+        pieces.filter(|_| !self.stage.is_unsaved()).map(|(units, outcome)| JournalEntry {
             stage: self.stage.number(),
             plan: self.stage.plan(),
             units: units.clone(),

@@ -1,23 +1,24 @@
 //! Units that can run in any order.
 
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
 use twox_hash::XxHash3_64;
 
 use super::unit::{AnyOutput, AnyTask, Outcome, OutputOf, Task, Unit};
-use std::any::{Any, TypeId};
-use std::sync::Arc;
 
 /// The cost that a core gets through in a second, give or take a factor of three.
 pub const COST_IN_A_SECOND: f64 = 1e11;
 /// A stage beside the main work is an errand if it costs less than this.
-const ERRAND_COST: f64 = 10.0 * COST_IN_A_SECOND;
+const MAX_UNSAVED_COST: f64 = 10.0 * COST_IN_A_SECOND;
 
 /// What a stage is to its job.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Role {
+pub(super) enum StageRole {
     #[default]
     Main,
     /// It prepares or describes the main work.
-    Aside,
+    Auxiliary,
     /// It is one of the many short steps of a fit.
     Step,
 }
@@ -28,7 +29,7 @@ pub struct Stage {
     label: String,
     costs: Vec<f64>,
     plan: u64,
-    is_errand: bool,
+    is_unsaved: bool,
     span: [f64; 2],
     task: Box<dyn Fn(usize) -> Arc<dyn AnyTask> + Send + Sync>,
     output_type: TypeId,
@@ -37,7 +38,7 @@ pub struct Stage {
 
 impl Stage {
     pub(super) fn new<T: Task>(
-        (number, role, span): (u32, Role, [f64; 2]),
+        (number, role, span): (u32, StageRole, [f64; 2]),
         label: String,
         costs: Vec<f64>,
         task: impl Fn(usize) -> T + Send + Sync + 'static,
@@ -46,8 +47,8 @@ impl Stage {
             number,
             label,
             plan: XxHash3_64::oneshot(bytemuck::cast_slice(&costs)),
-            is_errand: role == Role::Step
-                || (role == Role::Aside && costs.iter().sum::<f64>() < ERRAND_COST),
+            is_unsaved: role == StageRole::Step
+                || (role == StageRole::Auxiliary && costs.iter().sum::<f64>() < MAX_UNSAVED_COST),
             span,
             costs,
             task: Box::new(move |index| Arc::new(task(index))),
@@ -83,8 +84,8 @@ impl Stage {
     }
 
     /// Whether it is a short step beside the main work, which is redone sooner than saved or shared.
-    pub fn is_errand(&self) -> bool {
-        self.is_errand
+    pub fn is_unsaved(&self) -> bool {
+        self.is_unsaved
     }
 
     /// The unit that has the `index`-th of the [`costs`](Self::costs).

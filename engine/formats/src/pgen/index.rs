@@ -2,8 +2,9 @@
 
 use std::io::{self, BufReader, Read};
 
-use crate::reader::{Reader, Tracked};
 use interloci_core::{Error, Result};
+
+use crate::reader::{Reader, Tracked};
 
 const BLOCK: usize = 1 << 16;
 
@@ -62,7 +63,7 @@ impl Index {
         file: &mut Tracked,
         sizes: [usize; 2],
     ) -> Result<Self> {
-        let mut header = Header(BufReader::new(file));
+        let mut header = HeaderReader(BufReader::new(file));
         let damaged = |_| Error::format(pgen, "its header is truncated or damaged");
         for (listed, noun, list) in [(sizes[0], "variants", pvar), (sizes[1], "samples", psam)] {
             let stated = header.numbers(1, 4).map_err(damaged)?[0];
@@ -82,9 +83,9 @@ impl Index {
     }
 }
 
-struct Header<R>(R);
+struct HeaderReader<R>(R);
 
-impl<R: Read> Header<R> {
+impl<R: Read> HeaderReader<R> {
     fn numbers(&mut self, count: usize, width: usize) -> io::Result<Vec<u64>> {
         let mut bytes = vec![0; count * width];
         self.0.read_exact(&mut bytes)?;

@@ -7,7 +7,7 @@ use crate::{calls, lines};
 
 /// Room for splitting lines, kept from one to the next.
 #[derive(Default)]
-pub struct Cells {
+pub struct Splitter {
     ends: Vec<u32>,
     /// A line that had to be tidied, with a line's end after each cell.
     tidy: Vec<u8>,
@@ -16,14 +16,18 @@ pub struct Cells {
 
 /// A line's cells.
 #[derive(Clone, Copy)]
-pub struct Split<'a> {
+pub struct SplitLine<'a> {
     bytes: &'a [u8],
     ends: &'a [u32],
 }
 
-impl Cells {
+impl Splitter {
     /// A space as the separator means any run of white space.
-    pub fn split<'a>(&'a mut self, mut line: &'a [u8], separator: u8) -> Result<Split<'a>, String> {
+    pub fn split<'a>(
+        &'a mut self,
+        mut line: &'a [u8],
+        separator: u8,
+    ) -> Result<SplitLine<'a>, String> {
         let has = |byte| memchr::memchr(byte, line).is_some();
         let (is_quoted, has_tab) = (has(b'"'), has(b'\t'));
         let is_ragged = separator == b' ' && {
@@ -42,7 +46,7 @@ impl Cells {
         }
         calls::find_separators(line, end, &mut self.ends)?;
         self.ends.push(line.len() as u32);
-        Ok(Split { bytes: line, ends: &self.ends })
+        Ok(SplitLine { bytes: line, ends: &self.ends })
     }
 
     fn unquote(&mut self, line: &[u8], separator: u8) -> Result<(), String> {
@@ -71,7 +75,7 @@ impl Cells {
     }
 }
 
-impl<'a> Split<'a> {
+impl<'a> SplitLine<'a> {
     pub fn len(self) -> usize {
         self.ends.len()
     }
@@ -102,7 +106,7 @@ impl<'a> Split<'a> {
 
 /// What a cell says, if it is taken for a genotype.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Cell {
+pub enum TableCall {
     Missing,
     /// 0, 1 or 2 copies.
     Count(u8),

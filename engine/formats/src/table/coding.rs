@@ -1,7 +1,7 @@
 //! How a table writes its genotypes.
 
-use super::cells::Cell;
-use crate::reader::Rules;
+use super::cells::TableCall;
+use crate::reader::ReadOptions;
 use crate::{calls, values};
 
 /// What stands for none, one and two copies of an allele, besides pairs of letters.
@@ -27,7 +27,7 @@ pub struct Coding<'a> {
 }
 
 impl<'a> Coding<'a> {
-    pub fn new(rules: Rules<'a>) -> Self {
+    pub fn new(rules: ReadOptions<'a>) -> Self {
         let format = &rules.options.format;
         let codes = match &format.genotype_codes[..] {
             [none, one, two] => {
@@ -53,7 +53,7 @@ impl<'a> Coding<'a> {
             || values::MISSING_WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
     }
 
-    pub fn read(self, cell: &[u8]) -> Cell {
+    pub fn read(self, cell: &[u8]) -> TableCall {
         if let Codes::Words(words) = self.codes {
             let exact = words.iter().position(|word| word.as_bytes() == cell);
             let loose = || words.iter().position(|word| word.as_bytes().eq_ignore_ascii_case(cell));
@@ -61,23 +61,25 @@ impl<'a> Coding<'a> {
             let is_partial =
                 self.codes == Codes::CROSS && matches!(cell, b"C" | b"D" | b"c" | b"d");
             return match exact.or_else(loose) {
-                Some(count) => Cell::Count(count as u8),
-                None if is_partial || self.is_missing(cell) => Cell::Missing,
-                None => Cell::Other,
+                Some(count) => TableCall::Count(count as u8),
+                None if is_partial || self.is_missing(cell) => TableCall::Missing,
+                None => TableCall::Other,
             };
         }
         let pair = match *cell {
-            _ if self.is_missing(cell) => return Cell::Missing,
+            _ if self.is_missing(cell) => return TableCall::Missing,
             [a @ (b'0' | b'1'), b'/' | b'|', b @ (b'0' | b'1')] => {
-                return Cell::Count(a + b - 2 * b'0');
+                return TableCall::Count(a + b - 2 * b'0');
             }
             // A dominant marker's partial call, such as "not CC".
-            [b'n', b'o', b't', b' ', a, b] if is_letter(a) && is_letter(b) => return Cell::Missing,
+            [b'n', b'o', b't', b' ', a, b] if is_letter(a) && is_letter(b) => {
+                return TableCall::Missing;
+            }
             _ => pair_in(cell).unwrap_or_default(),
         };
         let is_half = |byte: u8| is_letter(byte) || b"0N-?.".contains(&byte.to_ascii_uppercase());
         if pair.into_iter().all(is_letter) {
-            return Cell::Letters(self.alleles(pair));
+            return TableCall::Letters(self.alleles(pair));
         }
         let number = calls::parse_number(cell);
         let copies = match self.codes {
@@ -85,11 +87,11 @@ impl<'a> Coding<'a> {
             _ => number,
         };
         match copies {
-            Some(count @ (0.0 | 1.0 | 2.0)) => Cell::Count(count as u8),
-            _ if number == Some(-9.0) => Cell::Missing,
-            Some(dosage) if calls::from_dosage(dosage).is_some() => Cell::Dosage(dosage),
-            _ if pair.into_iter().all(is_half) => Cell::Missing,
-            _ => Cell::Other,
+            Some(count @ (0.0 | 1.0 | 2.0)) => TableCall::Count(count as u8),
+            _ if number == Some(-9.0) => TableCall::Missing,
+            Some(dosage) if calls::from_dosage(dosage).is_some() => TableCall::Dosage(dosage),
+            _ if pair.into_iter().all(is_half) => TableCall::Missing,
+            _ => TableCall::Other,
         }
     }
 

@@ -2,13 +2,14 @@
 
 use std::hash::BuildHasher;
 
+use interloci_core::options::InputOptions;
+use interloci_core::{Error, Result};
+
 use crate::column_names;
-use crate::id_column::{self, Columns, ROW_NAMES};
+use crate::id_column::{self, HeadedRows, ROW_NAMES};
 use crate::rows::{Row, Rows};
 use crate::samples::Roster;
 use crate::sheet::Source;
-use interloci_core::options::InputOptions;
-use interloci_core::{Error, Result};
 
 /// The samples, and the name of the column of their IDs if there is one.
 pub fn read(
@@ -23,7 +24,7 @@ pub fn read(
     let (traits, filters) = (&options.traits, &options.filters);
     let needs_ids =
         traits.files().chain(&filters.keep).chain(&filters.remove).any(|other| other != file);
-    let columns = Columns { names: &names, rows, first_row: 0 };
+    let columns = HeadedRows { names: &names, rows, first_row: 0 };
     let may_hold_ids = |at: usize| {
         let rank = column_names::rank_as_id(&names[at]);
         // Unless IDs are needed, a column of whole numbers is more likely a measurement.

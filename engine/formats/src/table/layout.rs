@@ -4,10 +4,10 @@ use interloci_core::text::quoted;
 
 use super::preview::{Evidence, Preview, is_claimed};
 use crate::column_names::{self, is_dbsnp, plain};
-use crate::reader::Rules;
+use crate::reader::ReadOptions;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum ColumnRole {
     Counts,
     Letters,
     /// An ID, a trait or a covariate.
@@ -18,20 +18,20 @@ pub enum Role {
 
 impl Evidence {
     /// Nearly all cells must fit: a stray one is then an error, not a reason to drop the column.
-    fn role(self, may_have_dosages: bool) -> Option<Role> {
+    fn role(self, may_have_dosages: bool) -> Option<ColumnRole> {
         let numbers = self.numbers() - if may_have_dosages { 0 } else { self.dosages };
         match self.all() {
             0 => None,
-            all if 5 * self.letters >= 3 * all => Some(Role::Letters),
-            all if 5 * numbers >= 3 * all => Some(Role::Counts),
-            _ => Some(Role::Text),
+            all if 5 * self.letters >= 3 * all => Some(ColumnRole::Letters),
+            all if 5 * numbers >= 3 * all => Some(ColumnRole::Counts),
+            _ => Some(ColumnRole::Text),
         }
     }
 }
 
 impl Preview<'_> {
     /// Each column's role, or what is wrong with the header.
-    pub fn roles(&self, rules: Rules, is_raw: bool) -> Result<Vec<Role>, String> {
+    pub fn roles(&self, rules: ReadOptions, is_raw: bool) -> Result<Vec<ColumnRole>, String> {
         if self.lacks_header() {
             return Err("a table of genotypes needs a header that names its columns".into());
         }
@@ -49,15 +49,15 @@ impl Preview<'_> {
     }
 
     /// Whether the table is more likely of genotypes than of traits.
-    pub fn is_of_genotypes(&self, rules: Rules) -> bool {
+    pub fn is_of_genotypes(&self, rules: ReadOptions) -> bool {
         let roles = self.by_contents(rules, None);
         let having = |role| roles.iter().filter(|&&one| one == Some(role)).count();
         // Many traits may be 0 and 1, but few have a 2 besides.
         let is_ternary =
             |one: &&Evidence| one.others == 0 && one.counts[0] > 0 && one.counts[2] > 0;
         let are_counts = self.evidence.iter().filter(is_ternary).count() >= 2
-            && 2 * having(Role::Counts) > roles.len();
-        having(Role::Letters) >= 2
+            && 2 * having(ColumnRole::Counts) > roles.len();
+        having(ColumnRole::Letters) >= 2
             || are_counts
             || self.has_markers_in_rows()
             || !self.map.is_empty()
@@ -71,7 +71,7 @@ impl Preview<'_> {
         };
         let has =
             |wanted: &[&str]| names.iter().take(12).any(|name| wanted.contains(&&*plain(name)));
-        let of_letters = evidence.iter().filter(|one| one.role(false) == Some(Role::Letters));
+        let of_letters = evidence.iter().filter(|one| one.role(false) == Some(ColumnRole::Letters));
         // A sample has all four bases among its calls, and a variant has two.
         let of_many_alleles = of_letters.clone().filter(|one| one.alleles() > 3).count();
         let has_calls =
@@ -82,7 +82,7 @@ impl Preview<'_> {
     }
 
     /// The columns of genotypes, where `--snp-columns` or a map states them.
-    fn span(&self, rules: Rules) -> Result<Option<std::ops::RangeInclusive<usize>>, String> {
+    fn span(&self, rules: ReadOptions) -> Result<Option<std::ops::RangeInclusive<usize>>, String> {
         let find = |wanted: &str| {
             let found = self.names.iter().position(|name| name == wanted);
             found.ok_or_else(|| {
@@ -98,20 +98,20 @@ impl Preview<'_> {
     /// What each column is on its own. An empty one has no role yet.
     fn by_contents(
         &self,
-        rules: Rules,
+        rules: ReadOptions,
         span: Option<&std::ops::RangeInclusive<usize>>,
-    ) -> Vec<Option<Role>> {
+    ) -> Vec<Option<ColumnRole>> {
         let Self { names, evidence, .. } = self;
         // One column of fractions is a measurement, but a table of them holds dosages.
         let has_dosages =
             2 * evidence.iter().filter(|one| one.dosages > 0 && one.others == 0).count()
                 > names.len();
         let role = |(at, (name, one)): (usize, (&String, &Evidence))| match span {
-            _ if is_claimed(rules, name) => Some(Role::Text),
-            Some(span) if !span.contains(&at) => Some(Role::Text),
+            _ if is_claimed(rules, name) => Some(ColumnRole::Text),
+            Some(span) if !span.contains(&at) => Some(ColumnRole::Text),
             None if !is_dbsnp(name) => one.role(has_dosages),
-            _ => one.role(true).filter(|&role| role != Role::Text).or((one.others > 0)
-                .then_some(if one.letters > 0 { Role::Letters } else { Role::Counts })),
+            _ => one.role(true).filter(|&role| role != ColumnRole::Text).or((one.others > 0)
+                .then_some(if one.letters > 0 { ColumnRole::Letters } else { ColumnRole::Counts })),
         };
         names.iter().zip(evidence).enumerate().map(role).collect()
     }
@@ -120,24 +120,26 @@ impl Preview<'_> {
     /// Its company tells which.
     fn by_company(
         &self,
-        rules: Rules,
-        roles: Vec<Option<Role>>,
+        rules: ReadOptions,
+        roles: Vec<Option<ColumnRole>>,
         has_span: bool,
-    ) -> Result<Vec<Role>, String> {
+    ) -> Result<Vec<ColumnRole>, String> {
         let Self { names, evidence, .. } = self;
         let having =
             |role| (0..names.len()).filter(|&at| roles[at] == Some(role)).collect::<Vec<_>>();
-        let (letters, counts) = (having(Role::Letters), having(Role::Counts));
+        let (letters, counts) = (having(ColumnRole::Letters), having(ColumnRole::Counts));
         let are_letters = letters.len() >= counts.len().min(3) && !letters.is_empty();
-        let usual = if are_letters { Role::Letters } else { Role::Counts };
+        let usual = if are_letters { ColumnRole::Letters } else { ColumnRole::Counts };
         let has_digit = |at: &usize| names[*at].contains(|c: char| c.is_ascii_digit());
         let genotypes = || letters.iter().chain(&counts);
         let digits_are_usual =
             2 * genotypes().filter(|at| has_digit(at)).count() > genotypes().count();
         let is_sure = |at: &usize| match roles[*at] {
-            _ if is_dbsnp(&names[*at]) || has_span => roles[*at] != Some(Role::Text),
-            Some(Role::Letters) => true,
-            Some(Role::Counts) => usual == Role::Counts && (has_digit(at) || !digits_are_usual),
+            _ if is_dbsnp(&names[*at]) || has_span => roles[*at] != Some(ColumnRole::Text),
+            Some(ColumnRole::Letters) => true,
+            Some(ColumnRole::Counts) => {
+                usual == ColumnRole::Counts && (has_digit(at) || !digits_are_usual)
+            }
             _ => false,
         };
         let sure: Vec<_> = (0..names.len()).filter(is_sure).collect();
@@ -145,7 +147,7 @@ impl Preview<'_> {
             return Err("no column holds genotypes, as 0, 1 and 2 or as letters such as AG. A table has a row for each sample \
                 and a column for each variant; --genotype-codes states any other codes".into());
         };
-        let settle = |(at, role): (usize, &Option<Role>)| {
+        let settle = |(at, role): (usize, &Option<ColumnRole>)| {
             let (is_within, one) = ((first..=last).contains(&at), evidence[at]);
             let is_named_alike = has_digit(&at) && digits_are_usual;
             let calls = if are_letters { one.letters } else { one.numbers() - one.dosages };
@@ -157,10 +159,12 @@ impl Preview<'_> {
             };
             Ok(match *role {
                 None if is_within || is_named_alike => usual,
-                Some(Role::Text) if is_damaged && !has_span && !is_claimed(rules, &names[at]) => {
+                Some(ColumnRole::Text)
+                    if is_damaged && !has_span && !is_claimed(rules, &names[at]) =>
+                {
                     usual
                 }
-                Some(Role::Counts)
+                Some(ColumnRole::Counts)
                     if sure.binary_search(&at).is_err() && (are_letters || !is_within) =>
                 {
                     if !are_letters && !one.counts.contains(&0) {
@@ -169,25 +173,25 @@ impl Preview<'_> {
                             quoted(&names[at])
                         ));
                     }
-                    Role::Text
+                    ColumnRole::Text
                 }
-                role => role.unwrap_or(Role::Text),
+                role => role.unwrap_or(ColumnRole::Text),
             })
         };
         roles.iter().enumerate().map(settle).collect()
     }
 }
 
-fn raw_roles(names: &[String]) -> Result<Vec<Role>, String> {
+fn raw_roles(names: &[String]) -> Result<Vec<ColumnRole>, String> {
     let last = names.iter().take(7).position(|name| name.eq_ignore_ascii_case("PHENOTYPE"));
     let last = last.filter(|last| last + 1 < names.len());
     let last = last.ok_or(
         "a .raw file starts with the header FID IID PAT MAT SEX PHENOTYPE, and then its variants",
     )?;
     let role = |(at, name): (usize, &String)| match at > last {
-        false => Role::Text,
-        true if name.ends_with("_HET") => Role::Unused,
-        true => Role::Counts,
+        false => ColumnRole::Text,
+        true if name.ends_with("_HET") => ColumnRole::Unused,
+        true => ColumnRole::Counts,
     };
     Ok(names.iter().enumerate().map(role).collect())
 }

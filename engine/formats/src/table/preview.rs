@@ -2,17 +2,17 @@
 
 use interloci_core::{Error, Result};
 
-use super::cells::{Cell, Cells, Split};
+use super::cells::{SplitLine, Splitter, TableCall};
 use super::coding::{Codes, Coding};
 use crate::column_names::{self, plain};
 use crate::lines::{self, Lines};
-use crate::reader::Rules;
+use crate::reader::ReadOptions;
 use crate::{calls, text, values};
 
 /// The rows that are looked at: this many at most, and past the fewest only while they are small.
 const ROWS: std::ops::RangeInclusive<usize> = 24..=400;
 const BYTES: usize = 1 << 20;
-const MOST_BYTES: usize = 1 << 26;
+const MAX_BYTES: usize = 1 << 26;
 
 type NumberedLine = (usize, Vec<u8>);
 
@@ -57,20 +57,20 @@ impl Evidence {
         self.alleles.count_ones()
     }
 
-    fn add(&mut self, cell: &[u8], reading: Cell) {
+    fn add(&mut self, cell: &[u8], reading: TableCall) {
         match reading {
-            Cell::Missing => {}
-            Cell::Count(count) => self.counts[usize::from(count)] += 1,
-            Cell::Dosage(dosage) => {
+            TableCall::Missing => {}
+            TableCall::Count(count) => self.counts[usize::from(count)] += 1,
+            TableCall::Dosage(dosage) => {
                 self.dosages += 1;
                 self.foreign[1] += u32::from((dosage - 0.5).abs() <= 0.05);
                 self.high_dosages += u32::from(dosage > 1.0);
             }
-            Cell::Letters(pair) => {
+            TableCall::Letters(pair) => {
                 self.letters += 1;
                 self.alleles |= 1 << (pair[0] % 32) | 1 << (pair[1] % 32);
             }
-            Cell::Other => {
+            TableCall::Other => {
                 self.others += 1;
                 self.foreign[0] += u32::from(calls::parse_number(cell) == Some(-1.0));
                 self.foreign[2] +=
@@ -84,11 +84,11 @@ impl Evidence {
 }
 
 impl<'a> Preview<'a> {
-    pub fn of(rules: Rules<'a>, file: &str, mut lines: Lines) -> Result<Self> {
+    pub fn of(rules: ReadOptions<'a>, file: &str, mut lines: Lines) -> Result<Self> {
         lines.peek()?.map_or(Ok(()), |line| text::check_is_text(file, line.bytes))?;
         let (mut first_lines, mut bytes) = (Vec::new(), 0);
         while first_lines.len() < *if bytes < BYTES { ROWS.end() } else { ROWS.start() }
-            && (bytes < MOST_BYTES || first_lines.len() < 2)
+            && (bytes < MAX_BYTES || first_lines.len() < 2)
             && let Some((number, line)) = lines.next_if(|_| true)?
         {
             let columns =
@@ -119,14 +119,14 @@ impl<'a> Preview<'a> {
 
     /// Whether most of the names would pass for genotypes.
     pub fn lacks_header(&self) -> bool {
-        let is_call = |name: &&String| self.coding.read(name.as_bytes()) != Cell::Other;
+        let is_call = |name: &&String| self.coding.read(name.as_bytes()) != TableCall::Other;
         2 * self.names.iter().filter(is_call).count() > self.names.len()
     }
 
     /// R/qtl has a row of chromosomes and perhaps one of positions, both empty under the traits.
     fn take_map<'b>(&mut self, rows: &'b [NumberedLine]) -> &'b [NumberedLine] {
         let cells_of = |at: usize| {
-            let mut cells = Cells::default();
+            let mut cells = Splitter::default();
             let row = cells.split(&rows.get(at)?.1, self.separator).ok()?;
             let traits = row.iter().position(|cell| !cell.is_empty()).filter(|&at| at > 0)?;
             let cells: Vec<_> =
@@ -145,7 +145,7 @@ impl<'a> Preview<'a> {
             let name = interloci_core::study::chromosome_key(name);
             name.eq_ignore_ascii_case("X") || name.starts_with(|first| matches!(first, '1'..='9'))
         };
-        let is_call = |cell: &str| self.coding.read(cell.as_bytes()) != Cell::Other;
+        let is_call = |cell: &str| self.coding.read(cell.as_bytes()) != TableCall::Other;
         let beyond_calls = positions.iter().flatten().any(|&position| position > 2.0);
         if !runs.iter().all(is_chromosome)
             || std::collections::HashSet::<_>::from_iter(&runs).len() < runs.len()
@@ -164,7 +164,7 @@ impl<'a> Preview<'a> {
     fn look_at(&mut self, rows: &[NumberedLine], width: usize) {
         let Self { names, coding, .. } = self;
         let (mut evidence, mut cells) =
-            (vec![Evidence::default(); width.max(names.len())], Cells::default());
+            (vec![Evidence::default(); width.max(names.len())], Splitter::default());
         let (mut has_two_letters, mut has_two_cases, mut last_is_filled) = (false, false, false);
         for (_, line) in rows {
             let Ok(row) = cells.split(line, self.separator) else { continue };
@@ -172,7 +172,7 @@ impl<'a> Preview<'a> {
             for (cell, evidence) in row.iter().zip(&mut evidence) {
                 let reading = coding.read(cell);
                 evidence.add(cell, reading);
-                if let Cell::Letters([a, b]) = reading {
+                if let TableCall::Letters([a, b]) = reading {
                     has_two_letters |= a != b;
                     has_two_cases |= a == b && cell[0] != cell[cell.len() - 1];
                 }
@@ -194,7 +194,7 @@ impl<'a> Preview<'a> {
     }
 
     /// A coding that explains a class of calls which counts would lose, and loses none itself.
-    fn other_codes(&self, rules: Rules) -> Option<Codes<'static>> {
+    fn other_codes(&self, rules: ReadOptions) -> Option<Codes<'static>> {
         let is_of_calls = |(name, one): &(&String, &Evidence)| {
             let explained = one.numbers() + one.letters + one.foreign[0] + one.foreign[2];
             5 * explained >= 3 * one.all() && !is_claimed(rules, name)
@@ -225,9 +225,10 @@ impl<'a> Preview<'a> {
 /// The separator that gives most lines the same number of cells, and that number. White space
 /// comes last, since it also stands within cells.
 fn separator(lines: &[NumberedLine]) -> Option<(u8, usize)> {
-    let mut cells = Cells::default();
+    let mut cells = Splitter::default();
     b"\t;, ".iter().find_map(|&separator| {
-        let width = |(_, line): &NumberedLine| cells.split(line, separator).map_or(0, Split::len);
+        let width =
+            |(_, line): &NumberedLine| cells.split(line, separator).map_or(0, SplitLine::len);
         let mut widths: Vec<_> = lines.iter().map(width).collect();
         widths.sort_unstable();
         let width = *widths.get(widths.len() / 2)?;
@@ -237,7 +238,7 @@ fn separator(lines: &[NumberedLine]) -> Option<(u8, usize)> {
 
 /// The first line that names most of the columns, with its place.
 fn header(lines: &[NumberedLine], separator: u8, width: usize) -> Option<(usize, Vec<String>)> {
-    let mut cells = Cells::default();
+    let mut cells = Splitter::default();
     lines.iter().enumerate().find_map(|(at, (_, line))| {
         let names = cells.split(line, separator).ok()?;
         // DArT's files have rows about the plates above their header, and those start with a star.
@@ -250,7 +251,7 @@ fn header(lines: &[NumberedLine], separator: u8, width: usize) -> Option<(usize,
 }
 
 /// Whether a column's name, or an option, says that it holds something other than genotypes.
-pub fn is_claimed(rules: Rules, name: &str) -> bool {
+pub fn is_claimed(rules: ReadOptions, name: &str) -> bool {
     rules.options.traits.names_column(name)
         || values::is_among(name, &rules.options.format.id_column)
         || matches!(&*plain(name), "" | "iid")

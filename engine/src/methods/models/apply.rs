@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use interloci_core::learn::target::Target;
+use interloci_core::learn::Target;
 use interloci_core::stats::Statistic;
 use interloci_core::study::Study;
 use interloci_core::work::Planner;
@@ -12,7 +12,7 @@ use super::describe::Targets;
 use super::{FittedModel, Link, ModelRule};
 use crate::methods::Adjustment;
 use crate::methods::null_model::NullModel;
-use crate::methods::null_model::setting::Setting;
+use crate::methods::null_model::setting::FitSettings;
 use crate::options::{PairOptions, Transform};
 use crate::{Error, Result};
 
@@ -20,6 +20,7 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Applied {
     /// The model, with what its rules show in this cohort.
     pub fit: FittedModel,
@@ -43,7 +44,7 @@ pub(crate) async fn run(
     let (mut targets, mut adjustment) = (Targets::unadjusted(&study), None);
     if study.check_trait().is_ok() {
         let setting =
-            Setting::new(study.clone(), planner, &options, Statistic::Smaller, Transform::Rank);
+            FitSettings::new(study.clone(), planner, &options, Statistic::Smaller, Transform::Rank);
         let model =
             NullModel::fit(&setting, setting.response(&options.adjustment.condition)?).await?;
         (targets, adjustment) = (Targets::of(&study, &model), model.facts());

@@ -1,13 +1,14 @@
 //! Cases and controls from a measurement.
 
+use interloci_core::model::{Response, TraitModel};
+use interloci_core::study::{Phenotype, Status, Study, Trait};
+
 use crate::options::{SplitAt, Transform};
 use crate::{Error, Result};
-use interloci_core::model::response::{Model, Response};
-use interloci_core::study::{Phenotype, Status, Study, Trait};
 
 /// With covariates, the median is that of the residuals.
 pub fn split(study: &Study, split_at: SplitAt) -> Result<Study> {
-    let (Trait::Quantitative(values), Model::Linear { residuals, .. }) =
+    let (Trait::Quantitative(values), TraitModel::Linear { residuals, .. }) =
         (&study.phenotype.values, Response::of(study, Transform::None, 0)?.model)
     else {
         return Err(Error::Usage("--split-at needs a quantitative trait".into()));

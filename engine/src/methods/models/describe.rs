@@ -1,7 +1,6 @@
 //! Rules in a cohort: who meets them, what those samples are like, and what a model predicts.
 
-use interloci_core::learn::predictors::Feature;
-use interloci_core::learn::target::Target;
+use interloci_core::learn::{Feature, Target};
 use interloci_core::stats::terms::{CONSTANT, Term};
 use interloci_core::stats::{Logistic, Observations, Predictor, Score, Statistic, Sums};
 use interloci_core::study::{GenotypeSource, MISSING, Study, mask};
@@ -10,7 +9,7 @@ use super::{Expression, FittedModel, Genotype, Link, ModelRule};
 use crate::methods::null_model::NullModel;
 
 /// A rule of more conditions has more combinations of them than can be fitted.
-const MOST_TESTED: usize = 12;
+const MAX_TESTED: usize = 12;
 
 /// The trait as rules are described and tested with it.
 pub(super) struct Targets {
@@ -71,7 +70,7 @@ impl Expression {
 impl ModelRule {
     pub(super) fn of(when: Expression, weight: f64, study: &Study, targets: &Targets) -> Self {
         let conditions = Some(when.genotypes())
-            .filter(|all| (2..=MOST_TESTED).contains(&all.len()))
+            .filter(|all| (2..=MAX_TESTED).contains(&all.len()))
             .unwrap_or_default();
         let mut numbers = vec![0_u16; 64 * study.samples.len().div_ceil(64)];
         for mask in conditions.iter().map(|one| one.mask(study)).chain([when.mask(study)]) {
@@ -110,7 +109,7 @@ impl ModelRule {
             let target = targets.tested.as_ref().map_or(&targets.plain, |tested| &tested[which]);
             let (combinations, squares) = tally(target, width, true);
             beyond_conditions(&combinations, width, squares, target.is_binary)
-                .map(|score| libm::exp(score.ln_p))
+                .map(|score| score.ln_p.p())
         };
         let (target, sides) = (&targets.plain, tally(&targets.plain, 0, false).0);
         let ([others, others_sum], [size, sum]) = (sides[0], sides[1]);

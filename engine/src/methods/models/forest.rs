@@ -1,41 +1,40 @@
 //! `forest`.
 
-use interloci_core::learn::fit::{Fitted, Kind};
-use interloci_core::learn::forest::{Forest, GROVE};
+use interloci_core::learn::{FitKind, Fitted, Forest, GROVE};
 
 use super::ModelFindings;
-use super::search::{Search, foreign};
+use super::search::{ModelSearch, foreign};
 use crate::Result;
-use crate::options::ForestOptions;
+use crate::options::{ForestOptions, defaults};
 
 /// The paper selects the top 5% of a normal distribution.
 const PUBLISHED_Z: f64 = 1.645;
 const GROVES_IN_A_UNIT: u32 = 5;
 
-pub(super) async fn run(search: &Search, options: &ForestOptions) -> Result<ModelFindings> {
+pub(super) async fn run(search: &ModelSearch, options: &ForestOptions) -> Result<ModelFindings> {
     let (published, snps, target) = (search.options.is_published(), search.snps(), &search.target);
     let root = libm::sqrt(snps as f64);
     let forest = Forest {
         mtry: options.mtry.unwrap_or(if published { libm::ceil(root) } else { root } as u32),
-        min_node: options.min_node.unwrap_or(if target.is_binary { 1 } else { 5 }),
+        min_node: options
+            .min_node
+            .unwrap_or(defaults::FOREST_MIN_NODE[usize::from(!target.is_binary)]),
         measures_importance: !options.no_importance,
     };
-    let trees = options.trees.unwrap_or(match (published, snps) {
-        (false, _) => 500,
-        (true, ..=20) => 100,
-        (true, _) => 1000,
-    });
+    let [for_few, few, for_more] = defaults::PUBLISHED_FOREST_TREES;
+    let of_paper = if snps <= few as usize { for_few } else { for_more };
+    let trees = options.trees.unwrap_or(if published { of_paper } else { defaults::FOREST_TREES });
     let cost = target.members.len() as f64 * (3e4 + 100.0 * f64::from(forest.mtry));
-    let together = GROVE * if search.survey.planner.shards() > 1 { 1 } else { GROVES_IN_A_UNIT };
+    let together = GROVE * if search.prepared.planner.shards() > 1 { 1 } else { GROVES_IN_A_UNIT };
     let batch = |first: u32| {
         let some = first..trees.min(first + together);
-        (Kind::Forest(forest, some.clone()), cost * some.len() as f64)
+        (FitKind::Forest(forest, some.clone()), cost * some.len() as f64)
     };
     let kinds: Vec<_> = (0..trees).step_by(together as usize).map(batch).collect();
-    let permutations = if options.no_importance { 0 } else { search.permutations(99, 0) };
-    search.foresee(f64::from(1 + permutations));
-    let Some(Fitted::Forest(harvest)) = search.fit("Growing the forest", &kinds).await?.pop()
-    else {
+    let usual = search.permutations(defaults::MODEL_PERMUTATIONS, 0);
+    let permutations = if options.no_importance { 0 } else { usual };
+    search.set_estimate(f64::from(1 + permutations));
+    let Some(Fitted::Forest(sums)) = search.fit("Growing the forest", &kinds).await?.pop() else {
         return Err(foreign());
     };
 
@@ -43,16 +42,16 @@ pub(super) async fn run(search: &Search, options: &ForestOptions) -> Result<Mode
     let measure = |_, fitted| {
         if let Fitted::Numbers(most) = fitted { Some([*most.first()?; 2]) } else { None }
     };
-    let whole = [(Kind::MostImportance(forest, trees), cost * count)];
-    let test = search.test((harvest.most_importance(trees), permutations), &whole, measure).await?;
+    let whole = [(FitKind::MaxImportance(forest, trees), cost * count)];
+    let test = search.test((sums.max_importance(trees), permutations), &whole, measure).await?;
 
-    let measured = harvest.importance.iter().map(|(&feature, [sum, squares])| {
+    let measured = sums.importance.iter().map(|(&feature, [sum, squares])| {
         let mean = sum / count;
         let z = mean / libm::sqrt((squares / count - mean * mean).max(1e-300) / count);
         (feature, mean, Some(z), search.selects(&test, mean) && (!published || z > PUBLISHED_Z))
     });
     let loss = |&sample: &u32| {
-        let [trees, sum] = harvest.out_of_bag[sample as usize];
+        let [trees, sum] = sums.out_of_bag[sample as usize];
         // A tied vote is half wrong.
         let miss = (sum / trees - target.value(sample)).abs();
         (trees > 0.0).then_some(if target.is_binary {

@@ -1,54 +1,50 @@
 //! `logic`.
 
-use interloci_core::learn::fit::{Fitted, Kind};
-use interloci_core::learn::logic::formula::{Formula, Token};
-use interloci_core::learn::logic::{Logic, LogicModel, regression};
+use interloci_core::learn::logic::regression;
+use interloci_core::learn::{FitKind, Fitted, Formula, Logic, LogicModel, Token};
 
-use super::search::{Search, foreign};
+use super::search::{ModelSearch, foreign};
 use super::{Expression, FittedModel, Link, ModelFindings, validation};
 use crate::Result;
-use crate::options::LogicOptions;
+use crate::options::{LogicOptions, defaults};
 
-pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<ModelFindings> {
+pub(super) async fn run(search: &ModelSearch, options: &LogicOptions) -> Result<ModelFindings> {
     let published = search.options.is_published();
-    let usual_steps =
-        if published { 0 } else { (50 * search.snps() as u64).clamp(50_000, 2_000_000) };
+    let [each, min, max] = defaults::LOGIC_STEPS;
+    let usual_steps = if published { 0 } else { (each * search.snps() as u64).clamp(min, max) };
     let largest = Logic {
-        trees: options.trees.unwrap_or(1) as usize,
-        leaves: options.leaves.unwrap_or(8) as usize,
+        trees: options.trees.unwrap_or(defaults::LOGIC_TREES) as usize,
+        leaves: options.leaves.unwrap_or(defaults::LOGIC_LEAVES) as usize,
         steps: options.steps.map_or(usual_steps, u64::from),
     };
     let cost = 100.0 * search.pass()
         + largest.steps as f64 * (2e4 + 3.0 * search.target.members.len() as f64);
     let fit = async |logic: Logic| match search
-        .fit("Searching", &[(Kind::Logic(logic), cost)])
+        .fit("Searching", &[(FitKind::Logic(logic), cost)])
         .await?
         .pop()
     {
         Some(Fitted::Logic(model)) => Ok(model),
         _ => Err(foreign()),
     };
-    let (permutations, folds) =
-        (search.permutations(99, 100), options.folds.unwrap_or(if published { 0 } else { 5 }));
-    search.foresee(f64::from(1 + permutations + folds * largest.leaves as u32));
+    let permutations = search.permutations(defaults::MODEL_PERMUTATIONS, 100);
+    let folds = options.folds.unwrap_or(defaults::LOGIC_FOLDS.under(published));
+    search.set_estimate(f64::from(1 + permutations + folds * largest.leaves as u32));
     let mut model = fit(largest).await?;
-    let most_loss = |model: &LogicModel| model.losses.iter().map(|loss| loss.1).fold(0.0, f64::max);
+    let max_loss = |model: &LogicModel| model.losses.iter().map(|loss| loss.1).fold(0.0, f64::max);
     let measure = |_, fitted| {
-        if let Fitted::Logic(model) = fitted {
-            Some([model.score, most_loss(&model)])
-        } else {
-            None
-        }
+        if let Fitted::Logic(model) = fitted { Some([model.score, max_loss(&model)]) } else { None }
     };
-    let test =
-        search.test((model.score, permutations), &[(Kind::Logic(largest), cost)], measure).await?;
+    let test = search
+        .test((model.score, permutations), &[(FitKind::Logic(largest), cost)], measure)
+        .await?;
 
     // The size of a model that noise gives as well is not worth choosing.
     let mut validation = Vec::new();
     if folds > 0 && test.as_ref().is_none_or(|test| search.passes(test.p)) {
         let of_fold = |fold| {
             (1..=largest.leaves).map(move |leaves| {
-                (Kind::LogicFold(Logic { leaves, ..largest }, [fold, folds]), cost)
+                (FitKind::LogicFold(Logic { leaves, ..largest }, [fold, folds]), cost)
             })
         };
         let loss =
@@ -94,7 +90,7 @@ pub(super) async fn run(search: &Search, options: &LogicOptions) -> Result<Model
     Ok(ModelFindings { fit: Some(fitted), validation, ..search.findings(test, measured) })
 }
 
-fn expression(search: &Search, formula: &Formula, is_negated: bool) -> Expression {
+fn expression(search: &ModelSearch, formula: &Formula, is_negated: bool) -> Expression {
     let mut stack = Vec::new();
     for &token in formula.tokens() {
         let next = match token {

@@ -2,26 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use interloci_core::learn::fit::{Fitted, Kind};
-use interloci_core::learn::mdr::{Leaders, PANEL, Part, Scores, copies};
-use interloci_core::stats::ln_f_tail;
+use interloci_core::learn::{FitKind, Fitted, Leaders, PANEL, Scores, SearchPart, copies};
+use interloci_core::stats::{LnP, ln_f_tail};
 use interloci_core::study::Status;
 
-use super::search::{Search, foreign};
+use super::search::{ModelSearch, foreign};
 use super::validation::one_standard_error;
 use super::{MdrCell, MdrOrder, ModelFindings};
-use crate::options::MdrOptions;
+use crate::options::{MdrOptions, defaults};
 use crate::{Error, Result};
 
 /// A search is refused if it would keep one core busy for longer: a hundred days.
-const MOST_SECONDS: f64 = 8.64e6;
+const MAX_SECONDS: f64 = 8.64e6;
 
 fn combinations(of: usize, taken: usize) -> f64 {
     (0..taken).map(|at| of.saturating_sub(at) as f64 / (at + 1) as f64).product()
 }
 
 /// The parts of the search with their costs, unless `searches` of it are beyond reach.
-fn plan(search: &Search, order: usize, folds: u32, searches: u32) -> Result<Vec<(Kind, f64)>> {
+fn plan(
+    search: &ModelSearch,
+    order: usize,
+    folds: u32,
+    searches: u32,
+) -> Result<Vec<(FitKind, f64)>> {
     let (snps, samples) = (search.snps(), search.features.samples as f64);
     let cost = |order: usize| match order {
         2 => 0.6 * samples + 300.0,
@@ -31,7 +35,7 @@ fn plan(search: &Search, order: usize, folds: u32, searches: u32) -> Result<Vec<
     let seconds = f64::from(searches)
         * (1..=order).map(|order| combinations(snps, order) * cost(order)).sum::<f64>()
         / interloci_core::work::COST_IN_A_SECOND;
-    if seconds > MOST_SECONDS {
+    if seconds > MAX_SECONDS {
         return Err(Error::Study(format!(
             "{snps} SNPs make {:.1e} models of up to {order}, which with {} permutations would take a core about {:.1e} years. \
              Lower --max-order, or filter the SNPs",
@@ -40,12 +44,12 @@ fn plan(search: &Search, order: usize, folds: u32, searches: u32) -> Result<Vec<
             seconds / 3.15e7
         )));
     }
-    let mut parts = vec![(Part::Singles, snps as f64 * cost(1))];
+    let mut parts = vec![(SearchPart::Singles, snps as f64 * cost(1))];
     for first in (0..snps).step_by(PANEL).filter(|_| order > 1).rev() {
         let before = (first + PANEL).min(snps);
         let triples = if order > 2 { combinations(before, 2) * cost(3) } else { 0.0 };
         parts.push((
-            Part::Panel { first, has_triples: order > 2 },
+            SearchPart::Panel { first, has_triples: order > 2 },
             PANEL as f64 * (before as f64 * cost(2) + triples),
         ));
     }
@@ -54,15 +58,15 @@ fn plan(search: &Search, order: usize, folds: u32, searches: u32) -> Result<Vec<
         .flat_map(|second| (0..second).map(move |first| [first, second]))
     {
         parts.push((
-            Part::Deep { start, order },
+            SearchPart::Deep { start, order },
             (2..=order - 2).map(|more| combinations(snps - start[1] - 1, more) * cost(4)).sum(),
         ));
     }
-    Ok(parts.into_iter().map(|(part, cost)| (Kind::Mdr(part, folds), cost)).collect())
+    Ok(parts.into_iter().map(|(part, cost)| (FitKind::Mdr(part, folds), cost)).collect())
 }
 
 /// The samples of each occupied combination of some features' genotypes.
-fn cells(search: &Search, features: &[u32]) -> BTreeMap<u64, Vec<usize>> {
+fn cells(search: &ModelSearch, features: &[u32]) -> BTreeMap<u64, Vec<usize>> {
     let columns: Vec<_> =
         features.iter().map(|&feature| copies(search.predictors(), feature as usize)).collect();
     let mut cells = BTreeMap::<_, Vec<_>>::new();
@@ -104,7 +108,7 @@ fn accuracies(cells: &BTreeMap<u64, Vec<usize>>, scores: &Scores, fold: usize) -
 }
 
 /// For each order and each fold, the [`accuracies`] of that fold's leader.
-fn validate(search: &Search, leaders: &Leaders, scores: &Scores) -> Vec<Vec<[f64; 2]>> {
+fn validate(search: &ModelSearch, leaders: &Leaders, scores: &Scores) -> Vec<Vec<[f64; 2]>> {
     let of_order = |leaders: &[(i32, Vec<u32>)]| {
         let mut known = BTreeMap::new();
         let of_fold = |(fold, (_, features)): (usize, &(i32, Vec<u32>))| {
@@ -123,15 +127,14 @@ fn mean(of_folds: &[[f64; 2]], which: usize) -> f64 {
     of_folds.iter().map(|both| both[which]).sum::<f64>() / of_folds.len() as f64
 }
 
-pub(super) async fn run(search: &Search, options: &MdrOptions) -> Result<ModelFindings> {
-    let order = options
-        .max_order
-        .map_or(if search.snps() <= 500 { 3 } else { 2 }, |order| order as usize)
-        .min(search.snps());
-    let (folds, seed, permutations) =
-        (options.folds.unwrap_or(10), search.options.seed, search.permutations(99, 0));
+pub(super) async fn run(search: &ModelSearch, options: &MdrOptions) -> Result<ModelFindings> {
+    let [for_few, few, for_more] = defaults::MDR_ORDER;
+    let usual = if search.snps() <= few as usize { for_few } else { for_more };
+    let order = (options.max_order.unwrap_or(usual) as usize).min(search.snps());
+    let (folds, seed) = (options.folds.unwrap_or(defaults::MDR_FOLDS), search.options.seed);
+    let permutations = search.permutations(defaults::MODEL_PERMUTATIONS, 0);
     let kinds = plan(search, order, folds, permutations + 1)?;
-    search.foresee(f64::from(1 + permutations));
+    search.set_estimate(f64::from(1 + permutations));
     let Some(Fitted::Mdr(leaders)) = search.fit("Searching", &kinds).await?.pop() else {
         return Err(foreign());
     };
@@ -183,7 +186,8 @@ pub(super) async fn run(search: &Search, options: &MdrOptions) -> Result<ModelFi
         )
         .1
     };
-    let name = |&feature: &u32| search.survey.name(search.features.list[feature as usize].variant);
+    let name =
+        |&feature: &u32| search.prepared.name(search.features.list[feature as usize].variant);
     let orders = (0..order).map(|at| MdrOrder {
         snps: models[at].1.iter().map(name).collect(),
         consistency: models[at].0,
@@ -198,7 +202,7 @@ pub(super) async fn run(search: &Search, options: &MdrOptions) -> Result<ModelFi
             (0..features.len()).rev().map(|place| (number >> (2 * place) & 3) as u8).collect();
         let cases = samples
             .iter()
-            .filter(|&&sample| search.survey.study.cohort.status(sample) == Some(Status::Case))
+            .filter(|&&sample| search.prepared.study.cohort.status(sample) == Some(Status::Case))
             .count() as u32;
         MdrCell {
             genotypes: features
@@ -225,7 +229,7 @@ pub(super) async fn run(search: &Search, options: &MdrOptions) -> Result<ModelFi
             None,
             is_finding
                 && (search.options.is_published()
-                    || ln_p <= libm::log(search.options.alpha / search.snps() as f64)),
+                    || ln_p <= LnP::of(search.options.alpha / search.snps() as f64)),
         )
     });
     Ok(ModelFindings {
@@ -241,7 +245,7 @@ fn contribution(
     scores: &Scores,
     all: &BTreeMap<u64, Vec<usize>>,
     rest: &BTreeMap<u64, Vec<usize>>,
-) -> (f64, f64) {
+) -> (f64, LnP) {
     let sum = |samples: &Vec<usize>| {
         samples.iter().map(|&sample| f64::from(scores.values[sample])).sum::<f64>()
     };
@@ -260,7 +264,7 @@ fn contribution(
     let ln_p = if df > 0 && residual_df > 0 {
         ln_f_tail(ratio, df.min(255) as u8, residual_df as u32)
     } else {
-        0.0
+        LnP::ONE
     };
     ((absolute[0] - absolute[1]) / (2.0 * values().map(f64::abs).sum::<f64>()), ln_p)
 }

@@ -1,15 +1,15 @@
 //! Holding a model against those of permuted traits.
 
-use interloci_core::learn::fit::{Fitted, Kind};
+use interloci_core::learn::{FitKind, Fitted};
 
 use super::Randomisation;
-use super::search::{Search, foreign};
+use super::search::{ModelSearch, foreign};
 use crate::Result;
 
 /// The sizes of the first batches of permutations. A test may stop after any batch.
 const BATCHES: [u32; 4] = [8, 8, 16, 32];
 
-impl Search {
+impl ModelSearch {
     /// The permutations to do: by default `usual`, or enough for the level; and `published` under
     /// the paper's rules.
     pub(super) fn permutations(&self, usual: u32, published: u32) -> u32 {
@@ -26,7 +26,7 @@ impl Search {
     pub(super) async fn test(
         &self,
         (observed, most): (f64, u32),
-        kinds: &[(Kind, f64)],
+        kinds: &[(FitKind, f64)],
         measure: impl Fn(u32, Fitted) -> Option<[f64; 2]>,
     ) -> Result<Option<Randomisation>> {
         let mut test =
@@ -42,7 +42,7 @@ impl Search {
             let numbers = done + 1..most.min(done + batch) + 1;
             if ahead.len() == 0 {
                 // Each stage sends shards through a queue again, so they work further ahead than may be needed.
-                let last = if self.survey.planner.shards() > 1 {
+                let last = if self.prepared.planner.shards() > 1 {
                     most.min(done + 1024)
                 } else {
                     numbers.end - 1

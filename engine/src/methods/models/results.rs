@@ -12,6 +12,7 @@ const LEADING: usize = 50;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct ModelFindings {
     /// What was analysed, and what was left out.
     pub study: StudyFacts,

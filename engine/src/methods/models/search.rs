@@ -2,28 +2,26 @@
 
 use std::sync::Arc;
 
-use interloci_core::learn::fit::{Fit, Fitted, Kind};
-use interloci_core::learn::mdr::MOST_FOLDS;
-use interloci_core::learn::predictors::{Draws, Feature, Features, Predictors};
-use interloci_core::learn::target::Target;
-use interloci_core::learn::tree::Condition;
+use interloci_core::learn::{
+    Condition, Draws, Feature, Features, Fit, FitKind, Fitted, MAX_FOLDS, Predictors, Target,
+};
 use interloci_core::random::{self, Purpose};
 use interloci_core::stats::Statistic;
 use interloci_core::study::Study;
-use interloci_core::work::{Outlook, Planner};
+use interloci_core::work::{Estimate, Planner};
 use rand::seq::SliceRandom;
 
 use super::describe::Targets;
 use super::results::{ModelFindings, Randomisation, SnpImportance};
 use super::{Expression, Genotype, ModelRule};
 use crate::methods::focus::Focus;
-use crate::methods::prepared::Survey;
+use crate::methods::prepared::PreparedStudy;
 use crate::options::{ModelOptions, PairOptions};
 use crate::{Error, Result};
 
 /// A study, ready for models.
-pub struct Search {
-    pub survey: Survey,
+pub struct ModelSearch {
+    pub prepared: PreparedStudy,
     pub options: ModelOptions,
     pub features: Arc<Features>,
     /// What is fitted, and what rules are described by.
@@ -31,7 +29,7 @@ pub struct Search {
     pub reported: Targets,
 }
 
-impl Search {
+impl ModelSearch {
     pub async fn new(
         study: Arc<Study>,
         options: ModelOptions,
@@ -40,18 +38,24 @@ impl Search {
         planner: Planner,
     ) -> Result<Self> {
         let transform = options.transform();
-        let survey =
-            Survey::take(study, planner, shared, Statistic::Smaller, transform, Focus::default())
-                .await?;
-        let Survey { study, model, .. } = &survey;
-        if study.cohort.samples().count() < 2 * MOST_FOLDS {
+        let prepared = PreparedStudy::take(
+            study,
+            planner,
+            shared,
+            Statistic::Smaller,
+            transform,
+            Focus::default(),
+        )
+        .await?;
+        let PreparedStudy { study, model, .. } = &prepared;
+        if study.cohort.samples().count() < 2 * MAX_FOLDS {
             return Err(Error::Study("a model needs at least 32 samples with the trait".into()));
         }
 
         let feature = |&variant: &u32| {
             let (flipped, [none, one, two]) = (
-                survey.counted_allele(variant).0 == 1,
-                survey.singles[variant as usize].genotypes(),
+                prepared.counted_allele(variant).0 == 1,
+                prepared.singles[variant as usize].genotypes(),
             );
             let (none, two) = if flipped { (two, none) } else { (none, two) };
             let median = u8::from(one + two > none) + u8::from(two > none + one);
@@ -59,7 +63,7 @@ impl Search {
                 .then(|| Draws::new([none, one, two], options.seed, variant));
             Feature { variant, flipped, median, draws }
         };
-        let mut list: Vec<_> = survey.usable.iter().map(feature).collect();
+        let mut list: Vec<_> = prepared.usable.iter().map(feature).collect();
         if shuffles {
             list.shuffle(&mut random::stream(options.seed, Purpose::Folds, 1));
         }
@@ -71,12 +75,12 @@ impl Search {
             target: target.into(),
             reported,
             options,
-            survey,
+            prepared,
         })
     }
 
     pub fn predictors(&self) -> Predictors<'_> {
-        Predictors { features: &self.features, source: &*self.survey.study.genotypes }
+        Predictors { features: &self.features, source: &*self.prepared.study.genotypes }
     }
 
     pub fn snps(&self) -> usize {
@@ -92,7 +96,7 @@ impl Search {
     pub async fn fit_permuted(
         &self,
         stage: String,
-        kinds: &[(Kind, f64)],
+        kinds: &[(FitKind, f64)],
         numbers: std::ops::Range<u32>,
     ) -> Result<Vec<Fitted>> {
         // Cheap fits share a unit, since a worker must lay out the predictors for each.
@@ -119,7 +123,7 @@ impl Search {
             }
         };
         Ok(self
-            .survey
+            .prepared
             .planner
             .run(stage, costs, unit)
             .await?
@@ -129,13 +133,13 @@ impl Search {
             .collect())
     }
 
-    pub async fn fit(&self, stage: &str, kinds: &[(Kind, f64)]) -> Result<Vec<Fitted>> {
+    pub async fn fit(&self, stage: &str, kinds: &[(FitKind, f64)]) -> Result<Vec<Fitted>> {
         self.fit_permuted(stage.to_owned(), kinds, 0..1).await
     }
 
     /// Says how many times as long as the first fit all of them may take.
-    pub fn foresee(&self, times: f64) {
-        self.survey.planner.foresee(Outlook { pairs: None, at_most: Some(times) });
+    pub fn set_estimate(&self, times: f64) {
+        self.prepared.planner.set_estimate(Estimate { pairs: None, at_most: Some(times) });
     }
 
     /// `measured` has each feature that the model knows of, with its importance, its standardised
@@ -145,7 +149,7 @@ impl Search {
         test: Option<Randomisation>,
         measured: impl IntoIterator<Item = (u32, f64, Option<f64>, bool)>,
     ) -> ModelFindings {
-        let Study { variants, .. } = &*self.survey.study;
+        let Study { variants, .. } = &*self.prepared.study;
         let unused = |feature: &Feature| {
             let variant = &variants[feature.variant as usize];
             SnpImportance {
@@ -169,13 +173,13 @@ impl Search {
             test.as_ref().map_or(snps.iter().any(|snp| snp.selected), |test| self.passes(test.p));
         ModelFindings {
             is_of_classes: self.target.is_binary,
-            ..ModelFindings::new(self.survey.facts(), found, test, snps)
+            ..ModelFindings::new(self.prepared.facts(), found, test, snps)
         }
     }
 
     pub(super) fn genotype(&self, (predictor, holds): Condition) -> Genotype {
         let Feature { variant, flipped, median, .. } = self.features.list[predictor as usize / 2];
-        let of_study = &self.survey.study.variants[variant as usize];
+        let of_study = &self.prepared.study.variants[variant as usize];
         Genotype {
             snp: of_study.id.to_string(),
             pos: of_study.position,
@@ -195,13 +199,13 @@ impl Search {
     }
 
     pub(super) fn among_analysed(&self, mut samples: Vec<u64>) -> Vec<u64> {
-        let cohort = &self.survey.study.cohort;
+        let cohort = &self.prepared.study.cohort;
         samples.iter_mut().enumerate().for_each(|(word, bits)| *bits &= cohort.members(word));
         samples
     }
 
     pub(super) fn rule(&self, when: Expression, weight: f64) -> ModelRule {
-        ModelRule::of(when, weight, &self.survey.study, &self.reported)
+        ModelRule::of(when, weight, &self.prepared.study, &self.reported)
     }
 
     pub(super) fn passes(&self, p: f64) -> bool {

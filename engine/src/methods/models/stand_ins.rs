@@ -4,31 +4,27 @@
 //! between the ancestries. A permutation removes the whole effect, so it cannot show this.
 
 use std::collections::BTreeMap;
-use std::f64::consts::LN_2;
 
-use interloci_core::model::basis::Standardised;
-use interloci_core::model::checks::ENTRY;
-use interloci_core::model::regressors::genotype_columns;
-use interloci_core::model::stepwise::product;
-use interloci_core::stats::ln_tail;
+use interloci_core::model::{ENTRY, Standardised, genotype_columns, product};
+use interloci_core::stats::{LnP, ln_tail};
 use interloci_core::study::{Calls, GenotypeSource, MISSING};
 
 use super::ModelFindings;
-use super::search::Search;
 use crate::Result;
+use crate::methods::models::search::ModelSearch;
 use crate::methods::prepared::are_one_locus;
 
 /// A SNP is tested beside so many of the model's most important other loci.
 const MAX_PARTNERS: usize = 3;
 
-impl Search {
+impl ModelSearch {
     /// Takes `selected` from each SNP whose evidence goes once its partners' effects may depend on
     /// ancestry and the covariates.
     pub(super) async fn drop_stand_ins(&self, findings: &mut ModelFindings) -> Result<()> {
-        let model = &self.survey.model;
+        let model = &self.prepared.model;
         let selected = findings.leading.iter().filter(|snp| snp.selected);
         let selected: Vec<_> = selected.map(|snp| snp.variant).collect();
-        let ln_level = libm::log(self.options.alpha / self.snps() as f64);
+        let ln_level = LnP::of(self.options.alpha / self.snps() as f64);
         let needs_partners =
             |&&variant: &&u32| model.singles[variant as usize].score.ln_p > ln_level;
         let suspects: Vec<_> = selected.iter().filter(needs_partners).copied().collect();
@@ -50,12 +46,12 @@ impl Search {
     fn partners(&self, suspect: u32, selected: &[u32]) -> Vec<Calls<'_>> {
         let mut loci = vec![suspect];
         for &variant in selected {
-            let is_same = |&other: &u32| are_one_locus(&self.survey, [variant, other]);
+            let is_same = |&other: &u32| are_one_locus(&self.prepared, [variant, other]);
             if loci.len() <= MAX_PARTNERS && !loci.iter().any(is_same) {
                 loci.push(variant);
             }
         }
-        loci[1..].iter().map(|&variant| self.survey.study.genotypes.calls(variant)).collect()
+        loci[1..].iter().map(|&variant| self.prepared.study.genotypes.calls(variant)).collect()
     }
 
     fn is_stand_in(
@@ -63,10 +59,10 @@ impl Search {
         suspect: u32,
         partners: &[Calls],
         modifiers: &[Vec<f64>],
-        ln_level: f64,
+        ln_level: LnP,
     ) -> bool {
         let (response, calls) =
-            (self.survey.model.response(), self.survey.study.genotypes.calls(suspect));
+            (self.prepared.model.response(), self.prepared.study.genotypes.calls(suspect));
         let codings = partners.iter().flat_map(|&calls| genotype_columns(calls, &response.cohort));
         let codings: Vec<_> = codings.collect();
         let mut residuals = Standardised::of(response);
@@ -77,12 +73,12 @@ impl Search {
         let columns = |(coding, by): (&Vec<f64>, &Vec<f64>)| vec![by.clone(), product(coding, by)];
         residuals.select(terms, columns, ENTRY);
         // As in the checks of a pair, a p-value that is not even doubled has only jittered.
-        ln_p_within_cells(&residuals, calls, partners) > ln_level.max(before + LN_2)
+        ln_p_within_cells(&residuals, calls, partners) > ln_level.max(before.times(2.0))
     }
 }
 
 /// The best test of a SNP within the genotypes of any of its partners, corrected for that choice.
-fn ln_p_within_cells(residuals: &Standardised, snp: Calls, partners: &[Calls]) -> f64 {
+fn ln_p_within_cells(residuals: &Standardised, snp: Calls, partners: &[Calls]) -> LnP {
     let test = |subset: usize| {
         let chosen = partners.iter().enumerate().filter(|(at, _)| subset >> at & 1 == 1);
         let mut cells = BTreeMap::<usize, [[f64; 2]; 3]>::new();
@@ -107,5 +103,5 @@ fn ln_p_within_cells(residuals: &Standardised, snp: Calls, partners: &[Calls]) -
         ln_tail(squares.max(0.0) / residuals.variance(), df)
     };
     let subsets = 1 << partners.len();
-    (0..subsets).map(test).fold(0.0, f64::min) + libm::log(subsets as f64)
+    (0..subsets).map(test).fold(LnP::ONE, LnP::min).times(subsets as f64)
 }

@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use interloci_core::learn::c50::{C50, Classifier};
-use interloci_core::learn::cart::{Cart, Grown};
-use interloci_core::learn::fit::{Fitted, Kind};
-use interloci_core::learn::tree::Tree;
+use interloci_core::learn::{C50, Cart, Classifier, FitKind, Fitted, Grown, Tree};
 use interloci_core::study::mask;
 
-use super::search::{Search, foreign};
+use super::search::{ModelSearch, foreign};
 use super::{FittedModel, Link, ModelFindings, Randomisation, TreeNode, validation};
 use crate::Result;
-use crate::options::{C50Options, CartOptions};
+use crate::options::{C50Options, CartOptions, defaults};
+
+fn permutations(search: &ModelSearch) -> u32 {
+    search.permutations(defaults::TREE_PERMUTATIONS, 0)
+}
 
 /// Every split is held against the best first splits of permuted traits, which cost a pass each.
 async fn test_splits(
-    search: &Search,
+    search: &ModelSearch,
     evidence: &[f64],
     least: f64,
 ) -> Result<Option<Randomisation>> {
@@ -25,8 +26,8 @@ async fn test_splits(
     };
     search
         .test(
-            (observed, search.permutations(999, 0)),
-            &[(Kind::FirstSplit(least), search.pass())],
+            (observed, permutations(search)),
+            &[(FitKind::FirstSplit(least), search.pass())],
             measure,
         )
         .await
@@ -37,10 +38,10 @@ fn splits(tree: &Tree) -> Vec<(usize, u32)> {
     tree.outline().into_iter().filter_map(|(at, _)| Some((at, tree.0[at].split?[0] / 2))).collect()
 }
 
-fn nodes(search: &Search, tree: &Tree, numbers_leaves: bool) -> Vec<TreeNode> {
+fn nodes(search: &ModelSearch, tree: &Tree, numbers_leaves: bool) -> Vec<TreeNode> {
     let mut leaves = 1..;
     let node = |(at, path): (usize, Vec<_>)| {
-        let meeting = search.among_analysed(search.all_of(&path).mask(&search.survey.study));
+        let meeting = search.among_analysed(search.all_of(&path).mask(&search.prepared.study));
         let (samples, sum) = mask::members(meeting).fold((0, 0.0), |(count, sum), sample| {
             (count + 1, sum + search.reported.plain.values[sample])
         });
@@ -64,20 +65,20 @@ fn nodes(search: &Search, tree: &Tree, numbers_leaves: bool) -> Vec<TreeNode> {
     tree.outline().into_iter().map(node).collect()
 }
 
-pub(super) async fn cart(search: &Search, options: &CartOptions) -> Result<ModelFindings> {
+pub(super) async fn cart(search: &ModelSearch, options: &CartOptions) -> Result<ModelFindings> {
     let published = search.options.is_published();
     let cart = Cart {
-        cp: options.cp.unwrap_or(if published { 0.01 } else { 0.001 }),
-        min_split: options.min_split.unwrap_or(20),
-        min_leaf: options.min_leaf.unwrap_or(7),
-        max_depth: options.max_depth.unwrap_or(30),
+        cp: options.cp.unwrap_or(defaults::CART_CP.under(published)),
+        min_split: options.min_split.unwrap_or(defaults::CART_MIN_SPLIT),
+        min_leaf: options.min_leaf.unwrap_or(defaults::CART_MIN_LEAF),
+        max_depth: options.max_depth.unwrap_or(defaults::CART_MAX_DEPTH),
         counts_errors: published,
     };
     let (cost, folds) =
-        (12.0 * search.pass(), options.folds.unwrap_or(if published { 0 } else { 10 }));
-    search.foresee(f64::from(1 + folds) + f64::from(search.permutations(999, 0)) / 12.0);
+        (12.0 * search.pass(), options.folds.unwrap_or(defaults::CART_FOLDS.under(published)));
+    search.set_estimate(f64::from(1 + folds) + f64::from(permutations(search)) / 12.0);
     let Some(Fitted::Cart(Grown { tree, complexities, savings }, evidence)) =
-        search.fit("Growing the tree", &[(Kind::Cart(cart), cost)]).await?.pop()
+        search.fit("Growing the tree", &[(FitKind::Cart(cart), cost)]).await?.pop()
     else {
         return Err(foreign());
     };
@@ -98,7 +99,7 @@ pub(super) async fn cart(search: &Search, options: &CartOptions) -> Result<Model
         let prices: Vec<_> =
             levels.windows(2).map(|ends| libm::sqrt(ends[0] * ends[1]).min(2.0)).collect();
         let kinds: Vec<_> = (0..folds)
-            .map(|fold| (Kind::CartFold(cart, [fold, folds], prices.clone()), cost))
+            .map(|fold| (FitKind::CartFold(cart, [fold, folds], prices.clone()), cost))
             .collect();
         let losses =
             |fitted| if let Fitted::Numbers(losses) = fitted { Ok(losses) } else { Err(foreign()) };
@@ -143,27 +144,27 @@ pub(super) async fn cart(search: &Search, options: &CartOptions) -> Result<Model
     })
 }
 
-pub(super) async fn c50(search: &Search, options: &C50Options) -> Result<ModelFindings> {
+pub(super) async fn c50(search: &ModelSearch, options: &C50Options) -> Result<ModelFindings> {
     /// An intercept that decides a tie and nothing else.
     const TIE: f64 = 1e-9;
     let published = search.options.is_published();
     let c50 = C50 {
-        confidence: options.confidence.unwrap_or(0.25),
-        min_cases: options.min_cases.unwrap_or(2),
+        confidence: options.confidence.unwrap_or(defaults::C50_CONFIDENCE),
+        min_cases: options.min_cases.unwrap_or(defaults::C50_MIN_CASES),
         makes_rules: options.rule_set || published,
         winnows: options.winnow,
-        trials: options.trials.unwrap_or(1),
+        trials: options.trials.unwrap_or(defaults::C50_TRIALS),
     };
     let cost = 30.0 * search.pass() * f64::from(c50.trials);
-    search.foresee(1.0 + f64::from(search.permutations(999, 0)) * search.pass() / cost);
+    search.set_estimate(1.0 + f64::from(permutations(search)) * search.pass() / cost);
     let Some(Fitted::C50(classifier, evidence)) =
-        search.fit("Growing the tree", &[(Kind::C50(c50), cost)]).await?.pop()
+        search.fit("Growing the tree", &[(FitKind::C50(c50), cost)]).await?.pop()
     else {
         return Err(foreign());
     };
     let Classifier { grown, tree, trials, winnowed } = *classifier;
-    let test = test_splits(search, &evidence, c50.least_branch(search.target.members.len() as f64))
-        .await?;
+    let test =
+        test_splits(search, &evidence, c50.min_branch(search.target.members.len() as f64)).await?;
 
     // A SNP's importance is the share of the samples that it is asked of.
     let (mut fit, mut asked) = (
@@ -177,7 +178,7 @@ pub(super) async fn c50(search: &Search, options: &C50Options) -> Result<ModelFi
     for set in &trials {
         for rule in &set.rules {
             let when = search.all_of(&rule.conditions);
-            let mask = when.mask(&search.survey.study);
+            let mask = when.mask(&search.prepared.study);
             for (predictor, _) in &rule.conditions {
                 asked
                     .entry(predictor / 2)

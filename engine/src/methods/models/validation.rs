@@ -1,12 +1,12 @@
 //! Choosing a model's size by cross-validation.
 
 use super::ValidationPoint;
-use super::search::Search;
+use crate::methods::models::search::ModelSearch;
 
 /// From the losses of each fold at each size, which has so many `leaves`: the curve, and the size
 /// that is chosen.
 pub(super) fn points(
-    search: &Search,
+    search: &ModelSearch,
     by_fold: &[Vec<f64>],
     leaves: impl Fn(usize) -> usize,
 ) -> (Vec<ValidationPoint>, usize) {

@@ -2,19 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use interloci_core::model::basis::{Standardised, clip};
-use interloci_core::model::census::Single;
-use interloci_core::model::checks::Tested;
-use interloci_core::model::components::Components;
-use interloci_core::model::regressors::genotype_columns;
-use interloci_core::model::response::{Model, Residuals, Response, Ties};
-use interloci_core::model::stepwise::{Entry, product};
-use interloci_core::model::variance;
+use interloci_core::model::{
+    Components, EntryRule, Residuals, Response, SnpStats, Standardised, TestedResponse, Ties,
+    TraitModel, clip, genotype_columns, product, variance,
+};
+use interloci_core::stats::LnP;
 use interloci_core::stats::vectors::{add_scaled, inner};
 use interloci_core::study::{Cohort, GenotypeSource, Trait};
 
 use super::kinship::{Kinship, Resemblance};
-use super::setting::{Setting, VarianceShares};
+use super::setting::{FitSettings, VarianceShares};
 use crate::Result;
 use crate::options::Transform;
 
@@ -28,7 +25,7 @@ const MIN_EVIDENCE: f64 = 1.0;
 
 /// Fits null models of one trait in one cohort.
 pub struct Fitter {
-    setting: Setting,
+    setting: FitSettings,
     unadjusted: Arc<Response>,
     /// The variants that may be conditioned on, and those that may measure kinship.
     pub candidates: Vec<u32>,
@@ -46,8 +43,8 @@ pub struct Fitter {
 }
 
 /// One fitted null model.
-pub struct Fit {
-    pub tested: Tested,
+pub struct NullFit {
+    pub tested: TestedResponse,
     pub shares: Option<VarianceShares>,
     pub has_unequal_variance: bool,
     /// Whether it came to no more than the covariates.
@@ -57,9 +54,9 @@ pub struct Fit {
 
 impl Fitter {
     pub async fn new(
-        setting: Setting,
+        setting: FitSettings,
         unadjusted: Arc<Response>,
-        singles: &[Single],
+        singles: &[SnpStats],
     ) -> Result<Self> {
         let study = &*setting.study;
         let is_usable = |&at: &u32| {
@@ -137,7 +134,7 @@ impl Fitter {
         // The variance of a status follows its mean, so ancestry must be in the logistic model itself.
         if found.in_mean && !response.is_quantitative() {
             let columns = self.components().await?.map_or(Vec::new(), |all| all.columns());
-            let entry = Entry { p: 0.001, max_terms: self.max_terms() };
+            let entry = EntryRule { p: 0.001, max_terms: self.max_terms() };
             let chosen = residuals.select(0..columns.len(), |at| vec![columns[at].clone()], entry);
             self.fixed_components = chosen.into_iter().map(|at| columns[at].clone()).collect();
         }
@@ -159,10 +156,10 @@ impl Fitter {
     /// The model with the SNPs that have large effects, if there are any, by forward selection.
     pub async fn condition(
         &mut self,
-        first: &Fit,
-        singles: &Arc<Vec<Single>>,
-    ) -> Result<Option<Fit>> {
-        let (mut latest, mut singles): (Option<Fit>, _) = (None, singles.clone());
+        first: &NullFit,
+        singles: &Arc<Vec<SnpStats>>,
+    ) -> Result<Option<NullFit>> {
+        let (mut latest, mut singles): (Option<NullFit>, _) = (None, singles.clone());
         self.mix = first.mix;
         for round in 1..=SELECTION_ROUNDS {
             let more = self.select(&latest.as_ref().unwrap_or(first).tested.response, &singles);
@@ -177,7 +174,7 @@ impl Fitter {
                 fit = self.fit(&self.selected, false).await?;
             }
             if round < SELECTION_ROUNDS {
-                singles = self.setting.census(&fit.tested.response).await?;
+                singles = self.setting.single_snps(&fit.tested.response).await?;
             }
             latest = Some(fit);
         }
@@ -189,7 +186,7 @@ impl Fitter {
     }
 
     /// The significant SNPs that add to those which are selected already.
-    fn select(&self, response: &Response, singles: &[Single]) -> Vec<u32> {
+    fn select(&self, response: &Response, singles: &[SnpStats]) -> Vec<u32> {
         let tested = self.candidates.len().min(
             self.setting.study.kinship_variants().len().max(self.setting.study.variants.len()),
         );
@@ -197,7 +194,7 @@ impl Fitter {
             singles[variant as usize].score.ln_p
         });
         let mut significant: Vec<_> =
-            self.candidates.iter().copied().filter(|at| ln_p(at) <= libm::log(p)).collect();
+            self.candidates.iter().copied().filter(|at| ln_p(at) <= LnP::of(p)).collect();
         if significant.is_empty() {
             return significant;
         }
@@ -206,19 +203,20 @@ impl Fitter {
         significant.truncate((4_000_000 / self.cohort().size() as usize).max(100));
         let mut residuals = Standardised::of(response);
         residuals.add(self.selected.iter().flat_map(|&variant| self.columns(variant)));
-        let entry = Entry { p, max_terms: self.max_terms().saturating_sub(self.selected.len()) };
+        let entry =
+            EntryRule { p, max_terms: self.max_terms().saturating_sub(self.selected.len()) };
         residuals.select(significant, |variant| self.columns(variant), entry)
     }
 
     /// The model with these SNPs. Unless it `estimates_mix`, the last estimate of that stands.
-    pub async fn fit(&self, selected: &[u32], estimates_mix: bool) -> Result<Fit> {
+    pub async fn fit(&self, selected: &[u32], estimates_mix: bool) -> Result<NullFit> {
         let mix = (!estimates_mix).then_some(self.mix);
         match &self.unadjusted.model {
-            Model::Linear { residuals, raw } => {
+            TraitModel::Linear { residuals, raw } => {
                 let own_scale = raw.as_ref().map_or(residuals, |raw| &raw.residuals);
                 self.fit_measurement(own_scale.clone(), selected, mix).await
             }
-            Model::Table | Model::Logistic { .. } => self.fit_status(selected, mix).await,
+            TraitModel::Table | TraitModel::Logistic { .. } => self.fit_status(selected, mix).await,
         }
     }
 
@@ -270,13 +268,13 @@ impl Fitter {
         residuals: Residuals,
         selected: &[u32],
         mix: Option<f64>,
-    ) -> Result<Fit> {
+    ) -> Result<NullFit> {
         let (Response { cohort, regressors, .. }, is_ranked) =
             (&*self.unadjusted, self.setting.transform == Transform::Rank);
         let response = |residuals| Response {
             cohort: cohort.clone(),
             regressors: regressors.clone(),
-            model: Model::Linear { residuals, raw: None },
+            model: TraitModel::Linear { residuals, raw: None },
         };
         let of_values =
             |values| Arc::new(response(Residuals::new(values, Vec::new(), cohort, regressors)));
@@ -316,8 +314,8 @@ impl Fitter {
         if has_unequal_variance {
             rank(&mut values);
         }
-        Ok(Fit {
-            tested: Tested { response: of_values(values), unranked },
+        Ok(NullFit {
+            tested: TestedResponse { response: of_values(values), unranked },
             shares,
             has_unequal_variance,
             is_unadjusted: !has_genetics && !has_unequal_variance && !self.only_clips,
@@ -336,7 +334,7 @@ impl Fitter {
             > pairs(values.len())
     }
 
-    async fn fit_status(&self, selected: &[u32], mix: Option<f64>) -> Result<Fit> {
+    async fn fit_status(&self, selected: &[u32], mix: Option<f64>) -> Result<NullFit> {
         let (cohort, mut response) = (self.cohort(), self.unadjusted.clone());
         let with = |more: Vec<Vec<f64>>| {
             let more = self.fixed_components.iter().cloned().chain(more);
@@ -346,7 +344,7 @@ impl Fitter {
         if !selected.is_empty() {
             // The SNPs' effects become one column, so that the refit of a pair stays cheap.
             let (whole, mut score) = (with(columns.clone()), vec![0.0; 64 * cohort.words()]);
-            if let Model::Logistic { null, .. } = &whole.model {
+            if let TraitModel::Logistic { null, .. } = &whole.model {
                 let own =
                     null.slopes.iter().zip(&whole.regressors.columns).rev().take(columns.len());
                 own.for_each(|(&slope, column)| add_scaled(&mut score, slope, column));
@@ -361,7 +359,7 @@ impl Fitter {
             left.add(columns);
             (shares, found_mix) = self.decorrelate(&mut left, mix).await?;
             if shares.is_some() {
-                let logistic = if let Model::Table = response.model {
+                let logistic = if let TraitModel::Table = response.model {
                     with(Vec::new())
                 } else {
                     Arc::unwrap_or_clone(response)
@@ -370,8 +368,8 @@ impl Fitter {
             }
         }
         let is_unadjusted = Arc::ptr_eq(&response, &self.unadjusted);
-        Ok(Fit {
-            tested: Tested { response, unranked: None },
+        Ok(NullFit {
+            tested: TestedResponse { response, unranked: None },
             shares,
             has_unequal_variance: false,
             is_unadjusted,
@@ -382,7 +380,7 @@ impl Fitter {
 
 /// Whether a SNP is like those of a large cross of two lines. If all are, no pair has a rare cell,
 /// and skew cancels out of each test. Ranks would then only hide interactions that lie in a tail.
-fn has_two_large_classes(single: &Single) -> bool {
+fn has_two_large_classes(single: &SnpStats) -> bool {
     let mut sizes = single.genotypes();
     sizes.sort_unstable();
     sizes[0] == 0 && sizes[1] >= 400 && 2 * sizes[1] >= sizes[2]
@@ -390,7 +388,7 @@ fn has_two_large_classes(single: &Single) -> bool {
 
 /// A logistic response with these decorrelated residuals, scaled to the size of its own.
 fn decorrelated(mut response: Response, mut values: Vec<f64>) -> Response {
-    if let Model::Logistic { residuals, decorrelated, .. } = &mut response.model {
+    if let TraitModel::Logistic { residuals, decorrelated, .. } = &mut response.model {
         let scale =
             libm::sqrt(inner(&residuals.values, &residuals.values) / inner(&values, &values));
         values.iter_mut().for_each(|value| *value *= scale);

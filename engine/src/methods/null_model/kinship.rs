@@ -3,13 +3,11 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use interloci_core::model::basis::{Basis, Standardised};
-use interloci_core::model::components::Components;
-use interloci_core::model::kinship::{Kin, Markers, Matrix, Product, Rows, from_lanes, to_lanes};
-use interloci_core::model::relatives::{KinSearch, Relatives, are_common};
-use interloci_core::model::reml::{Polygenic, Reml, random_sign};
-use interloci_core::model::slab::{LANES, Lanes, SLAB};
-use interloci_core::model::stepwise::product;
+use interloci_core::model::{
+    Basis, Components, Kin, KinSearch, KinshipMatrix, KinshipRows, LANES, Lanes, Markers,
+    Polygenic, Product, Relatives, Reml, SLAB, Standardised, are_common, from_lanes, product,
+    random_sign, to_lanes,
+};
 use interloci_core::random::{self, Purpose};
 use interloci_core::stats::vectors::inner;
 use interloci_core::study::{Cohort, evenly};
@@ -35,7 +33,7 @@ pub struct Kinship {
     seed: u64,
     pub markers: Markers,
     /// K itself, and the close relatives, once they are needed.
-    matrix: OnceLock<Arc<Matrix>>,
+    matrix: OnceLock<Arc<KinshipMatrix>>,
     relatives: OnceLock<Option<Relatives>>,
 }
 
@@ -190,12 +188,12 @@ impl Kinship {
     }
 
     /// K itself, unless the cohort is too large for it.
-    async fn matrix(&self) -> Result<Option<&Arc<Matrix>>> {
+    async fn matrix(&self) -> Result<Option<&Arc<KinshipMatrix>>> {
         let Markers { cohort, variants } = &self.markers;
         if self.matrix.get().is_none() && cohort.size() <= MAX_SAMPLES_FOR_MATRIX {
-            let task = |markers, columns| Rows::Columns { markers, columns };
+            let task = |markers, columns| KinshipRows::Columns { markers, columns };
             let panels = self.by_columns(self.markers.clone(), task).await?;
-            let matrix = Matrix::new(cohort.size() as usize, variants.len(), panels);
+            let matrix = KinshipMatrix::new(cohort.size() as usize, variants.len(), panels);
             self.matrix.get_or_init(|| matrix.into());
         }
         Ok(self.matrix.get())
@@ -257,12 +255,12 @@ impl Kinship {
 
     async fn matrix_product(
         &self,
-        matrix: &Arc<Matrix>,
+        matrix: &Arc<KinshipMatrix>,
         vectors: Vec<Lanes>,
     ) -> Result<Vec<Lanes>> {
         const ROWS: usize = 256;
         let (matrix, size, vectors) = (matrix.clone(), vectors.len(), Arc::new(vectors));
-        let unit = move |at: usize| Rows::MatrixProduct {
+        let unit = move |at: usize| KinshipRows::MatrixProduct {
             matrix: matrix.clone(),
             rows: at * ROWS..size.min((at + 1) * ROWS),
             vectors: vectors.clone(),
@@ -274,7 +272,8 @@ impl Kinship {
 
     /// Zᵀ · `vectors`.
     async fn scores(&self, markers: &Markers, vectors: Vec<Lanes>) -> Result<Vec<Lanes>> {
-        self.in_parts(markers, vectors, |markers, vectors| Rows::Scores { markers, vectors }).await
+        self.in_parts(markers, vectors, |markers, vectors| KinshipRows::Scores { markers, vectors })
+            .await
     }
 
     /// ZZᵀ · `vectors`.

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use interloci_core::model::census::{Census, Single};
-use interloci_core::model::regressors::{Regressors, genotype_columns};
-use interloci_core::model::response::{Model, Response};
+use interloci_core::model::{
+    Regressors, Response, SingleSnpScan, SnpStats, TraitModel, genotype_columns,
+};
 use interloci_core::stats::Statistic;
 use interloci_core::study::{GenotypeSource, Study};
 use interloci_core::work::Planner;
 use serde::{Deserialize, Serialize};
 
-use crate::methods::finder::Finder;
+use crate::methods::finder::VariantFinder;
 use crate::options::{PairOptions, Transform};
 use crate::{Error, Result};
 
@@ -20,6 +20,7 @@ pub const STAGE: &str = "Fitting the null model";
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Adjustment {
     /// The SNPs that ancestry and kinship were measured from; 0 if there were too few.
     pub markers: u32,
@@ -52,27 +53,27 @@ pub struct VarianceShares {
 
 /// What every fit of one analysis shares.
 #[derive(Clone)]
-pub struct Setting {
+pub struct FitSettings {
     pub study: Arc<Study>,
     pub planner: Planner,
-    pub rule: Statistic,
+    pub statistic: Statistic,
     pub transform: Transform,
     pub seed: u64,
     pub fits_null_model: bool,
 }
 
-impl Setting {
+impl FitSettings {
     pub fn new(
         study: Arc<Study>,
         planner: Planner,
         options: &PairOptions,
-        rule: Statistic,
+        statistic: Statistic,
         transform: Transform,
     ) -> Self {
         Self {
             study,
             planner,
-            rule,
+            statistic,
             transform,
             seed: options.seed,
             fits_null_model: options.fits_null_model(),
@@ -83,7 +84,8 @@ impl Setting {
     pub fn response(&self, condition: &[String]) -> Result<Response> {
         let (study, mut regressors) = (&*self.study, Regressors::of(&self.study)?);
         if !condition.is_empty() {
-            let finder = Finder::with_background(study, condition.iter().map(String::as_str));
+            let finder =
+                VariantFinder::with_background(study, condition.iter().map(String::as_str));
             let variants =
                 condition.iter().map(|id| finder.only(id)).collect::<Result<Vec<_>, _>>();
             let variants =
@@ -95,26 +97,26 @@ impl Setting {
     }
 
     /// Every variant counted and tested alone.
-    pub async fn census(&self, response: &Arc<Response>) -> Result<Arc<Vec<Single>>> {
+    pub async fn single_snps(&self, response: &Arc<Response>) -> Result<Arc<Vec<SnpStats>>> {
         let (variants, samples) =
             (self.study.genotypes.variants() as u32, self.study.samples.len());
-        let is_table = matches!(response.model, Model::Table);
+        let is_table = matches!(response.model, TraitModel::Table);
         let per_unit = (if is_table { 1 << 25 } else { 1 << 20 } / samples as u32).clamp(16, 4096);
         let visits = if is_table { 3.0 } else { 300.0 };
         let cost = f64::from(per_unit) * (1e4 + visits * samples as f64);
-        let (costs, response, rule) =
-            (vec![cost; variants.div_ceil(per_unit) as usize], response.clone(), self.rule);
+        let (costs, response, statistic) =
+            (vec![cost; variants.div_ceil(per_unit) as usize], response.clone(), self.statistic);
         let unit = move |at: usize| {
             let first = at as u32 * per_unit;
-            Census {
+            SingleSnpScan {
                 response: response.clone(),
                 variants: first..variants.min(first + per_unit),
-                rule,
+                statistic,
             }
         };
         let (planner, label) = match self.fits_null_model {
             true => (self.planner.in_steps(), STAGE),
-            false => (self.planner.aside(), "Testing single SNPs"),
+            false => (self.planner.auxiliary(), "Testing single SNPs"),
         };
         planner.run(label.into(), costs, unit).await.map(Arc::new)
     }

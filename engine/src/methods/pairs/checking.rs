@@ -5,16 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use interloci_core::model::checks::{Checked, Checks, Context, Standing, Suspect};
-use interloci_core::scan::hits::{Counts, Hit};
-use interloci_core::stats::Limit;
+use interloci_core::model::{CheckContext, Checked, Checks, Standing, Suspect};
+use interloci_core::scan::{Hit, HitCounts};
+use interloci_core::stats::{Limit, LnP};
 use interloci_core::study::{Study, distinct};
 
 use super::fdr;
-use super::round::{Round, RoundRules, Tested, max_checked};
+use super::round::{Round, RoundRules, TestResult, max_checked};
 use crate::Result;
 use crate::methods::null_model::Fitter;
-use crate::methods::prepared::{Survey, are_one_locus};
+use crate::methods::prepared::{PreparedStudy, are_one_locus};
 use crate::options::{Correction, PairTest};
 
 /// So many SNPs on each side of a SNP are its neighbours.
@@ -22,7 +22,11 @@ const NEIGHBOURS: usize = 15;
 const PAIRS_PER_UNIT: usize = 16;
 
 /// Checks each test's significant pairs, and puts what is left of them in the round.
-pub async fn apply(survey: &Survey, rules: &RoundRules<'_>, round: &mut Round) -> Result<()> {
+pub async fn apply(
+    prepared: &PreparedStudy,
+    rules: &RoundRules<'_>,
+    round: &mut Round,
+) -> Result<()> {
     let model = round.model.clone();
     let Some((fitter, _)) = &model.fitter else { return Ok(()) };
     let most = max_checked(model.response());
@@ -32,14 +36,14 @@ pub async fn apply(survey: &Survey, rules: &RoundRules<'_>, round: &mut Round) -
         let tests = round.tests.iter().zip(&chosen);
         let all =
             tests.flat_map(|(tested, hits)| hits.iter().map(|hit| (tested.test, hit.variants)));
-        outcomes = run(survey, round, fitter, all.collect()).await?;
+        outcomes = run(prepared, round, fitter, all.collect()).await?;
     }
     let mut outcomes = outcomes.into_iter();
     for (tested, hits) in round.tests.iter_mut().zip(chosen) {
         let mut checked = BTreeMap::new();
         for (hit, outcome) in hits.iter().zip(&mut outcomes) {
             if outcome.scanned != hit.statistic {
-                return Err(survey.miscounted(hit.variants));
+                return Err(prepared.miscounted(hit.variants));
             }
             checked.insert(hit.variants, outcome);
         }
@@ -66,12 +70,12 @@ fn choose(hits: &[Hit], most: usize) -> Vec<Hit> {
 }
 
 async fn run(
-    survey: &Survey,
+    prepared: &PreparedStudy,
     round: &Round,
     fitter: &Fitter,
     pairs: Vec<(PairTest, [u32; 2])>,
 ) -> Result<Vec<Checked>> {
-    let (study, model) = (&*survey.study, &round.model);
+    let (study, model) = (&*prepared.study, &round.model);
     let components = fitter.components().await?.cloned();
     // Components that came as covariates include the pair's own loci, and the fitter's need not.
     let origins = model.response().regressors.origins.iter().enumerate();
@@ -80,12 +84,12 @@ async fn run(
     });
     let (ln_p, ln_prominent) = (
         |variant: u32| model.singles[variant as usize].score.ln_p,
-        round.ln_single() - libm::log(round.alpha),
+        round.ln_single().over(round.alpha),
     );
     let prominent = round.scanned.iter().filter(|&&variant| ln_p(variant) <= ln_prominent).count();
     let standing = |variant: u32| match ln_p(variant) {
         own if own > ln_prominent => Standing::Ordinary,
-        _ if fitter.selected.iter().any(|&other| are_one_locus(survey, [variant, other])) => {
+        _ if fitter.selected.iter().any(|&other| are_one_locus(prepared, [variant, other])) => {
             Standing::Conditioned
         }
         own if own > round.ln_single() => Standing::Prominent,
@@ -94,7 +98,7 @@ async fn run(
     let variants = distinct(pairs.iter().flat_map(|(_, pair)| *pair));
     let standings: HashMap<_, _> =
         variants.into_iter().map(|variant| (variant, standing(variant))).collect();
-    let context = Arc::new(Context {
+    let context = Arc::new(CheckContext {
         with_main_effects: model.with_main_effects.clone(),
         conditioned: model.conditioned.clone(),
         of_ranks: fitter.fit_ranks().await?,
@@ -102,7 +106,7 @@ async fn run(
         is_conditioned: !fitter.selected.is_empty(),
         // Chance makes one of them, and leaves this test only a part of the level.
         gains: [1, (2 * prominent).max(4) - 3]
-            .map(|tries| Limit::new(round.ln_single() - libm::log(tries as f64))),
+            .map(|tries| Limit::new(round.ln_single().over(tries as f64))),
         ln_interaction: round.ln_interaction(),
         components: components.filter(|found| !found.is_empty()),
     });
@@ -119,7 +123,7 @@ async fn run(
         });
         Suspect {
             test,
-            snps: variants.map(|variant| survey.oriented(variant)),
+            snps: variants.map(|variant| prepared.oriented(variant)),
             standings: variants.map(|variant| standings[&variant]),
             neighbours: distinct(around.concat()),
             own_markers,
@@ -128,9 +132,9 @@ async fn run(
     let suspects: Vec<_> = pairs.into_iter().map(suspect).collect();
     let cost = 3e4 * study.samples.len() as f64;
     let unit = move |suspects| Checks { context: context.clone(), suspects };
-    survey
+    prepared
         .planner
-        .aside()
+        .auxiliary()
         .run_batches("Checking findings", suspects, (PAIRS_PER_UNIT, cost), unit)
         .await
 }
@@ -155,7 +159,7 @@ fn around(
 }
 
 /// Gives the hits their checked p-values, and counts them again.
-fn settle(tested: &mut Tested, rules: &RoundRules, alpha: f64, pairs: u64) {
+fn settle(tested: &mut TestResult, rules: &RoundRules, alpha: f64, pairs: u64) {
     let checked = tested.checked.take().unwrap_or_default();
     for hit in tested.leading.iter_mut().chain(&mut tested.requested.0) {
         if let Some(Checked { score, is_marginal, .. }) = checked.get(&hit.variants) {
@@ -185,7 +189,7 @@ fn settle(tested: &mut Tested, rules: &RoundRules, alpha: f64, pairs: u64) {
     }
 
     let mut counts =
-        Counts { significant: marginal + tested.unchecked, marginal, ..Counts::default() };
+        HitCounts { significant: marginal + tested.unchecked, marginal, ..HitCounts::default() };
     for hit in tested.leading.iter().filter(|hit| hit.significant) {
         let Some(outcome) = tested.outcome(hit) else { continue };
         counts.add(hit, outcome.score.pattern);
@@ -196,13 +200,13 @@ fn settle(tested: &mut Tested, rules: &RoundRules, alpha: f64, pairs: u64) {
     tested.leading = leading;
     if let Some(p) = rules.options.report_p {
         let (requested, count) = &mut tested.requested;
-        *count -= requested.extract_if(.., |hit| hit.ln_p > libm::log(p)).count() as u64;
+        *count -= requested.extract_if(.., |hit| hit.ln_p > LnP::of(p)).count() as u64;
         requested.truncate(rules.options.top as usize);
     }
 }
 
 /// The significant pairs that are not marginal, by the set of tests that found them.
-fn overlap(tests: &[Tested]) -> [u64; 16] {
+fn overlap(tests: &[TestResult]) -> [u64; 16] {
     let (mut sets, mut overlap) = (HashMap::<_, usize>::default(), [0; 16]);
     for (at, tested) in tests.iter().enumerate() {
         for hit in tested.leading.iter().filter(|hit| hit.significant) {

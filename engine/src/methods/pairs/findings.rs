@@ -1,11 +1,11 @@
 //! What an analysis of pairs finds.
 
-use interloci_core::scan::hits::Counts;
-use interloci_core::stats::Score;
+use interloci_core::scan::HitCounts;
+use interloci_core::stats::{LnP, Score};
 use serde::{Deserialize, Serialize};
 
-use super::round::{Round, Tested};
-use crate::methods::prepared::Survey;
+use super::round::{Round, TestResult};
+use crate::methods::prepared::PreparedStudy;
 use crate::methods::study_facts::StudyFacts;
 use crate::methods::{Inflation, Pair, PatternTest};
 use crate::options::PairTest;
@@ -14,6 +14,7 @@ use crate::options::PairTest;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Findings {
     /// What was analysed, and what was left out.
     pub study: StudyFacts,
@@ -49,6 +50,7 @@ pub struct Findings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct ScanFacts {
     /// The test.
     pub test: PairTest,
@@ -140,6 +142,7 @@ pub struct Ensemble {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Group {
     /// Its number, from 1.
     pub group: u32,
@@ -190,21 +193,15 @@ pub struct SingleTest {
     pub set_aside_in: Option<u32>,
 }
 
-/// −log₁₀ p, from ln p.
-pub(crate) fn log10p(ln_p: f64) -> f64 {
-    // Subtracting, unlike negating, does not turn 0 into −0.
-    (0.0 - ln_p) / std::f64::consts::LN_10
-}
-
 impl SingleTest {
     /// The p-value.
     pub fn p(&self) -> f64 {
-        libm::exp(self.score.ln_p)
+        self.score.ln_p.p()
     }
 
     /// −log₁₀ of the p-value, exact where that underflows.
     pub fn log10p(&self) -> f64 {
-        log10p(self.score.ln_p)
+        self.score.ln_p.log10p()
     }
 }
 
@@ -217,20 +214,20 @@ impl Findings {
     }
 
     /// All that can be said before any pair is listed.
-    pub(crate) fn of(survey: &Survey, rounds: &[Round], ln_p: f64) -> Self {
+    pub(crate) fn of(prepared: &PreparedStudy, rounds: &[Round], ln_p: LnP) -> Self {
         let scans: Vec<_> = rounds
             .iter()
             .flat_map(|round| {
-                round.tests.iter().map(move |tested| ScanFacts::of(survey, round, tested))
+                round.tests.iter().map(move |tested| ScanFacts::of(prepared, round, tested))
             })
             .collect();
-        let (singles, first) = (single_tests(survey, rounds), &rounds[0]);
+        let (singles, first) = (single_tests(prepared, rounds), &rounds[0]);
         let mut ln_singles: Vec<_> = singles.iter().map(|single| single.score.ln_p).collect();
-        ln_singles.sort_unstable_by(f64::total_cmp);
+        ln_singles.sort_unstable_by(LnP::total_cmp);
         let mut single_inflation = Inflation::of(&ln_singles, singles.len());
         // Where kinship was measured, the fit has tested this far better than λ can: LD makes λ wander.
         let has_kinship =
-            survey.model.fitter.as_ref().is_some_and(|(_, fitted)| fitted.markers > 0);
+            prepared.model.fitter.as_ref().is_some_and(|(_, fitted)| fitted.markers > 0);
         single_inflation.iter_mut().for_each(|inflation| inflation.suspect &= !has_kinship);
         let of_pairs = first.tests.iter().filter_map(|tested| tested.inflation.as_ref());
         let inflated = single_inflation.iter().chain(of_pairs).any(|inflation| inflation.suspect);
@@ -240,10 +237,10 @@ impl Findings {
                 .then(|| Overlap { tests: members.map(|(_, tested)| tested.test).collect(), pairs })
         };
         Self {
-            study: survey.facts(),
+            study: prepared.facts(),
             found: false,
-            p: libm::exp(ln_p),
-            log10p: log10p(ln_p),
+            p: ln_p.p(),
+            log10p: ln_p.log10p(),
             scans,
             overlap: first.overlap.iter().enumerate().filter_map(overlap).collect(),
             single_inflation,
@@ -258,7 +255,7 @@ impl Findings {
 }
 
 impl ScanFacts {
-    fn of(survey: &Survey, round: &Round, tested: &Tested) -> Self {
+    fn of(prepared: &PreparedStudy, round: &Round, tested: &TestResult) -> Self {
         let class = |(class, &pairs): (&interloci_core::stats::Pattern, _)| ClassCount {
             class: class.to_string(),
             name: class.class_name().map(str::to_owned),
@@ -266,17 +263,17 @@ impl ScanFacts {
         };
         let mut classes: Vec<_> = tested.counts.classes.iter().map(class).collect();
         classes.sort_by_key(|class| std::cmp::Reverse(class.pairs));
-        let (Counts { significant, marginal, linked, .. }, scale) =
+        let (HitCounts { significant, marginal, linked, .. }, scale) =
             (tested.counts.clone(), tested.of_scale());
         Self {
             test: tested.test,
             round: round.number,
             alpha: round.alpha,
-            threshold: libm::exp(tested.threshold.significant),
+            threshold: tested.threshold.significant.p(),
             permutations: tested.threshold.permutations(),
-            permuted: tested.threshold.permuted().into_iter().map(log10p).collect(),
+            permuted: tested.threshold.permuted().into_iter().map(LnP::log10p).collect(),
             samples: round.model.response().cohort.size(),
-            set_aside: round.set_aside.iter().map(|&variant| survey.name(variant)).collect(),
+            set_aside: round.set_aside.iter().map(|&variant| prepared.name(variant)).collect(),
             snps: round.scanned.len() as u32,
             pairs: round.pairs,
             significant,
@@ -293,16 +290,16 @@ impl ScanFacts {
     }
 }
 
-fn single_tests(survey: &Survey, rounds: &[Round]) -> Vec<SingleTest> {
-    let mut set_aside_in = vec![None; survey.singles.len()];
+fn single_tests(prepared: &PreparedStudy, rounds: &[Round]) -> Vec<SingleTest> {
+    let mut set_aside_in = vec![None; prepared.singles.len()];
     for round in rounds {
         for &variant in &round.set_aside {
             set_aside_in[variant as usize] = Some(round.number);
         }
     }
     let test = |&variant: &u32| {
-        let single = &survey.singles[variant as usize];
-        let (counted, maf) = survey.counted_allele(variant);
+        let single = &prepared.singles[variant as usize];
+        let (counted, maf) = prepared.counted_allele(variant);
         SingleTest {
             variant,
             counted,
@@ -312,5 +309,5 @@ fn single_tests(survey: &Survey, rounds: &[Round]) -> Vec<SingleTest> {
             set_aside_in: set_aside_in[variant as usize],
         }
     };
-    survey.usable.iter().map(test).collect()
+    prepared.usable.iter().map(test).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use interloci_core::model::checks::PairCheck;
+use interloci_core::model::PairCheck;
 use interloci_core::stats::{Score, Split};
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,7 @@ use crate::options::PairTest;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Verdict {
     /// One SNP explains it.
     Marginal,
@@ -45,6 +46,7 @@ impl Verdict {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Pair {
     /// The SNP that comes first in the input.
     pub snp1: String,
@@ -191,7 +193,7 @@ impl RiskPattern {
             class: split.pattern.class().to_string(),
             class_name: split.pattern.class_name().map(str::to_owned),
             risk_table: split.table,
-            odds_ratio: score.effect.map(|[log_odds_ratio, _]| libm::exp(log_odds_ratio)),
+            odds_ratio: score.effect.map(|effect| libm::exp(effect.beta)),
         }
     }
 }

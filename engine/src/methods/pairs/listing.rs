@@ -3,38 +3,36 @@
 use std::sync::Arc;
 
 use interloci_core::ld::LINKED_R2;
-use interloci_core::model::checks::Checked;
-use interloci_core::scan::details::{Detail, Details};
-use interloci_core::scan::hits::Hit;
+use interloci_core::model::Checked;
+use interloci_core::scan::{Detail, Details, Hit};
 use interloci_core::stats::Split;
 use interloci_core::study::distinct;
 
-use super::findings::log10p;
-use super::round::{Round, Tested};
+use super::round::{Round, TestResult};
 use super::{clumps, outliers};
 use crate::Result;
-use crate::methods::prepared::Survey;
+use crate::methods::prepared::PreparedStudy;
 use crate::methods::{Pair, RiskPattern, Verdict};
 use crate::options::PairTest;
 
 /// A hit, and the round and the test that it is from.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub struct ListedHit<'a> {
     pub hit: Hit,
     pub round: &'a Round,
-    pub tested: &'a Tested,
+    pub tested: &'a TestResult,
 }
 
 /// Describes and clumps `entries`, which are best first.
 pub async fn describe(
-    survey: &Survey,
+    prepared: &PreparedStudy,
     rounds: &[Round],
-    entries: &[Entry<'_>],
+    entries: &[ListedHit<'_>],
 ) -> Result<Vec<Pair>> {
     let mut details = Vec::new();
     for round in rounds {
         let its_own = entries.iter().copied().filter(|entry| entry.round.number == round.number);
-        details.push(recount(survey, round, its_own).await?.into_iter());
+        details.push(recount(prepared, round, its_own).await?.into_iter());
     }
     let mut pairs = Vec::with_capacity(entries.len());
     for entry in entries {
@@ -44,17 +42,17 @@ pub async fn describe(
                 Detail { score, interaction, ..detail }
             }
             (Some(detail), None) if detail.score.statistic == entry.hit.statistic => detail,
-            _ => return Err(survey.miscounted(entry.hit.variants)),
+            _ => return Err(prepared.miscounted(entry.hit.variants)),
         };
-        pairs.push(pair(survey, entry, &detail));
+        pairs.push(pair(prepared, entry, &detail));
     }
     drop(details);
 
-    let links = links(survey, entries).await?;
+    let links = links(prepared, entries).await?;
     for test in rounds[0].tests.iter().map(|tested| tested.test) {
         let members = entries.iter().zip(&pairs).filter(|(_, pair)| pair.test == test);
         let numbers = clumps::number(
-            survey.singles.len(),
+            prepared.singles.len(),
             &links,
             members.map(|(entry, pair)| (entry.hit.variants, pair.verdict)),
         );
@@ -62,63 +60,71 @@ pub async fn describe(
             pair.clump = clump;
         }
     }
-    if survey.model.fitter.is_some() {
-        outliers::flag(survey, rounds, &mut pairs);
+    if prepared.model.fitter.is_some() {
+        outliers::flag(prepared, rounds, &mut pairs);
     }
     Ok(pairs)
 }
 
 /// The links that clumps are made from. LD is measured among all SNPs of the significant and the
 /// best pairs, but for the rest only with those, as that would cost the square of a long list.
-async fn links(survey: &Survey, entries: &[Entry<'_>]) -> Result<Vec<[u32; 2]>> {
+async fn links(prepared: &PreparedStudy, entries: &[ListedHit<'_>]) -> Result<Vec<[u32; 2]>> {
     const BEST_PAIRS: usize = 500;
-    let is_foremost = |&(at, entry): &(usize, &Entry)| at < BEST_PAIRS || entry.hit.significant;
+    let is_foremost = |&(at, entry): &(usize, &ListedHit)| at < BEST_PAIRS || entry.hit.significant;
     let foremost = entries.iter().enumerate().filter(is_foremost);
     let foremost = distinct(foremost.flat_map(|(_, entry)| entry.hit.variants));
     let mut rest = distinct(entries.iter().flat_map(|entry| entry.hit.variants));
     rest.retain(|variant| foremost.binary_search(variant).is_err());
-    let mut links = survey.links(&foremost, None).await?;
+    let mut links = prepared.links(&foremost, None).await?;
     if !rest.is_empty() {
-        links.extend(survey.links(&foremost, Some(&rest)).await?);
+        links.extend(prepared.links(&foremost, Some(&rest)).await?);
     }
     Ok(links)
 }
 
 async fn recount(
-    survey: &Survey,
+    prepared: &PreparedStudy,
     round: &Round,
-    entries: impl Iterator<Item = Entry<'_>>,
+    entries: impl Iterator<Item = ListedHit<'_>>,
 ) -> Result<Vec<Detail>> {
     let (response, conditioned) =
         (round.model.response().clone(), round.model.conditioned.response.clone());
     let per_unit = if conditioned.has_second_test(PairTest::Interaction) { 32 } else { 1024 };
-    let asked = |Entry { hit, tested, .. }: Entry| {
+    let asked = |ListedHit { hit, tested, .. }: ListedHit| {
         (
             tested.outcome(&hit).is_none().then_some(tested.test),
-            hit.variants.map(|variant| survey.oriented(variant)),
+            hit.variants.map(|variant| prepared.oriented(variant)),
         )
     };
     let pairs: Vec<_> = entries.map(asked).collect();
-    let cost = 5e5 + 200.0 * survey.study.samples.len() as f64;
-    let (rule, ln_interaction) = (survey.rule, round.ln_interaction());
-    let whole_cohort = (round.number > 1).then(|| Arc::clone(&survey.study.cohort));
+    let cost = 5e5 + 200.0 * prepared.study.samples.len() as f64;
+    let (statistic, ln_interaction) = (prepared.statistic, round.ln_interaction());
+    let whole_cohort = (round.number > 1).then(|| Arc::clone(&prepared.study.cohort));
     let unit = move |pairs| Details {
         response: response.clone(),
         conditioned: conditioned.clone(),
         ln_interaction,
         whole_cohort: whole_cohort.clone(),
         pairs,
-        rule,
+        statistic,
     };
-    survey.planner.aside().run_batches("Describing pairs", pairs, (per_unit, cost), unit).await
+    prepared
+        .planner
+        .auxiliary()
+        .run_batches("Describing pairs", pairs, (per_unit, cost), unit)
+        .await
 }
 
-fn verdict(survey: &Survey, Entry { hit, round, tested }: &Entry, detail: &Detail) -> Verdict {
+fn verdict(
+    prepared: &PreparedStudy,
+    ListedHit { hit, round, tested }: &ListedHit,
+    detail: &Detail,
+) -> Verdict {
     let interacts = detail.interaction.ln_p <= round.ln_interaction()
         || (hit.significant && tested.test == PairTest::Interaction);
     if hit.marginal {
         Verdict::Marginal
-    } else if detail.linkage_r2 > LINKED_R2 || survey.positions.are_near(hit.variants) {
+    } else if detail.ld_r2 > LINKED_R2 || prepared.positions.are_near(hit.variants) {
         Verdict::Linked
     } else if tested.is_unchecked(hit) {
         Verdict::Unchecked
@@ -133,13 +139,12 @@ fn verdict(survey: &Survey, Entry { hit, round, tested }: &Entry, detail: &Detai
     }
 }
 
-fn pair(survey: &Survey, entry: &Entry, detail: &Detail) -> Pair {
-    let (Entry { hit, round, tested }, score) = (entry, &detail.score);
-    let [first, second] = hit.variants.map(|variant| &survey.study.variants[variant as usize]);
+fn pair(prepared: &PreparedStudy, entry: &ListedHit, detail: &Detail) -> Pair {
+    let (ListedHit { hit, round, tested }, score) = (entry, &detail.score);
+    let [first, second] = hit.variants.map(|variant| &prepared.study.variants[variant as usize]);
     let [(counted1, maf1), (counted2, maf2)] =
-        hit.variants.map(|variant| survey.counted_allele(variant));
-    let [p1, p2] =
-        hit.variants.map(|variant| libm::exp(round.model.singles[variant as usize].score.ln_p));
+        hit.variants.map(|variant| prepared.counted_allele(variant));
+    let [p1, p2] = hit.variants.map(|variant| round.model.singles[variant as usize].score.ln_p.p());
     let risk = |pattern| RiskPattern::new(&Split::new(&detail.table.cells(), pattern), score);
     Pair {
         variants: hit.variants,
@@ -161,18 +166,18 @@ fn pair(survey: &Survey, entry: &Entry, detail: &Detail) -> Pair {
         stat: hit.statistic,
         df: score.df,
         df2: score.residual_df,
-        p: libm::exp(hit.ln_p),
-        log10p: log10p(hit.ln_p),
-        p_adj: libm::exp(round.ln_adjusted(tested, hit.ln_p)),
+        p: hit.ln_p.p(),
+        log10p: hit.ln_p.log10p(),
+        p_adj: round.ln_adjusted(tested, hit.ln_p).p(),
         significant: hit.significant,
-        verdict: verdict(survey, entry, detail),
+        verdict: verdict(prepared, entry, detail),
         check: tested.outcome(hit).map(|outcome| outcome.check),
         outliers: None,
         clump: 0,
         pearson: score.pearson_and_deviance.map(|both| both[0]),
         deviance: score.pearson_and_deviance.map(|both| both[1]),
-        beta: score.effect.map(|effect| effect[0]),
-        se: score.effect.map(|effect| effect[1]),
+        beta: score.effect.map(|effect| effect.beta),
+        se: score.effect.map(|effect| effect.se),
         risk: score.pattern.map(risk).map(Box::new),
         group: None,
         round: round.number,
@@ -183,7 +188,7 @@ fn pair(survey: &Survey, entry: &Entry, detail: &Detail) -> Pair {
         interaction_stat: detail.interaction.statistic,
         interaction_deviance: detail.interaction.pearson_and_deviance.map(|both| both[1]),
         interaction_df: detail.interaction.df,
-        interaction_p: libm::exp(detail.interaction.ln_p),
+        interaction_p: detail.interaction.ln_p.p(),
         samples: detail.table.pooled(),
         cases: detail.means.is_none().then_some(detail.table.0[1]),
         means: detail.means.as_ref().map(|means| {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use interloci_core::model::pair::{Depth, PairData};
+use interloci_core::model::{Depth, PairData};
 use interloci_core::stats::Split;
 use interloci_core::study::{GenotypeSource, Study};
 use interloci_core::work::Planner;
 
-use super::findings::{Findings, log10p};
+use super::findings::Findings;
 use super::listed_pair::{PatternTest, RiskPattern};
 use super::scan;
 use crate::methods::focus::Focus;
@@ -17,31 +17,31 @@ use crate::{Error, Result};
 pub async fn run(study: Arc<Study>, options: OnePairOptions, planner: Planner) -> Result<Findings> {
     let (focus, shared) =
         (Focus::on_pair([&options.snp1, &options.snp2], &study)?, options.pair_options());
-    let survey = scan::survey(study, &shared, options.transform, focus, planner).await?;
-    let variants = survey.focus.pairs.iter().flatten().next().copied().unwrap_or_default();
+    let prepared = scan::prepared(study, &shared, options.transform, focus, planner).await?;
+    let variants = prepared.focus.pairs.iter().flatten().next().copied().unwrap_or_default();
     if let Some(&unusable) =
-        variants.iter().find(|variant| survey.usable.binary_search(variant).is_err())
+        variants.iter().find(|variant| prepared.usable.binary_search(variant).is_err())
     {
-        let name = survey.name(unusable);
+        let name = prepared.name(unusable);
         return Err(Error::Study(format!(
             "{name} cannot be tested: it is not autosomal, or all samples have one genotype"
         )));
     }
-    let is_binary = !survey.model.response().is_quantitative();
+    let is_binary = !prepared.model.response().is_quantitative();
     let tests: Vec<_> = PairTest::ALL
         .into_iter()
         .filter(|&test| is_binary || test != PairTest::Compositional)
         .collect();
-    let mut findings = scan::scan(&survey, &tests, &shared).await?;
+    let mut findings = scan::scan(&prepared, &tests, &shared).await?;
     if is_binary {
         let snps = variants.map(|variant| {
-            (survey.study.genotypes.calls(variant), survey.counted_allele(variant).0 == 1)
+            (prepared.study.genotypes.calls(variant), prepared.counted_allele(variant).0 == 1)
         });
-        let pair = PairData::new(survey.model.response(), survey.rule, snps, None);
+        let pair = PairData::new(prepared.model.response(), prepared.statistic, snps, None);
         let test = |split: Split| {
-            let score = pair.score_split(&split, Depth::Full);
+            let score = pair.score_split(&split, Depth::Refit);
             let pearson = score.pearson_and_deviance.unwrap_or_default()[0];
-            let (p, log10p) = (libm::exp(score.ln_p), log10p(score.ln_p));
+            let (p, log10p) = (score.ln_p.p(), score.ln_p.log10p());
             PatternTest {
                 risk: RiskPattern::new(&split, &score),
                 stat: score.statistic,

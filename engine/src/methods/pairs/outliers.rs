@@ -2,14 +2,13 @@
 //! called plate makes such a group, and so can one family.
 
 use interloci_core::ld::r2;
-use interloci_core::model::pair::{Depth, PairData};
-use interloci_core::model::response::Response;
-use interloci_core::stats::{Statistic, association};
+use interloci_core::model::{Depth, PairData, Response};
+use interloci_core::stats::{LnP, Statistic, association};
 use interloci_core::study::{GenotypeSource, distinct, mask};
 
 use super::round::Round;
 use crate::methods::Pair;
-use crate::methods::prepared::Survey;
+use crate::methods::prepared::PreparedStudy;
 
 /// The clumps that are looked into, from the best.
 const MAX_CLUMPS: u32 = 20;
@@ -22,25 +21,30 @@ const SHARING_LEVEL: f64 = 1e-6;
 const MAX_R2: f64 = 0.2;
 
 /// Marks each significant pair whose clump's lead rests on such a group.
-pub fn flag(survey: &Survey, rounds: &[Round], pairs: &mut [Pair]) {
+pub fn flag(prepared: &PreparedStudy, rounds: &[Round], pairs: &mut [Pair]) {
     if !pairs.iter().any(|pair| pair.significant) {
         return;
     }
-    let mut singles = survey.usable.clone();
-    let ln_p = |&variant: &u32| survey.singles[variant as usize].score.ln_p;
+    let mut singles = prepared.usable.clone();
+    let ln_p = |&variant: &u32| prepared.singles[variant as usize].score.ln_p;
     singles.sort_by(|a, b| ln_p(a).total_cmp(&ln_p(b)));
     let listed = pairs.iter().take(SEARCHED).flat_map(|pair| pair.variants);
     let searched = distinct(listed.chain(singles.into_iter().take(SEARCHED)));
     let mut found = std::collections::BTreeMap::new();
     for pair in pairs.iter_mut().filter(|pair| pair.significant && pair.clump <= MAX_CLUMPS) {
-        let of_lead = || group_size(survey, &rounds[pair.round as usize - 1], pair, &searched);
+        let of_lead = || group_size(prepared, &rounds[pair.round as usize - 1], pair, &searched);
         pair.outliers = *found.entry((pair.test as u8, pair.clump)).or_insert_with(of_lead);
     }
 }
 
 /// The size of the group that a pair rests on, if there is one.
-fn group_size(survey: &Survey, round: &Round, pair: &Pair, searched: &[u32]) -> Option<u32> {
-    let (genotypes, response) = (&*survey.study.genotypes, round.model.response_for(pair.test));
+fn group_size(
+    prepared: &PreparedStudy,
+    round: &Round,
+    pair: &Pair,
+    searched: &[u32],
+) -> Option<u32> {
+    let (genotypes, response) = (&*prepared.study.genotypes, round.model.response_for(pair.test));
     let (cohort, snps) =
         (&*response.cohort, pair.variants.map(|variant| (genotypes.calls(variant), false)));
     let everyone: Vec<_> = (0..cohort.words()).map(|word| cohort.members(word)).collect();
@@ -52,8 +56,8 @@ fn group_size(survey: &Survey, round: &Round, pair: &Pair, searched: &[u32]) -> 
             .collect()
     };
     let statistic = |response: &Response| {
-        PairData::new(response, survey.rule, snps, None)
-            .score(pair.test, Depth::Full, None)
+        PairData::new(response, prepared.statistic, snps, None)
+            .score(pair.test, Depth::Refit, None)
             .statistic
     };
     let rests_on_group = |cell: u8| {
@@ -81,7 +85,7 @@ fn group_size(survey: &Survey, round: &Round, pair: &Pair, searched: &[u32]) -> 
                             (association(&cells, Statistic::Smaller).ln_p(), variant, code as u8)
                         })
                 })
-                .filter(|(ln_p, ..)| *ln_p <= libm::log(SHARING_LEVEL))
+                .filter(|(ln_p, ..)| *ln_p <= LnP::of(SHARING_LEVEL))
                 .collect();
             sharing.sort_by(|a, b| a.0.total_cmp(&b.0));
             let is_unlinked = |variant| {

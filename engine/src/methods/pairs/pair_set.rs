@@ -3,10 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use interloci_core::ld::Place;
-use interloci_core::scan::scoring::{PairScan, Pairs, Scoring};
-use interloci_core::scan::snp::Snp;
-use interloci_core::scan::tally::Tally;
-use interloci_core::scan::tile::Tiling;
+use interloci_core::scan::{PairScan, Pairs, Scoring, Snp, Tally, Tiling};
 use interloci_core::work::Planner;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -22,18 +19,18 @@ fn pairs_per_unit(pairs: &[[Snp; 2]]) -> usize {
 
 /// Pairs to test, and how many they are once those that lie too close are left out.
 #[derive(Clone)]
-pub struct Sweep {
-    pairs: Arc<Layout>,
+pub struct PairSet {
+    pairs: Arc<PairLayout>,
     pub count: u64,
 }
 
-enum Layout {
+enum PairLayout {
     /// With the SNPs of each of the two sets.
     Tiles(Tiling, [Vec<u32>; 2]),
     List(Vec<[Snp; 2]>),
 }
 
-impl Sweep {
+impl PairSet {
     /// The pairs of `snps`, which are in the order of the input, that `focus` asks for. They
     /// are added to an empty `tiling`.
     pub fn new(snps: &[Snp], focus: &Focus, mut tiling: Tiling) -> Self {
@@ -41,7 +38,7 @@ impl Sweep {
             let found =
                 pairs.iter().filter_map(|pair| Some([find(snps, pair[0])?, find(snps, pair[1])?]));
             let apart = |[first, second]: &[Snp; 2]| {
-                !Place::within(first.place, second.place, focus.least_distance - 1)
+                !Place::within(first.place, second.place, focus.min_distance - 1)
             };
             return Self::list(found.filter(apart).collect());
         }
@@ -63,31 +60,31 @@ impl Sweep {
                 tiling.between(both.clone(), [&first[..], &second].concat()).between(first, second);
         }
         Self {
-            pairs: Arc::new(Layout::Tiles(tiling.within(both), sets)),
+            pairs: Arc::new(PairLayout::Tiles(tiling.within(both), sets)),
             count: all - too_close(snps, focus),
         }
     }
 
     pub fn list(pairs: Vec<[Snp; 2]>) -> Self {
-        Self { count: pairs.len() as u64, pairs: Arc::new(Layout::List(pairs)) }
+        Self { count: pairs.len() as u64, pairs: Arc::new(PairLayout::List(pairs)) }
     }
 
     /// About `size` of the pairs, drawn evenly with replacement; or all, if they are no more.
     pub fn sample(&self, snps: &[Snp], size: usize, rng: &mut ChaCha8Rng) -> Self {
         let sets = match &*self.pairs {
-            Layout::List(pairs) if pairs.len() > size => {
+            PairLayout::List(pairs) if pairs.len() > size => {
                 return Self::list(
                     (0..size)
                         .map(|_| pairs[rng.random_range(0..pairs.len() as u32) as usize])
                         .collect(),
                 );
             }
-            Layout::Tiles(_, sets)
+            PairLayout::Tiles(_, sets)
                 if sets[0].len() as u64 * sets[1].len() as u64 > 2 * size as u64 =>
             {
                 sets
             }
-            Layout::List(_) | Layout::Tiles(..) => return self.clone(),
+            PairLayout::List(_) | PairLayout::Tiles(..) => return self.clone(),
         };
         // A pair that can be drawn in both orders would come up twice as often as the others.
         let shared = sets[0].iter().zip(&sets[1]).take_while(|(a, b)| a == b).count();
@@ -116,8 +113,8 @@ impl Sweep {
         scoring: impl Fn(usize) -> Arc<Scoring> + Send + Sync + 'static,
     ) -> Result<Tally> {
         let costs: Vec<_> = match &*self.pairs {
-            Layout::Tiles(tiling, _) => tiling.costs(),
-            Layout::List(pairs) => {
+            PairLayout::Tiles(tiling, _) => tiling.costs(),
+            PairLayout::List(pairs) => {
                 pairs.chunks(pairs_per_unit(pairs)).map(|some| 1e6 * some.len() as f64).collect()
             }
         };
@@ -128,8 +125,8 @@ impl Sweep {
         let unit = move |index: usize| {
             let (pass, at) = (index / per_pass, index % per_pass);
             let pairs = match &*layout {
-                Layout::Tiles(tiling, _) => Pairs::Tile(tiling.tile(at)),
-                Layout::List(pairs) => Pairs::List(
+                PairLayout::Tiles(tiling, _) => Pairs::Tile(tiling.tile(at)),
+                PairLayout::List(pairs) => Pairs::List(
                     pairs.chunks(pairs_per_unit(pairs)).nth(at).unwrap_or_default().to_vec(),
                 ),
             };
@@ -154,7 +151,7 @@ pub fn find(snps: &[Snp], variant: u32) -> Option<Snp> {
 
 /// The number of the sets' pairs that lie closer than the focus allows.
 fn too_close(snps: &[Snp], focus: &Focus) -> u64 {
-    if focus.least_distance == 0 {
+    if focus.min_distance == 0 {
         return 0;
     }
     let sets = |snp: &Snp| {
@@ -169,7 +166,7 @@ fn too_close(snps: &[Snp], focus: &Focus) -> u64 {
     // The SNPs just behind the current one, by their sets.
     let (mut behind, mut first, mut count) = ([0_u64; 4], 0, 0);
     for &(place, sets) in &placed {
-        while !Place::within(placed[first].0, place, focus.least_distance - 1) {
+        while !Place::within(placed[first].0, place, focus.min_distance - 1) {
             behind[placed[first].1] -= 1;
             first += 1;
         }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use interloci_core::random::{self, Purpose};
-use interloci_core::scan::scoring::{Goal, Scoring};
-use interloci_core::scan::tally::Kept;
+use interloci_core::scan::{Accumulator, Scoring, TestSpec};
+use interloci_core::stats::LnP;
 
-use super::round::{FEWEST_LISTED, Tested};
-use super::search::Search;
+use super::round::{MIN_LISTED, TestResult};
+use super::search::PairSearch;
 use super::threshold::{Multiplicity, Threshold, candidate_limit};
 use crate::Result;
 
@@ -18,32 +18,32 @@ const CLEAR_ODDS: f64 = 1000.0;
 
 /// The limit for candidates. The threshold is not yet known, but even under strong linkage it
 /// is seldom ten times Bonferroni's.
-pub fn candidate(search: &Search) -> f64 {
-    let bonferroni = search.alpha / search.sweep.count.max(1) as f64;
-    candidate_limit(libm::log((10.0 * bonferroni).min(1.0)), search.response.needs_refit())
+pub fn candidate(search: &PairSearch) -> LnP {
+    let bonferroni = search.alpha / search.pair_set.count.max(1) as f64;
+    candidate_limit(LnP::of((10.0 * bonferroni).min(1.0)), search.response.needs_refit())
 }
 
 /// `observed` is what each test found under Bonferroni's correction.
 pub async fn thresholds(
-    search: &Search<'_>,
-    observed: &[Tested],
+    search: &PairSearch<'_>,
+    observed: &[TestResult],
     most: u32,
     seed: u64,
 ) -> Result<Vec<Threshold>> {
     // The screen must let through the best pair of nearly every permutation.
-    let reach = |tested: &Tested| {
+    let max_ln_p = |tested: &TestResult| {
         let last_filler =
-            tested.leading.iter().take(FEWEST_LISTED).next_back().map_or(f64::MIN, |hit| hit.ln_p);
-        last_filler.max(libm::log(100.0 / search.sweep.count as f64)).min(0.0)
+            tested.leading.iter().take(MIN_LISTED).next_back().map_or(LnP::ZERO, |hit| hit.ln_p);
+        last_filler.max(LnP::of(100.0 / search.pair_set.count as f64)).min(LnP::ONE)
     };
     let needs_refit = search.response.needs_refit();
-    let goal = |tested: &Tested| Goal {
+    let spec = |tested: &TestResult| TestSpec {
         test: tested.test,
-        reach: reach(tested),
-        candidate: if needs_refit { candidate(search) } else { 0.0 },
-        kept: Kept::Minima(Vec::new()),
+        max_ln_p: max_ln_p(tested),
+        candidate: if needs_refit { candidate(search) } else { LnP::ONE },
+        kept: Accumulator::Minima(Vec::new()),
     };
-    let goals: Vec<_> = observed.iter().map(goal).collect();
+    let specs: Vec<_> = observed.iter().map(spec).collect();
     let (mut drawn, mut minima) = (vec![Vec::new(); observed.len()], Vec::new());
     let mut done = 0;
     while done < most {
@@ -53,16 +53,16 @@ pub async fn thresholds(
             let numbers = done..most.min(done + ahead);
             let label = format!("Permutations {} to {} of at most {most}", done + 1, numbers.end);
             for (all, kept) in
-                drawn.iter_mut().zip(draw(search, label, numbers, &goals, seed).await?)
+                drawn.iter_mut().zip(draw(search, label, numbers, &specs, seed).await?)
             {
-                if let Kept::Minima(more) = kept {
+                if let Accumulator::Minima(more) = kept {
                     all.extend(more);
                 }
             }
         }
         done = most.min(done + BATCH);
         minima = drawn.iter().map(|all| all[..done as usize].to_vec()).collect();
-        minima.iter_mut().for_each(|some: &mut Vec<f64>| some.sort_by(f64::total_cmp));
+        minima.iter_mut().for_each(|some: &mut Vec<LnP>| some.sort_by(LnP::total_cmp));
         if observed
             .iter()
             .zip(&minima)
@@ -71,28 +71,28 @@ pub async fn thresholds(
             break;
         }
     }
-    let threshold = |(tested, minima): (&Tested, Vec<f64>)| {
+    let threshold = |(tested, minima): (&TestResult, Vec<LnP>)| {
         // A significant pair has fewer than this many permutations that are as good.
         let rivals = libm::floor(search.alpha * f64::from(done + 1) + 1e-9) as usize;
         let significant = rivals
             .checked_sub(1)
-            .map_or(f64::MIN, |last| minima[last].next_down().min(reach(tested)));
-        let candidate = candidate(search).max(if needs_refit { f64::MIN } else { significant });
+            .map_or(LnP::ZERO, |last| LnP(minima[last].0.next_down()).min(max_ln_p(tested)));
+        let candidate = candidate(search).max(if needs_refit { LnP::ZERO } else { significant });
         Threshold {
             significant,
             candidate,
-            multiplicity: Multiplicity::Minima { minima, reach: reach(tested) },
+            multiplicity: Multiplicity::Minima { minima, max_ln_p: max_ln_p(tested) },
         }
     };
     Ok(observed.iter().zip(minima).map(threshold).collect())
 }
 
-fn per_pass(search: &Search) -> u32 {
+fn per_pass(search: &PairSearch) -> u32 {
     if search.response.residuals().is_some() { 1 } else { BATCH }
 }
 
 /// The passes that so many permutations need, each as its cost beside a plain scan's.
-pub fn passes(search: &Search, count: u32) -> Vec<f64> {
+pub fn passes(search: &PairSearch, count: u32) -> Vec<f64> {
     let each = per_pass(search);
     let weight = |first: u32| 0.7 + 0.3 * f64::from(each.min(count - first));
     (0..count).step_by(each as usize).map(weight).collect()
@@ -100,30 +100,30 @@ pub fn passes(search: &Search, count: u32) -> Vec<f64> {
 
 /// For each goal, the best p-value of each of these permutations.
 async fn draw(
-    search: &Search<'_>,
+    search: &PairSearch<'_>,
     label: String,
     numbers: Range<u32>,
-    goals: &[Goal],
+    specs: &[TestSpec],
     seed: u64,
-) -> Result<Vec<Kept>> {
+) -> Result<Vec<Accumulator>> {
     let (weights, each) = (passes(search, numbers.len() as u32), per_pass(search) as usize);
-    let kept = Kept::Minima(vec![0.0; numbers.len()]);
-    let goals: Vec<_> = goals.iter().map(|goal| Goal { kept: kept.clone(), ..*goal }).collect();
-    let (response, round, judging) = (search.response.clone(), search.round, search.judging);
+    let kept = Accumulator::Minima(vec![LnP::ONE; numbers.len()]);
+    let specs: Vec<_> = specs.iter().map(|spec| TestSpec { kept: kept.clone(), ..*spec }).collect();
+    let (response, round, config) = (search.response.clone(), search.round, search.config);
     let scoring = move |pass: usize| {
         let permuted = |number: u32| {
             let index = u64::from(round) << 32 | u64::from(number);
             response.permuted(&mut random::stream(seed, Purpose::SearchPermutation, index))
         };
         let responses = numbers.clone().skip(pass * each).take(each).map(permuted).collect();
-        Scoring::of_permutations(responses, pass * each, goals.clone(), judging).into()
+        Scoring::of_permutations(responses, pass * each, specs.clone(), config).into()
     };
-    Ok(search.sweep.repeat(search.planner, label, &weights, scoring).await?.kept)
+    Ok(search.pair_set.repeat(search.planner, label, &weights, scoring).await?.kept)
 }
 
 /// Whether more permutations could hardly change any leading pair's significance, by Chernoff's
 /// bound on the binomial distribution.
-fn is_clear(tested: &Tested, minima: &[f64], alpha: f64) -> bool {
+fn is_clear(tested: &TestResult, minima: &[LnP], alpha: f64) -> bool {
     let done = minima.len() as f64;
     let term = |share: f64, expected: f64| {
         if share > 0.0 { share * libm::log(share / expected) } else { 0.0 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use interloci_core::model::checks::Checked;
-use interloci_core::model::response::Response;
-use interloci_core::scan::hits::{Counts, Hit};
+use interloci_core::model::{Checked, Response};
+use interloci_core::scan::{Hit, HitCounts};
+use interloci_core::stats::LnP;
 
 use super::threshold::Threshold;
 use crate::methods::inflation::Inflation;
@@ -13,7 +13,7 @@ use crate::methods::null_model::NullModel;
 use crate::options::{PairOptions, PairTest};
 
 /// A report lists this many pairs even if they are not significant.
-pub const FEWEST_LISTED: usize = 100;
+pub const MIN_LISTED: usize = 100;
 
 /// What a method asks of each of its rounds.
 pub struct RoundRules<'a> {
@@ -24,7 +24,7 @@ pub struct RoundRules<'a> {
     pub marginal_may_lead: bool,
     /// Whether the significant pairs are grouped into causes, of which a haplotype can be one.
     pub makes_groups: bool,
-    pub most_leading: usize,
+    pub max_leading: usize,
     /// Whether a finding leads to another round.
     pub goes_on: bool,
 }
@@ -40,17 +40,17 @@ pub struct Round {
     /// In ascending order.
     pub scanned: Vec<u32>,
     pub pairs: u64,
-    pub tests: Vec<Tested>,
+    pub tests: Vec<TestResult>,
     /// The significant pairs that are not marginal, by the set of `tests` that found them.
     pub overlap: [u64; 16],
 }
 
 /// What one test found in a round.
-pub struct Tested {
+pub struct TestResult {
     pub test: PairTest,
     pub threshold: Threshold,
-    pub counts: Counts,
-    /// The significant pairs, best first; in the first round, made up to [`FEWEST_LISTED`].
+    pub counts: HitCounts,
+    /// The significant pairs, best first; in the first round, made up to [`MIN_LISTED`].
     pub leading: Vec<Hit>,
     /// The pairs that `--report-p` asks for, best first, and their number before any cut.
     pub requested: (Vec<Hit>, u64),
@@ -63,7 +63,7 @@ pub struct Tested {
     pub rejected: u64,
 }
 
-impl Tested {
+impl TestResult {
     pub fn outcome(&self, hit: &Hit) -> Option<&Checked> {
         self.checked.as_ref()?.get(&hit.variants)
     }
@@ -97,29 +97,31 @@ impl Tested {
 
 impl Round {
     /// The logarithm of the p-value at which a SNP is significant alone.
-    pub fn ln_single(&self) -> f64 {
-        libm::log(self.alpha / self.scanned.len().max(1) as f64)
+    pub fn ln_single(&self) -> LnP {
+        LnP::of(self.alpha / self.scanned.len().max(1) as f64)
     }
 
     /// The logarithm of the p-value at which an interaction is significant.
-    pub fn ln_interaction(&self) -> f64 {
-        libm::log(self.alpha / self.pairs as f64)
+    pub fn ln_interaction(&self) -> LnP {
+        LnP::of(self.alpha / self.pairs as f64)
     }
 
     /// The logarithm of a p-value corrected for all pairs and for the round.
-    pub fn ln_adjusted(&self, tested: &Tested, ln_p: f64) -> f64 {
-        (tested.threshold.adjust(ln_p) + f64::from(self.number - 1) * std::f64::consts::LN_2)
-            .min(0.0)
+    pub fn ln_adjusted(&self, tested: &TestResult, ln_p: LnP) -> LnP {
+        let halvings = f64::from(self.number - 1) * std::f64::consts::LN_2;
+        LnP(tested.threshold.adjust(ln_p).0 + halvings).min(LnP::ONE)
     }
 
     /// The logarithm of the corrected p-value of the best pair that may be a finding.
-    pub fn ln_best(&self, tested: &Tested, rules: &RoundRules) -> f64 {
+    pub fn ln_best(&self, tested: &TestResult, rules: &RoundRules) -> LnP {
         let hits = tested
             .leading
             .iter()
             .chain(&tested.requested.0)
             .filter(|hit| tested.may_be_finding(hit, rules));
-        hits.map(|hit| hit.ln_p).reduce(f64::min).map_or(0.0, |ln_p| self.ln_adjusted(tested, ln_p))
+        hits.map(|hit| hit.ln_p)
+            .reduce(LnP::min)
+            .map_or(LnP::ONE, |ln_p| self.ln_adjusted(tested, ln_p))
     }
 }
 

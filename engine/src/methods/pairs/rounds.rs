@@ -2,49 +2,45 @@
 
 use std::sync::Arc;
 
-use interloci_core::model::pair::Depth;
-use interloci_core::model::response::{Model, Response};
-use interloci_core::model::weights::Unevenness;
-use interloci_core::scan::scoring::Judging;
-use interloci_core::scan::snp::Snp;
-use interloci_core::scan::tile::Tiling;
+use interloci_core::model::{Depth, Response, TraitModel, Unevenness};
+use interloci_core::scan::{ScoringConfig, Snp, Tiling};
 use interloci_core::stats::Limit;
 use interloci_core::study::Cohort;
-use interloci_core::work::Outlook;
+use interloci_core::work::Estimate;
 
-use super::pair_set::Sweep;
-use super::round::{FEWEST_LISTED, Round, RoundRules, Tested};
-use super::search::Search;
+use super::pair_set::PairSet;
+use super::round::{MIN_LISTED, Round, RoundRules, TestResult};
+use super::search::PairSearch;
 use super::threshold::Threshold;
 use super::{checking, fdr, permutation};
 use crate::Result;
 use crate::methods::inflation::Inflation;
 use crate::methods::null_model::NullModel;
 use crate::methods::null_model::setting::STAGE;
-use crate::methods::prepared::Survey;
+use crate::methods::prepared::PreparedStudy;
 use crate::options::{Correction, PairTest};
 
 impl Round {
     /// The first round: all samples, and all usable variants.
-    pub async fn first(survey: &Survey, rules: &RoundRules<'_>) -> Result<Self> {
-        let variants = survey.focus.among(&survey.usable);
-        Self::run(survey, rules, 1, survey.model.clone(), &variants).await
+    pub async fn first(prepared: &PreparedStudy, rules: &RoundRules<'_>) -> Result<Self> {
+        let variants = prepared.focus.among(&prepared.usable);
+        Self::run(prepared, rules, 1, prepared.model.clone(), &variants).await
     }
 
     /// The round after this one, in fewer cases, controls and SNPs and at half the level.
     pub async fn next(
         &self,
-        survey: &Survey,
+        prepared: &PreparedStudy,
         rules: &RoundRules<'_>,
         cohort: Cohort,
         variants: &[u32],
     ) -> Result<Self> {
-        let model = survey.model_in(cohort).await?;
-        Self::run(survey, rules, self.number + 1, model.into(), variants).await
+        let model = prepared.model_in(cohort).await?;
+        Self::run(prepared, rules, self.number + 1, model.into(), variants).await
     }
 
     async fn run(
-        survey: &Survey,
+        prepared: &PreparedStudy,
         rules: &RoundRules<'_>,
         number: u32,
         model: Arc<NullModel>,
@@ -78,29 +74,29 @@ impl Round {
             .iter()
             .partition(|&&test| Arc::ptr_eq(model.response_for(test), model.response()));
         for tests in [first, second].iter().filter(|tests| !tests.is_empty()) {
-            let search = round.search(survey, rules, tests).await?;
+            let search = round.search(prepared, rules, tests).await?;
             let (tested, overlap) = search.run(rules).await?;
-            (round.pairs, round.overlap) = (search.sweep.count, overlap);
+            (round.pairs, round.overlap) = (search.pair_set.count, overlap);
             round.tests.extend(tested);
         }
         round.tests.sort_by_key(|tested| rules.tests.iter().position(|&test| test == tested.test));
-        checking::apply(survey, rules, &mut round).await?;
+        checking::apply(prepared, rules, &mut round).await?;
         Ok(round)
     }
 
     /// Lays out the pairs for `tests`, which share a response.
     async fn search<'a>(
         &self,
-        survey: &'a Survey,
+        prepared: &'a PreparedStudy,
         rules: &RoundRules<'_>,
         tests: &'a [PairTest],
-    ) -> Result<Search<'a>> {
+    ) -> Result<PairSearch<'a>> {
         let (response, ln_single) = (self.model.response_for(tests[0]).clone(), self.ln_single());
         // No single SNP can explain what is left once the large effects are fitted.
         let has_main_effects = Arc::ptr_eq(&response, self.model.response());
-        let is_logistic = matches!(response.model, Model::Logistic { .. });
+        let is_logistic = matches!(response.model, TraitModel::Logistic { .. });
         let levels =
-            if is_logistic { self.unevenness(survey, &response).await? } else { Vec::new() };
+            if is_logistic { self.unevenness(prepared, &response).await? } else { Vec::new() };
         let snp = |(at, &variant): (usize, &u32)| {
             let single = &self.model.singles[variant as usize];
             let significant_alone = has_main_effects && single.score.ln_p <= ln_single;
@@ -109,45 +105,53 @@ impl Round {
                 && significant_alone
                 && tests.iter().any(|test| test.is_of_interaction());
             Snp {
-                flipped: survey.counted_allele(variant).0 == 1,
+                flipped: prepared.counted_allele(variant).0 == 1,
                 significant_alone,
                 unevenness: levels.get(at).map_or(0, |&level| level.max(is_unfitted.into())),
-                place: survey.positions.place(variant),
+                place: prepared.positions.place(variant),
                 ..Snp::new(variant, single)
             }
         };
         let snps: Vec<_> = self.scanned.iter().enumerate().map(snp).collect();
-        let tiling = Tiling::new(response.cohort.size(), survey.planner.shards());
-        Ok(Search {
-            planner: &survey.planner,
+        let tiling = Tiling::new(response.cohort.size(), prepared.planner.shards());
+        Ok(PairSearch {
+            planner: &prepared.planner,
             round: self.number,
             alpha: self.alpha,
             tests,
             requested_p: rules.options.report_p.filter(|_| self.number == 1),
             response,
-            sweep: Sweep::new(&snps, &survey.focus, tiling),
+            pair_set: PairSet::new(&snps, &prepared.focus, tiling),
             snps,
-            is_unselected: survey.focus.is_everything(),
-            judging: Judging {
-                rule: survey.rule,
-                depth: Depth::Full,
+            is_unselected: prepared.focus.is_everything(),
+            config: ScoringConfig {
+                statistic: prepared.statistic,
+                depth: Depth::Refit,
                 gain: Limit::new(ln_single),
-                positions_used: survey.positions.are_used(),
-                least_distance: survey.focus.least_distance,
+                positions_used: prepared.positions.are_used(),
+                min_distance: prepared.focus.min_distance,
             },
         })
     }
 
-    async fn unevenness(&self, survey: &Survey, response: &Arc<Response>) -> Result<Vec<u8>> {
+    async fn unevenness(
+        &self,
+        prepared: &PreparedStudy,
+        response: &Arc<Response>,
+    ) -> Result<Vec<u8>> {
         let (response, cost) = (response.clone(), 50.0 * f64::from(response.cohort.size()));
         let unit = move |variants| Unevenness { response: response.clone(), variants };
-        survey.planner.in_steps().run_batches(STAGE, self.scanned.clone(), (512, cost), unit).await
+        prepared
+            .planner
+            .in_steps()
+            .run_batches(STAGE, self.scanned.clone(), (512, cost), unit)
+            .await
     }
 }
 
-impl Search<'_> {
+impl PairSearch<'_> {
     /// What each test finds, and how their significant pairs overlap.
-    async fn run(&self, rules: &RoundRules<'_>) -> Result<(Vec<Tested>, [u64; 16])> {
+    async fn run(&self, rules: &RoundRules<'_>) -> Result<(Vec<TestResult>, [u64; 16])> {
         let options = rules.options;
         let visits = SAMPLED_VISITS / self.response.cohort.size().max(1);
         let size = visits.clamp(SAMPLED_PAIRS[0], SAMPLED_PAIRS[1]) as usize;
@@ -159,12 +163,12 @@ impl Search<'_> {
                 2.0 + permutation::passes(self, options.search_permutations()).iter().sum::<f64>()
             }
         };
-        self.planner.foresee(Outlook {
-            pairs: Some(self.sweep.count),
+        self.planner.set_estimate(Estimate {
+            pairs: Some(self.pair_set.count),
             at_most: (!rules.goes_on).then_some(passes),
         });
         let bonferroni =
-            Threshold::bonferroni(self.alpha, self.sweep.count, self.response.needs_refit());
+            Threshold::bonferroni(self.alpha, self.pair_set.count, self.response.needs_refit());
         let thresholds = match options.correction {
             Correction::Fdr => match fdr::sample_size(self) {
                 larger if larger > size => {
@@ -173,11 +177,11 @@ impl Search<'_> {
                 }
                 _ => fdr::thresholds(self, &samples).await?,
             },
-            Correction::Permutation if self.sweep.count > 0 => {
+            Correction::Permutation if self.pair_set.count > 0 => {
                 let mut first = bonferroni;
                 first.candidate = permutation::candidate(self);
                 let observed =
-                    self.collect(rules, vec![first; self.tests.len()], FEWEST_LISTED).await?.0;
+                    self.collect(rules, vec![first; self.tests.len()], MIN_LISTED).await?.0;
                 permutation::thresholds(
                     self,
                     &observed,
@@ -189,7 +193,7 @@ impl Search<'_> {
             Correction::Bonferroni | Correction::Permutation => vec![bonferroni; self.tests.len()],
         };
         let fewest = match (self.round, self.requested_p) {
-            (1, None) => FEWEST_LISTED.min(options.top as usize),
+            (1, None) => MIN_LISTED.min(options.top as usize),
             // The best pair gives the study its p-value, whatever is listed.
             (1, Some(_)) => 1,
             _ => 0,

@@ -2,24 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use interloci_core::scan::permutations::{Term, fisher_term};
-use interloci_core::scan::{PERMUTATIONS_PER_STREAM, Permutations};
+use interloci_core::scan::{FisherTerm, PERMUTATIONS_PER_STREAM, Permutations, fisher_term};
 
 use crate::Result;
 use crate::methods::pairs::findings::Ensemble;
 use crate::methods::pairs::round::Round;
-use crate::methods::prepared::Survey;
+use crate::methods::prepared::PreparedStudy;
 use crate::options::TwoLombOptions;
 
 /// The most pairs in one round's ensemble.
-pub const MOST_PAIRS: usize = 100_000;
+pub const MAX_PAIRS: usize = 100_000;
 
 const PAIRS_PER_UNIT: usize = 8192;
 const PERMUTATIONS_PER_UNIT: u32 = 16 * PERMUTATIONS_PER_STREAM;
 
 /// The best ensemble, which is the round's first `size` pairs.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Search {
+pub struct BestEnsemble {
     pub size: usize,
     fisher: f64,
     /// The numerators of equations 1 and 3.
@@ -28,7 +27,7 @@ pub struct Search {
     permutations: u32,
 }
 
-impl Search {
+impl BestEnsemble {
     /// The global p-value, if any permutation came as far as the data. Otherwise the test shows
     /// only that it is too small to be measured.
     pub fn measured_global_p(&self) -> Option<f64> {
@@ -43,7 +42,7 @@ impl Search {
     pub fn facts(&self, admitted: u64) -> Ensemble {
         Ensemble {
             pairs: self.size as u32,
-            cap_reached: self.size == MOST_PAIRS && admitted > MOST_PAIRS as u64,
+            cap_reached: self.size == MAX_PAIRS && admitted > MAX_PAIRS as u64,
             fisher: self.fisher,
             conditional_raw_p: self.p(self.raw),
             conditional_global_p: self.p(self.global),
@@ -54,11 +53,11 @@ impl Search {
 /// Grows an ensemble from the round's significant pairs, if it has any. Admitting others, as the
 /// paper's text allows, makes a finding of noise in a third of studies.
 pub async fn search(
-    survey: &Survey,
+    prepared: &PreparedStudy,
     round: &Round,
     options: &TwoLombOptions,
-) -> Result<Option<Search>> {
-    let admitted = round.tests[0].leading.iter().take_while(|hit| hit.significant).take(MOST_PAIRS);
+) -> Result<Option<BestEnsemble>> {
+    let admitted = round.tests[0].leading.iter().take_while(|hit| hit.significant).take(MAX_PAIRS);
     let (pairs, observed): (Vec<_>, Vec<_>) =
         admitted.map(|hit| (hit.variants, fisher_term(hit.ln_p, round.pairs))).unzip();
     if pairs.is_empty() {
@@ -85,7 +84,7 @@ pub async fn search(
         permutations: 0..0,
         seed: options.pairs.seed,
         round: round.number,
-        rule: survey.rule,
+        statistic: prepared.statistic,
         pairs_tested: round.pairs,
     };
     let unit = move |at: usize| {
@@ -98,12 +97,17 @@ pub async fn search(
             ..template.clone()
         }
     };
-    let terms = survey.planner.run("Permuting the trait".into(), costs, unit).await?;
+    let terms = prepared.planner.run("Permuting the trait".into(), costs, unit).await?;
     Ok(Some(grow(&observed, terms, permutations, round.alpha)))
 }
 
 /// Adds pair after pair until the raw or the global p-value rises.
-fn grow(observed: &[f64], mut terms: Vec<Term>, permutations: u32, alpha: f64) -> Search {
+fn grow(
+    observed: &[f64],
+    mut terms: Vec<FisherTerm>,
+    permutations: u32,
+    alpha: f64,
+) -> BestEnsemble {
     terms.sort_by_key(|term| term.pair);
     let mut terms = terms.into_iter().peekable();
     let mut sums = vec![0.0; permutations as usize];
@@ -111,8 +115,13 @@ fn grow(observed: &[f64], mut terms: Vec<Term>, permutations: u32, alpha: f64) -
     // Equation 2's numerator at its least so far, for permutations that have matched the data.
     // Any other has a larger p-value than the data, and cannot count in equation 3.
     let mut best_ranks = BTreeMap::<usize, u32>::new();
-    let mut best =
-        Search { size: 0, fisher: 0.0, raw: permutations, global: permutations, permutations };
+    let mut best = BestEnsemble {
+        size: 0,
+        fisher: 0.0,
+        raw: permutations,
+        global: permutations,
+        permutations,
+    };
     for (pair, term) in (0..).zip(observed) {
         let fisher = best.fisher + term;
         while let Some(term) = terms.next_if(|term| term.pair == pair) {
@@ -134,9 +143,9 @@ fn grow(observed: &[f64], mut terms: Vec<Term>, permutations: u32, alpha: f64) -
         }
         let raw = rivals.len() as u32;
         let global = best_ranks.values().filter(|&&rank| rank <= raw).count() as u32;
-        let next = Search { size: best.size + 1, fisher, raw, global, permutations };
+        let next = BestEnsemble { size: best.size + 1, fisher, raw, global, permutations };
         if best.size == 0 && f64::from(raw.max(global)) > alpha * f64::from(permutations) {
-            return Search { size: 0, ..next };
+            return BestEnsemble { size: 0, ..next };
         }
         if raw > best.raw || global > best.global {
             break;
@@ -189,7 +198,7 @@ mod tests {
             let mut terms = Vec::new();
             for (permutation, row) in (0..).zip(&rows[1..]) {
                 let nonzero = (0..).zip(row).filter(|&(_, &value)| value > 0.0);
-                terms.extend(nonzero.map(|(pair, &value)| Term { pair, permutation, value }));
+                terms.extend(nonzero.map(|(pair, &value)| FisherTerm { pair, permutation, value }));
             }
             let found = grow(&rows[0], terms, 40, 0.2);
             assert_eq!((found.size, found.raw, found.global), by_the_book(&rows, 0.2));

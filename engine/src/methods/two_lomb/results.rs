@@ -2,37 +2,39 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ensemble::Search;
+use interloci_core::stats::LnP;
+
+use super::ensemble::BestEnsemble;
 use super::groups::Groups;
 use crate::Result;
 use crate::methods::pairs::findings::{Findings, Group};
-use crate::methods::pairs::listing::{self, Entry};
-use crate::methods::pairs::round::{FEWEST_LISTED, Round, RoundRules, Tested};
-use crate::methods::prepared::Survey;
+use crate::methods::pairs::listing::{self, ListedHit};
+use crate::methods::pairs::round::{MIN_LISTED, Round, RoundRules, TestResult};
+use crate::methods::prepared::PreparedStudy;
 use crate::methods::{Pair, Verdict};
 
 /// A pair that is listed, or is in an ensemble, or both.
-struct Candidate<'a> {
-    entry: Entry<'a>,
+struct KeptPair<'a> {
+    entry: ListedHit<'a>,
     listed: bool,
     in_ensemble: bool,
 }
 
 pub async fn collect(
-    survey: &Survey,
+    prepared: &PreparedStudy,
     rules: &RoundRules<'_>,
     rounds: &[Round],
-    searches: &[Option<Search>],
+    searches: &[Option<BestEnsemble>],
     groups: &mut Groups,
 ) -> Result<Findings> {
     let admitted = |round: &Round| {
-        let Tested { counts, unchecked, .. } = &round.tests[0];
+        let TestResult { counts, unchecked, .. } = &round.tests[0];
         counts.significant - unchecked - if rules.marginal_may_lead { 0 } else { counts.marginal }
     };
     let candidates = candidates(rules, rounds, searches);
     let entries: Vec<_> = candidates.iter().map(|candidate| candidate.entry).collect();
-    let mut pairs = listing::describe(survey, rounds, &entries).await?;
-    let groups = number_groups(survey, groups, &candidates, &mut pairs);
+    let mut pairs = listing::describe(prepared, rounds, &entries).await?;
+    let groups = number_groups(prepared, groups, &candidates, &mut pairs);
 
     let mut listed = candidates.iter().map(|candidate| candidate.listed);
     pairs.retain(|_| listed.next() == Some(true));
@@ -47,14 +49,13 @@ pub async fn collect(
     pairs.truncate(rules.options.top as usize);
 
     let global_p = searches[0].and_then(|search| search.measured_global_p());
-    let ln_p =
-        rounds[0].ln_best(&rounds[0].tests[0], rules).max(libm::log(global_p.unwrap_or(0.0)));
+    let ln_p = rounds[0].ln_best(&rounds[0].tests[0], rules).max(LnP::of(global_p.unwrap_or(0.0)));
     let mut findings = Findings {
         found: !groups.is_empty(),
         groups,
         pairs_to_list,
         pairs,
-        ..Findings::of(survey, rounds, ln_p)
+        ..Findings::of(prepared, rounds, ln_p)
     };
     for ((scan, round), search) in findings.scans.iter_mut().zip(rounds).zip(searches) {
         scan.ensemble = search.map(|search| search.facts(admitted(round)));
@@ -67,9 +68,9 @@ pub async fn collect(
 fn candidates<'a>(
     rules: &RoundRules,
     rounds: &'a [Round],
-    searches: &[Option<Search>],
-) -> Vec<Candidate<'a>> {
-    let ln_requested = rules.options.report_p.map(libm::log);
+    searches: &[Option<BestEnsemble>],
+) -> Vec<KeptPair<'a>> {
+    let ln_requested = rules.options.report_p.map(LnP::of);
     let mut candidates = Vec::new();
     for (round, search) in rounds.iter().zip(searches) {
         let size = search.map_or(0, |search| search.size);
@@ -79,8 +80,8 @@ fn candidates<'a>(
             let is_requested = at >= round.tests[0].leading.len();
             let listed = is_requested
                 || ln_requested.is_none_or(|ln_p| hit.ln_p <= ln_p && round.number > 1);
-            candidates.push(Candidate {
-                entry: Entry { hit, round, tested: &round.tests[0] },
+            candidates.push(KeptPair {
+                entry: ListedHit { hit, round, tested: &round.tests[0] },
                 listed,
                 in_ensemble: at < size,
             });
@@ -95,7 +96,7 @@ fn candidates<'a>(
 
     let significant = candidates.iter().filter(|one| one.entry.hit.significant).count();
     let mut room =
-        if ln_requested.is_some() { usize::MAX } else { FEWEST_LISTED.saturating_sub(significant) };
+        if ln_requested.is_some() { usize::MAX } else { MIN_LISTED.saturating_sub(significant) };
     candidates.retain_mut(|one| {
         one.listed = listed.contains(&one.entry.hit.variants);
         if one.listed && !one.entry.hit.significant {
@@ -108,9 +109,9 @@ fn candidates<'a>(
 
 /// Numbers the groups in the order of their best pairs, and marks each pair with its group.
 fn number_groups(
-    survey: &Survey,
+    prepared: &PreparedStudy,
     forest: &mut Groups,
-    candidates: &[Candidate],
+    candidates: &[KeptPair],
     pairs: &mut [Pair],
 ) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
@@ -140,7 +141,7 @@ fn number_groups(
     }
     for variant in forest.variants() {
         let group = &mut groups[places[&forest.root(variant)]];
-        group.snps.push(survey.name(variant));
+        group.snps.push(prepared.name(variant));
         group.variants.push(variant);
     }
     groups

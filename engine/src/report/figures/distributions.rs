@@ -115,5 +115,5 @@ pub fn decay(pairs: &[LdPair], study: &Study) -> Option<Figure> {
     );
     plot.curve(&means, Mark::of(0), true);
     let caption = "These are means of the listed pairs only; --ld-window-r2 0 lists all.";
-    Some(plot.canvas.figure("decay", "Linkage by distance", caption))
+    Some(plot.canvas.figure("decay", "LD by distance", caption))
 }

@@ -9,7 +9,7 @@ use super::canvas::{BLUE, CENTRE, Canvas, FAINT, GREY, INK, LEFT, Mark, RED, WID
 use super::plot::{Axis, Plot, span};
 use crate::methods::{Findings, Pair, Verdict};
 
-const MOST_IN_TRIANGLE: usize = 14;
+const MAX_IN_TRIANGLE: usize = 14;
 
 /// The variants at even steps, since many files have no true positions.
 pub struct Genome {
@@ -105,10 +105,10 @@ impl Genome {
     }
 
     /// D′ and r² among the first few of some variants.
-    pub fn linkage(&self, variants: &[u32], study: &Study) -> Option<Figure> {
+    pub fn ld(&self, variants: &[u32], study: &Study) -> Option<Figure> {
         let mut shown = Vec::new();
         for variant in variants {
-            if shown.len() < MOST_IN_TRIANGLE && !shown.contains(variant) {
+            if shown.len() < MAX_IN_TRIANGLE && !shown.contains(variant) {
                 let step = |variant: &u32| self.places[*variant as usize].0;
                 shown.insert(shown.partition_point(|other| step(other) < step(variant)), *variant);
             }
@@ -144,7 +144,7 @@ impl Genome {
             );
             canvas.text([x + 13.0, y + side - 12.0], &name, LEFT);
         }
-        let caption = "The tint is D′, and the number is r² in percent, leaving out any cases. SNPs in strong linkage may tag one locus.";
-        Some(canvas.figure("linkage", "Linkage among the leading SNPs", caption))
+        let caption = "The tint is D′, and the number is r² in percent, leaving out any cases. SNPs in strong LD may tag one locus.";
+        Some(canvas.figure("linkage", "LD among the leading SNPs", caption))
     }
 }

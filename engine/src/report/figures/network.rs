@@ -8,8 +8,8 @@ use super::Figure;
 use super::canvas::{Canvas, LEFT, Mark, RIGHT, WIDTH, shortened};
 use crate::methods::{Pair, Verdict};
 
-const MOST_SNPS: usize = 30;
-const MOST_PAIRS: usize = 80;
+const MAX_SNPS: usize = 30;
+const MAX_PAIRS: usize = 80;
 const GROUPS_NAMED: usize = 6;
 
 /// The pairs that there is room for: each group's best, and then the best of the rest.
@@ -18,13 +18,13 @@ pub fn choose<'a>(leads: &[&'a Pair], hits: &[&'a Pair]) -> Vec<&'a Pair> {
     for &pair in leads.iter().filter(|_| !hits.is_empty()).chain(hits) {
         let new: Vec<_> =
             pair.variants.into_iter().filter(|variant| !snps.contains(variant)).collect();
-        if snps.len() + new.len() <= MOST_SNPS
+        if snps.len() + new.len() <= MAX_SNPS
             && !pairs.iter().any(|one| one.variants == pair.variants)
         {
             snps.extend(new);
             pairs.push(pair);
         }
-        if pairs.len() == MOST_PAIRS {
+        if pairs.len() == MAX_PAIRS {
             break;
         }
     }

@@ -19,10 +19,10 @@ pub fn span(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
 impl Axis {
     /// With round numbers, and reaching at least from `low` to `high`.
     pub fn new(label: &str, [low, high]: [f64; 2]) -> Self {
-        let least_step = if high - low > 1e-12 { (high - low) / 6.0 } else { 1.0 };
-        let exponent = libm::floor(libm::log10(least_step));
+        let min_step = if high - low > 1e-12 { (high - low) / 6.0 } else { 1.0 };
+        let exponent = libm::floor(libm::log10(min_step));
         let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * libm::exp10(exponent));
-        let step = steps.into_iter().find(|&step| step >= least_step).unwrap_or(steps[3]);
+        let step = steps.into_iter().find(|&step| step >= min_step).unwrap_or(steps[3]);
         let first = libm::floor(low / step + 1e-9) as i64;
         let last = (libm::ceil(high / step - 1e-9) as i64).max(first + 1);
         let decimals = -libm::floor(libm::log10(step) + 1e-9) as usize;

@@ -7,8 +7,8 @@ use super::canvas::{CENTRE, Canvas, FAINT, GREY, INK, LEFT, Mark, WIDTH, shorten
 use super::plot::{Axis, Plot, span};
 use crate::power::{PowerRow, Share};
 
-const MOST_CURVES: usize = 12;
-const MOST_SCENARIOS: usize = 60;
+const MAX_CURVES: usize = 12;
+const MAX_SCENARIOS: usize = 60;
 const CAPTION: &str = "The share of simulated studies in which all causes were found or, where there was none, in which noise gave a finding. Lines through the marks are 95% intervals.";
 
 /// The rows that share a key, in the order that the keys first come.
@@ -45,7 +45,7 @@ pub fn curves(rows: &[PowerRow]) -> Vec<Option<Figure>> {
         parted(&rows, |row| format!("{}, {}", row.scenario, counted(row.snps, "SNP")))
     {
         let sizes = span(rows.iter().map(|row| row.samples.into()));
-        if sizes[0] == sizes[1] || figures.len() == MOST_CURVES {
+        if sizes[0] == sizes[1] || figures.len() == MAX_CURVES {
             others.extend(rows);
             continue;
         }
@@ -82,7 +82,7 @@ fn chart(
     let (mut canvas, mut y) = (Canvas::new(WIDTH, 1e4), 10.0);
     let ticks = [0.0, 0.25, 0.5, 0.75, 1.0];
     ticks.into_iter().for_each(|tick| canvas.text([x(tick), y], &tick.to_string(), CENTRE.small()));
-    for (name, rows) in scenarios.iter().take(MOST_SCENARIOS) {
+    for (name, rows) in scenarios.iter().take(MAX_SCENARIOS) {
         canvas.text([x(0.0), y + 22.0], &shortened(name, 70), LEFT.small());
         y += 30.0;
         let height = 11.0 * rows.len() as f64 + 4.0;
@@ -105,6 +105,6 @@ fn chart(
         rows.iter().any(|row| row.paper.is_some()).then(|| ("The paper".into(), Mark::round(GREY))),
     );
     canvas.legend(&legend);
-    let more = if scenarios.len() > MOST_SCENARIOS { " The table has more scenarios." } else { "" };
+    let more = if scenarios.len() > MAX_SCENARIOS { " The table has more scenarios." } else { "" };
     Some(canvas.figure("power", "Each scenario, as SNPs × samples", &format!("{CAPTION}{more}")))
 }

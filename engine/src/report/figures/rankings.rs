@@ -14,8 +14,8 @@ use crate::options::PairTest;
 use crate::report::model_summary;
 use crate::report::words::{class_label, figure};
 
-const MOST_BARS: usize = 15;
-const MOST_RULES: usize = 8;
+const MAX_BARS: usize = 15;
+const MAX_RULES: usize = 8;
 const ROW: f64 = 26.0;
 
 /// A bar for each length, with its label, from `corner`. Gives the middle of each row.
@@ -45,7 +45,7 @@ pub fn importance(snps: &[SnpImportance]) -> Option<Figure> {
         (snp.importance, figure(snp.importance), if snp.selected { RED } else { GREY })
     };
     let (mut canvas, rows) =
-        bars([124.0, 2.0], &snps.iter().take(MOST_BARS).map(bar).collect::<Vec<_>>())?;
+        bars([124.0, 2.0], &snps.iter().take(MAX_BARS).map(bar).collect::<Vec<_>>())?;
     for (snp, y) in snps.iter().zip(rows) {
         canvas.text(
             [116.0, y],
@@ -67,7 +67,7 @@ pub fn importance(snps: &[SnpImportance]) -> Option<Figure> {
 pub fn classes(classes: &[ClassCount]) -> Option<Figure> {
     let bar = |class: &ClassCount| (class.pairs as f64, thousands(class.pairs), BLUE);
     let (mut canvas, rows) =
-        bars([228.0, 2.0], &classes.iter().take(MOST_BARS).map(bar).collect::<Vec<_>>())?;
+        bars([228.0, 2.0], &classes.iter().take(MAX_BARS).map(bar).collect::<Vec<_>>())?;
     for (class, y) in classes.iter().zip(rows) {
         let pattern = Pattern(class.class[1..].parse().ok()?);
         for cell in 0..9 {
@@ -77,7 +77,7 @@ pub fn classes(classes: &[ClassCount]) -> Option<Figure> {
         canvas.text([32.0, y], &class_label(&class.class, class.name.as_deref()), LEFT);
     }
     let caption = "The significant pairs in each class of pattern. A class is the same with its SNPs, its alleles or its two risks swapped.".to_owned()
-        + &cut(MOST_BARS, classes.len(), "pattern");
+        + &cut(MAX_BARS, classes.len(), "pattern");
     Some(canvas.figure("classes", "Pairs by pattern", &caption))
 }
 
@@ -119,7 +119,7 @@ pub fn rules(fit: &FittedModel) -> Option<Figure> {
     const ZERO: f64 = 44.0;
     const TEXT: f64 = 2.0 * ZERO + 8.0;
     let (ranked, is_binary) = (model_summary::ranked(fit), model_summary::is_of_cases(fit));
-    let shown = Some(&ranked[..ranked.len().min(MOST_RULES)]).filter(|shown| !shown.is_empty())?;
+    let shown = Some(&ranked[..ranked.len().min(MAX_RULES)]).filter(|shown| !shown.is_empty())?;
     let largest =
         span(shown.iter().filter_map(|(_, rule)| rule.effect).map(f64::abs))[1].max(1e-300);
     let (mut canvas, mut y) = (Canvas::new(WIDTH, 0.0), 12.0);

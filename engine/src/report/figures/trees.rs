@@ -8,12 +8,12 @@ use super::plot::span;
 use crate::methods::models::{Expression, ModelRule, TreeNode};
 use crate::report::words::level;
 
-const MOST_LEAVES: usize = 8;
+const MAX_LEAVES: usize = 8;
 const NODE_WIDTH: f64 = 104.0;
 const LINE: f64 = 15.0;
 
 /// Nodes come in the order of reading: each before those under it.
-struct Node {
+struct DrawnNode {
     depth: u32,
     lines: Vec<String>,
     /// How many of the lines are bold.
@@ -25,7 +25,7 @@ fn is_leaf(depths: &[u32], at: usize) -> bool {
     depths.get(at + 1).is_none_or(|&next| next <= depths[at])
 }
 
-fn draw(nodes: &[Node]) -> Canvas {
+fn draw(nodes: &[DrawnNode]) -> Canvas {
     let depths: Vec<_> = nodes.iter().map(|node| node.depth).collect();
     let children = |at: usize| {
         let depths = &depths;
@@ -33,7 +33,7 @@ fn draw(nodes: &[Node]) -> Canvas {
             .take_while(move |&other| depths[other] > depths[at])
             .filter(move |&other| depths[other] == depths[at] + 1)
     };
-    let height = |node: &Node| LINE * node.lines.len() as f64 + 10.0;
+    let height = |node: &DrawnNode| LINE * node.lines.len() as f64 + 10.0;
     let level = span(nodes.iter().map(height))[1] + 24.0;
     let leaves = (0..nodes.len()).filter(|&at| is_leaf(&depths, at)).count() as f64;
     let width = WIDTH.max(leaves * (NODE_WIDTH + 8.0));
@@ -82,8 +82,8 @@ fn two_lines(condition: &str) -> Vec<String> {
 pub fn decision(tree: &[TreeNode], is_binary: bool) -> Option<Figure> {
     tree.get(1)?;
     let down_to = |deepest: u32| tree.iter().filter(move |node| node.depth <= deepest);
-    let fits = |&deepest: &u32| down_to(deepest).count() < 2 * MOST_LEAVES;
-    let deepest = (1..MOST_LEAVES as u32).take_while(fits).last()?;
+    let fits = |&deepest: &u32| down_to(deepest).count() < 2 * MAX_LEAVES;
+    let deepest = (1..MAX_LEAVES as u32).take_while(fits).last()?;
     let departure = |node: &TreeNode| node.mean - tree[0].mean;
     let most = span(down_to(deepest).map(|node| departure(node).abs()))[1].max(1e-300);
     let node = |node: &TreeNode| {
@@ -91,7 +91,7 @@ pub fn decision(tree: &[TreeNode], is_binary: bool) -> Option<Figure> {
         let heading = lines.len();
         lines.extend([counted(node.samples, "sample"), level(node.mean, is_binary)]);
         let paint = if departure(node) > 0.0 { RED } else { BLUE };
-        Node {
+        DrawnNode {
             depth: node.depth,
             lines,
             heading,
@@ -110,13 +110,13 @@ pub fn decision(tree: &[TreeNode], is_binary: bool) -> Option<Figure> {
 }
 
 pub fn logic((number, rule): (u32, &ModelRule)) -> Option<Figure> {
-    fn add(nodes: &mut Vec<Node>, expression: &Expression, depth: u32) {
+    fn add(nodes: &mut Vec<DrawnNode>, expression: &Expression, depth: u32) {
         let (lines, paint, parts) = match expression {
             Expression::All(parts) => (vec!["AND".into()], FAINT, &parts[..]),
             Expression::Any(parts) => (vec!["OR".into()], INK.at(0.0), &parts[..]),
             Expression::Is(_) => (two_lines(&expression.to_string()), BLUE.at(0.18), &[][..]),
         };
-        nodes.push(Node { depth, lines, heading: 1, paint });
+        nodes.push(DrawnNode { depth, lines, heading: 1, paint });
         parts.iter().for_each(|part| add(nodes, part, depth + 1));
     }
     let mut nodes = Vec::new();

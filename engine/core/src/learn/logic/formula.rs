@@ -3,7 +3,7 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-pub const MOST_LEAVES: usize = 16;
+pub const MAX_LEAVES: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Token {
@@ -19,7 +19,7 @@ pub enum Token {
 /// In postfix order, so that every token ends a subtree. An empty one never holds.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Formula {
-    tokens: [Token; 2 * MOST_LEAVES - 1],
+    tokens: [Token; 2 * MAX_LEAVES - 1],
     length: usize,
 }
 
@@ -211,4 +211,4 @@ fn join_words(into: &mut [u64], other: &[u64], join: impl Fn(u64, u64) -> u64) {
     }
 }
 
-pub const MOST_TREES: usize = 3;
+pub const MAX_TREES: usize = 3;

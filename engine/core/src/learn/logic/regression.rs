@@ -2,19 +2,19 @@
 //!
 //! Annealing does millions of these, so nothing here allocates.
 
-use super::formula::{Formula, MOST_LEAVES, MOST_TREES};
+use super::formula::{Formula, MAX_LEAVES, MAX_TREES};
 use crate::learn::predictors::Predictors;
 use crate::learn::target::Target;
 
 /// A cell's number has a bit for each tree that holds.
-pub type Cells = [[f64; 2]; 1 << MOST_TREES];
+pub type TreeCells = [[f64; 2]; 1 << MAX_TREES];
 /// The intercept, then each tree's.
-pub type Coefficients = [f64; MOST_TREES + 1];
+pub type Coefficients = [f64; MAX_TREES + 1];
 
 /// Each of the study's samples' cell.
 pub fn cell_of_each(formulas: &[Formula], predictors: Predictors) -> Vec<u8> {
     let (mut cells, mut stack) =
-        (vec![0; predictors.features.samples], vec![vec![0; predictors.words()]; MOST_LEAVES]);
+        (vec![0; predictors.features.samples], vec![vec![0; predictors.words()]; MAX_LEAVES]);
     for (tree, formula) in formulas.iter().enumerate() {
         let planes: std::collections::BTreeMap<_, _> =
             formula.predictors().map(|one| (one, predictors.plane(one))).collect();
@@ -27,8 +27,8 @@ pub fn cell_of_each(formulas: &[Formula], predictors: Predictors) -> Vec<u8> {
     cells
 }
 
-pub fn cells_of(target: &Target, cell_of_each: &[u8]) -> Cells {
-    let mut cells = Cells::default();
+pub fn cells_of(target: &Target, cell_of_each: &[u8]) -> TreeCells {
+    let mut cells = TreeCells::default();
     for &sample in &target.members {
         let [size, sum] = &mut cells[usize::from(cell_of_each[sample as usize])];
         (*size, *sum) = (*size + 1.0, *sum + target.value(sample));
@@ -42,35 +42,34 @@ fn has(cell: usize, term: usize) -> bool {
 
 pub fn predict(coefficients: &Coefficients, cell: usize, is_logistic: bool) -> f64 {
     let sum: f64 =
-        (0..=MOST_TREES).filter(|&term| has(cell, term)).map(|term| coefficients[term]).sum();
+        (0..=MAX_TREES).filter(|&term| has(cell, term)).map(|term| coefficients[term]).sum();
     if is_logistic { 1.0 / (1.0 + libm::exp(-sum.clamp(-30.0, 30.0))) } else { sum }
 }
 
 /// Weighted least squares, and the sum of squares that the trees explain. A tree that adds nothing
 /// to those before it gets 0.
-fn solve(cells: &Cells, trees: usize) -> (Coefficients, f64) {
-    let mut rows = [[0.0; MOST_TREES + 2]; MOST_TREES + 1];
+fn solve(cells: &TreeCells, trees: usize) -> (Coefficients, f64) {
+    let mut rows = [[0.0; MAX_TREES + 2]; MAX_TREES + 1];
     for (cell, [weight, sum]) in cells.iter().enumerate().take(1 << trees) {
         for row in (0..=trees).filter(|&row| has(cell, row)) {
             (0..=trees)
                 .filter(|&column| has(cell, column))
                 .for_each(|column| rows[row][column] += weight);
-            rows[row][MOST_TREES + 1] += sum;
+            rows[row][MAX_TREES + 1] += sum;
         }
     }
     let mut explained = 0.0;
     for at in 0..=trees {
         let (pivot, scale) = (rows[at], if rows[at][at] > 1e-9 { 1.0 / rows[at][at] } else { 0.0 });
-        explained +=
-            if at > 0 { pivot[MOST_TREES + 1] * pivot[MOST_TREES + 1] * scale } else { 0.0 };
+        explained += if at > 0 { pivot[MAX_TREES + 1] * pivot[MAX_TREES + 1] * scale } else { 0.0 };
         rows = rows
             .map(|row| std::array::from_fn(|column| row[column] - row[at] * pivot[column] * scale));
         rows[at] = pivot.map(|entry| entry * scale);
     }
-    (rows.map(|row| row[MOST_TREES + 1]), explained)
+    (rows.map(|row| row[MAX_TREES + 1]), explained)
 }
 
-pub fn coefficients(cells: &Cells, trees: usize, is_logistic: bool) -> Coefficients {
+pub fn coefficients(cells: &TreeCells, trees: usize, is_logistic: bool) -> Coefficients {
     if !is_logistic {
         return solve(cells, trees).0;
     }
@@ -92,7 +91,7 @@ pub fn coefficients(cells: &Cells, trees: usize, is_logistic: bool) -> Coefficie
 }
 
 #[inline]
-pub fn explained_squares(cells: &Cells, trees: usize) -> f64 {
+pub fn explained_squares(cells: &TreeCells, trees: usize) -> f64 {
     if trees > 1 {
         return solve(cells, trees).1;
     }
@@ -102,7 +101,7 @@ pub fn explained_squares(cells: &Cells, trees: usize) -> f64 {
 }
 
 /// Twice the log-likelihood of the best logistic model.
-pub fn twice_log_likelihood(cells: &Cells, trees: usize) -> f64 {
+pub fn twice_log_likelihood(cells: &TreeCells, trees: usize) -> f64 {
     let fitted = (trees > 1).then(|| coefficients(cells, trees, true));
     let of_cell = |(cell, &[size, cases]): (usize, &[f64; 2])| {
         let chance = fitted.map_or(cases / size, |fitted| predict(&fitted, cell, true));

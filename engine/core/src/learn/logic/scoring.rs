@@ -1,11 +1,12 @@
 //! The score of a logic model in which one tree at a time changes.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
-use super::formula::{Formula, MOST_LEAVES, Token};
-use super::regression::{self, Cells};
+use super::formula::{Formula, MAX_LEAVES, Token};
+use super::regression::{self, TreeCells};
 use crate::learn::predictors::{GROUP, Predictors};
-use crate::learn::split::{self, GroupSums, Row};
+use crate::learn::split::{self, GroupSums, NodeSample};
 use crate::learn::target::Target;
 use crate::study::mask::members;
 
@@ -60,8 +61,7 @@ impl<'a> Scorer<'a> {
                     / size
             }
         };
-        let (formulas, stack) =
-            (vec![Formula::default(); trees], vec![vec![0; words]; MOST_LEAVES]);
+        let (formulas, stack) = (vec![Formula::default(); trees], vec![vec![0; words]; MAX_LEAVES]);
         Self {
             predictors,
             formulas,
@@ -145,8 +145,8 @@ impl<'a> Scorer<'a> {
 
     /// From the sums where the tree in hand holds, for each combination of the others.
     #[inline(always)]
-    fn cells(&self, mut holding: impl FnMut(usize, &[u64]) -> [f64; 2]) -> Cells {
-        let mut cells = Cells::default();
+    fn cells(&self, mut holding: impl FnMut(usize, &[u64]) -> [f64; 2]) -> TreeCells {
+        let mut cells = TreeCells::default();
         for (at, (cell, mask, [size, sum])) in self.rest.iter().enumerate() {
             let yes = holding(at, mask);
             (cells[*cell], cells[cell | 1 << self.tree]) = ([size - yes[0], sum - yes[1]], yes);
@@ -179,7 +179,11 @@ impl<'a> Scorer<'a> {
             let decided =
                 members((0..mask.len()).map(|word| mask[word] & at_most[word] & !anyway[word]));
             let rows: Vec<_> = decided
-                .map(|sample| Row { sample: sample as u32, weight: 1, value: self.values[sample] })
+                .map(|sample| NodeSample {
+                    sample: sample as u32,
+                    weight: 1,
+                    value: self.values[sample],
+                })
                 .collect();
             let mut all = Vec::with_capacity(groups.count());
             split::for_each_group(

@@ -8,7 +8,7 @@ use std::ops::{Add, Sub};
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Leaders, MOST_FOLDS, Scores, copies};
+use super::{Leaders, MAX_FOLDS, Scores, copies};
 use crate::learn::predictors::Predictors;
 use crate::study::set_bits;
 
@@ -74,13 +74,13 @@ pub fn search(
 ) {
     // Twice as many lanes fit a vector if every sum fits 16 bits, as in a balanced study.
     if scores.values.iter().map(|value| i64::from(value.abs())).sum::<i64>() <= i16::MAX.into() {
-        Panel::<Wrapping<i16>>::new(predictors, scores, first).search(has_triples, leaders);
+        MdrPanel::<Wrapping<i16>>::new(predictors, scores, first).search(has_triples, leaders);
     } else {
-        Panel::<Wrapping<i32>>::new(predictors, scores, first).search(has_triples, leaders);
+        MdrPanel::<Wrapping<i32>>::new(predictors, scores, first).search(has_triples, leaders);
     }
 }
 
-struct Panel<'a, T> {
+struct MdrPanel<'a, T> {
     scores: &'a Scores,
     planes: &'a [u64],
     /// The samples that take part.
@@ -89,7 +89,7 @@ struct Panel<'a, T> {
     rows: Vec<Sum<T>>,
 }
 
-impl<'a, T: Number> Panel<'a, T> {
+impl<'a, T: Number> MdrPanel<'a, T> {
     fn new(predictors: Predictors<'a>, scores: &'a Scores, first: usize) -> Self {
         let snps = first..(first + PANEL).min(predictors.count() / 2);
         let mut rows: Vec<_> =
@@ -142,7 +142,7 @@ impl<'a, T: Number> Panel<'a, T> {
     }
 
     fn search(&self, has_triples: bool, leaders: &mut Leaders) {
-        let (folds, mut least) = (self.scores.fold_count, [[T::default(); MOST_FOLDS]; 2]);
+        let (folds, mut least) = (self.scores.fold_count, [[T::default(); MAX_FOLDS]; 2]);
         // Hands over the lanes of a half that may lead in a fold.
         let mut offer =
             |least: &mut T, fold: usize, before: &[usize], half: usize, scores: [T; HALF]| {
@@ -170,7 +170,7 @@ impl<'a, T: Number> Panel<'a, T> {
                 self.sum_carriers([second], own);
                 let halves = (second + 1).saturating_sub(self.snps.start) / HALF..self.snps.len().div_ceil(HALF);
                 for (fold, half) in (0..folds).flat_map(|fold| halves.clone().map(move |half| (fold, half))) {
-                    let [all, one, two] = [Cell::of(&whole[fold][0], half), Cell::of(&own[fold][0], half), Cell::of(&own[fold][1], half)];
+                    let [all, one, two] = [HalfSum::of(&whole[fold][0], half), HalfSum::of(&own[fold][0], half), HalfSum::of(&own[fold][1], half)];
                     let mut scores = [T::default(); HALF];
                     all.less(one).less(two).add_to(&mut scores);
                     one.add_to(&mut scores);
@@ -211,19 +211,19 @@ fn triple_scores<T: Number>(
     half: usize,
 ) -> [T; HALF] {
     let mut scores = [T::default(); HALF];
-    let mut neither = Cell::of(whole, half);
+    let mut neither = HalfSum::of(whole, half);
     for copies in 0..2 {
         let [own, one, two] = [
-            Cell::of(&first[copies], half),
-            Cell::of(&both[2 * copies], half),
-            Cell::of(&both[2 * copies + 1], half),
+            HalfSum::of(&first[copies], half),
+            HalfSum::of(&both[2 * copies], half),
+            HalfSum::of(&both[2 * copies + 1], half),
         ];
         own.less(one).less(two).add_to(&mut scores);
         one.add_to(&mut scores);
         two.add_to(&mut scores);
-        let only_second = Cell::of(&second[copies], half)
-            .less(Cell::of(&both[copies], half))
-            .less(Cell::of(&both[2 + copies], half));
+        let only_second = HalfSum::of(&second[copies], half)
+            .less(HalfSum::of(&both[copies], half))
+            .less(HalfSum::of(&both[2 + copies], half));
         only_second.add_to(&mut scores);
         neither = neither.less(own).less(only_second);
     }
@@ -233,9 +233,9 @@ fn triple_scores<T: Number>(
 
 /// Half of a [`Sum`]'s lanes.
 #[derive(Clone, Copy)]
-struct Cell<T>([T; HALF], [T; HALF], T);
+struct HalfSum<T>([T; HALF], [T; HALF], T);
 
-impl<T: Number> Cell<T> {
+impl<T: Number> HalfSum<T> {
     #[inline(always)]
     fn of(sum: &Sum<T>, half: usize) -> Self {
         Self(sum.by_copies[0].as_chunks().0[half], sum.by_copies[1].as_chunks().0[half], sum.all)

@@ -1,13 +1,13 @@
 //! What MDR adds up in each cell, and the best models that it has seen.
 
+use fearless_simd::prelude::*;
+use serde::{Deserialize, Serialize};
+
 use crate::learn::predictors::Predictors;
 use crate::learn::target::Target;
 use crate::study::mask;
-use fearless_simd::prelude::*;
-use serde::Deserialize;
-use serde::Serialize;
 
-pub const MOST_FOLDS: usize = 16;
+pub const MAX_FOLDS: usize = 16;
 
 /// The target as MDR sees it, for each of the study's samples.
 pub struct Scores {
@@ -52,10 +52,10 @@ impl Scores {
 
 /// For each order from 1 and each fold, the best training score and its features.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Leaders(pub Vec<[(i32, Vec<u32>); MOST_FOLDS]>);
+pub struct Leaders(pub Vec<[(i32, Vec<u32>); MAX_FOLDS]>);
 
 impl Leaders {
-    fn of_order(&mut self, order: usize) -> &mut [(i32, Vec<u32>); MOST_FOLDS] {
+    fn of_order(&mut self, order: usize) -> &mut [(i32, Vec<u32>); MAX_FOLDS] {
         self.0.resize_with(self.0.len().max(order), || std::array::from_fn(|_| (-1, Vec::new())));
         &mut self.0[order - 1]
     }

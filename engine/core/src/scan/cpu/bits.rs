@@ -45,7 +45,8 @@ pub fn double_add<S: Simd>(digit: Bits<S>, [a, b]: [Twins<S>; 2]) -> (Bits<S>, T
 mod ternary {
     use std::arch::x86_64::_mm512_ternarylogic_epi64;
 
-    use fearless_simd::{Avx512, prelude::*, u64x8};
+    use fearless_simd::prelude::*;
+    use fearless_simd::{Avx512, u64x8};
 
     use super::Bits;
 

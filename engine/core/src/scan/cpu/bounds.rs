@@ -4,22 +4,22 @@ use fearless_simd::prelude::*;
 
 use crate::scan::screen::Screen;
 
-type Lanes<S> = <S as Simd>::f32s;
+type Floats<S> = <S as Simd>::f32s;
 /// By cell, row by row.
-type Cells<S> = [Lanes<S>; 9];
+type CellLanes<S> = [Floats<S>; 9];
 
 /// One pair in each lane.
 pub struct Tables<S: Simd> {
-    pub sizes: Cells<S>,
-    pub sums: Cells<S>,
+    pub sizes: CellLanes<S>,
+    pub sums: CellLanes<S>,
     /// The totals of `sizes` and of `sums`.
-    pub size: Lanes<S>,
-    pub sum: Lanes<S>,
+    pub size: Floats<S>,
+    pub sum: Floats<S>,
     /// For the row and the column, the copies of an allele in slots 1 and 2 less those in slot 0:
     /// 1 and 2, or −1 and 1 if the heterozygote is the commonest.
-    pub copies: [[Lanes<S>; 2]; 2],
+    pub copies: [[Floats<S>; 2]; 2],
     /// No more than the pair's samples' sum of the squared trait.
-    pub squares: Lanes<S>,
+    pub squares: Floats<S>,
 }
 
 /// `array::from_fn`, but sure to be inlined.
@@ -100,7 +100,7 @@ impl<S: Simd> Tables<S> {
     /// The deviance of no effects at all, which bounds that of any test. It is the bound of
     /// [`Self::deviance`], with both classes given the divisor of the smaller.
     #[inline(always)]
-    pub fn null_deviance(&self, least: Lanes<S>) -> u64 {
+    pub fn null_deviance(&self, least: Floats<S>) -> u64 {
         let others = self.size - self.sum;
         let shrinkage = (self.sum.at_most(others) * -2.0).at_most(-1.0).recip();
         let scaled = sum!(9, |cell| {
@@ -116,7 +116,7 @@ impl<S: Simd> Tables<S> {
     /// bounds it. The guess is improved while a lane still passes.
     #[inline(always)]
     pub fn genotypic_deviance(&self, screen: Screen) -> u64 {
-        let least = self.least_deviance(screen);
+        let least = self.min_deviance(screen);
         let by_row = each!(3, |row| self.correction::<3>([3 * row, 1], &[self.splat(1.0); 9]));
         let mut odds = each!(9, |cell| by_row[cell / 3]);
         let mut passed = u64::MAX;
@@ -182,8 +182,8 @@ impl<S: Simd> Tables<S> {
             fitted = each!(9, |cell| fitted[cell] + by_column[cell % 3]);
         }
         let [rows, columns] = self.genotypes_present();
-        let fewest_df = (self.occupied() - rows - columns + 1.0).at_least(1.0);
-        self.f_ratio(self.squares_left(&fitted), fewest_df, screen, slack)
+        let min_df = (self.occupied() - rows - columns + 1.0).at_least(1.0);
+        self.f_ratio(self.squares_left(&fitted), min_df, screen, slack)
     }
 
     /// The product's own squares, once it is made orthogonal to the allele counts.
@@ -217,7 +217,7 @@ impl<S: Simd> Tables<S> {
 impl<S: Simd> Tables<S> {
     /// The screen's line at the interaction's degrees of freedom.
     #[inline(always)]
-    pub fn least_deviance(&self, screen: Screen) -> Lanes<S> {
+    pub fn min_deviance(&self, screen: Screen) -> Floats<S> {
         let [rows, columns] = self.genotypes_present();
         ((rows - 1.0) * (columns - 1.0)).mul_add(screen.slope, screen.base)
     }
@@ -228,17 +228,17 @@ const DEGENERATE: f32 = 1e-3;
 
 impl<S: Simd> Tables<S> {
     #[inline(always)]
-    fn splat(&self, value: f32) -> Lanes<S> {
-        Lanes::<S>::splat(self.size.token(), value)
+    fn splat(&self, value: f32) -> Floats<S> {
+        Floats::<S>::splat(self.size.token(), value)
     }
 
     #[inline(always)]
-    fn occupied(&self) -> Lanes<S> {
+    fn occupied(&self) -> Floats<S> {
         sum!(9, |cell| self.sizes[cell].at_most(1.0))
     }
 
     #[inline(always)]
-    fn genotypes_present(&self) -> [Lanes<S>; 2] {
+    fn genotypes_present(&self) -> [Floats<S>; 2] {
         [
             sum!(3, |row| sum!(3, |column| self.sizes[3 * row + column]).at_most(1.0)),
             sum!(3, |column| sum!(3, |row| self.sizes[3 * row + column]).at_most(1.0)),
@@ -251,8 +251,8 @@ impl<S: Simd> Tables<S> {
     fn correction<const COUNT: usize>(
         &self,
         [first, step]: [usize; 2],
-        odds: &Cells<S>,
-    ) -> Lanes<S> {
+        odds: &CellLanes<S>,
+    ) -> Floats<S> {
         let [mut above, mut below] = [self.splat(0.05); 2];
         for at in 0..COUNT {
             let cell = first + at * step;
@@ -266,7 +266,7 @@ impl<S: Simd> Tables<S> {
     /// An upper bound on the deviance of `odds`: Σ 2(x − e)²/(e + min(x, e)) over both classes,
     /// brought to one division a cell.
     #[inline(always)]
-    fn deviance(&self, odds: &Cells<S>) -> Lanes<S> {
+    fn deviance(&self, odds: &CellLanes<S>) -> Floats<S> {
         let half = sum!(9, |cell| {
             let (size, odds) = (self.sizes[cell].at_least(1.0) * 2.0, odds[cell]);
             let excess = (self.sums[cell] - self.sizes[cell]).mul_add(odds, self.sums[cell]);
@@ -282,7 +282,7 @@ impl<S: Simd> Tables<S> {
 
     /// The mean of what `fitted` leaves in three cells, given by the first and the step.
     #[inline(always)]
-    fn mean_left(&self, [first, step]: [usize; 2], fitted: &Cells<S>) -> Lanes<S> {
+    fn mean_left(&self, [first, step]: [usize; 2], fitted: &CellLanes<S>) -> Floats<S> {
         let left = sum!(3, |at| self.sums[first + at * step]
             - self.sizes[first + at * step] * fitted[first + at * step]);
         left * sum!(3, |at| self.sizes[first + at * step]).at_least(1.0).approximate_recip()
@@ -290,7 +290,7 @@ impl<S: Simd> Tables<S> {
 
     /// The squares between the cells' means and `fitted`.
     #[inline(always)]
-    fn squares_left(&self, fitted: &Cells<S>) -> Lanes<S> {
+    fn squares_left(&self, fitted: &CellLanes<S>) -> Floats<S> {
         sum!(9, |cell| {
             let left = self.sums[cell] - self.sizes[cell] * fitted[cell];
             left * left * self.sizes[cell].at_least(1.0).approximate_recip()
@@ -299,33 +299,33 @@ impl<S: Simd> Tables<S> {
 
     /// Compares `tested` squares with the fewest that can lie within cells.
     #[inline(always)]
-    fn f_ratio(&self, tested: Lanes<S>, df: Lanes<S>, screen: Screen, slack: f32) -> u64 {
+    fn f_ratio(&self, tested: Floats<S>, df: Floats<S>, screen: Screen, slack: f32) -> u64 {
         let between = (self.squares_left(&[self.splat(0.0); 9]) * 1.01).sqrt();
         let slack = (between * self.size.sqrt()).mul_add(5e-6, slack);
-        let (most_tested, most_between) = (tested.sqrt() + slack, between + slack);
-        let within = (self.squares - most_between * most_between).at_least(0.0);
-        not_below::<S>(most_tested * most_tested, df.mul_add(screen.slope, screen.base) * within)
+        let (max_tested, max_between) = (tested.sqrt() + slack, between + slack);
+        let within = (self.squares - max_between * max_between).at_least(0.0);
+        not_below::<S>(max_tested * max_tested, df.mul_add(screen.slope, screen.base) * within)
     }
 
     #[inline(always)]
-    fn copies_by_cell(&self, snp: usize) -> Cells<S> {
+    fn copies_by_cell(&self, snp: usize) -> CellLanes<S> {
         let by_slot = [self.splat(0.0), self.copies[snp][0], self.copies[snp][1]];
         each!(9, |cell| by_slot[if snp == 0 { cell / 3 } else { cell % 3 }])
     }
 
     #[inline(always)]
-    fn inner(&self, a: &Cells<S>, b: &Cells<S>) -> Lanes<S> {
+    fn inner(&self, a: &CellLanes<S>, b: &CellLanes<S>) -> Floats<S> {
         sum!(9, |cell| self.sizes[cell] * a[cell] * b[cell])
     }
 
     #[inline(always)]
-    fn centred(&self, values: Cells<S>) -> Cells<S> {
+    fn centred(&self, values: CellLanes<S>) -> CellLanes<S> {
         let mean = sum!(9, |cell| self.sizes[cell] * values[cell]) / self.size.at_least(1.0);
         each!(9, |cell| values[cell] - mean)
     }
 
     #[inline(always)]
-    fn orthogonal(&self, values: Cells<S>, to: &Cells<S>) -> Cells<S> {
+    fn orthogonal(&self, values: CellLanes<S>, to: &CellLanes<S>) -> CellLanes<S> {
         let slope = self.inner(to, &values) / self.inner(to, to).at_least(DEGENERATE);
         each!(9, |cell| values[cell] - slope * to[cell])
     }
@@ -333,6 +333,6 @@ impl<S: Simd> Tables<S> {
 
 /// True of a NaN too, which is for the exact test to judge.
 #[inline(always)]
-fn not_below<S: Simd>(value: Lanes<S>, least: Lanes<S>) -> u64 {
-    value.simd_lt(least).to_bitmask() ^ ((1 << Lanes::<S>::LEN) - 1)
+fn not_below<S: Simd>(value: Floats<S>, least: Floats<S>) -> u64 {
+    value.simd_lt(least).to_bitmask() ^ ((1 << Floats::<S>::LEN) - 1)
 }

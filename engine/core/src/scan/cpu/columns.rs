@@ -9,19 +9,19 @@ use super::adder::{COUNT_VECTORS, bit_at};
 use super::bits::width;
 use super::bounds::Tables;
 use super::counter::OwnerCounts;
-use crate::scan::design::{Design, Totals};
 use crate::scan::screen::{Bound, Screen};
 use crate::scan::snp::Snp;
+use crate::scan::strata::{Strata, Totals};
 use crate::scan::tile::{Survivor, Survivors};
 use crate::study::{Calls, GenotypeSource, set_bits};
 
 /// The most screens in one pass: one for each test.
-const MOST_SCREENS: usize = 4;
+const MAX_SCREENS: usize = 4;
 
 /// A row in one view, counted against the panel.
-pub struct Row<'a, S: Simd, const SLOTS: usize> {
+pub struct CountedRow<'a, S: Simd, const SLOTS: usize> {
     pub snp: &'a Snp,
-    pub view: usize,
+    pub trait_index: usize,
     pub totals: &'a Totals,
     /// The sizes and the sums, by the row's slot and the column's, from slot 1.
     pub counts: [&'a OwnerCounts<S, SLOTS>; 2],
@@ -29,7 +29,7 @@ pub struct Row<'a, S: Simd, const SLOTS: usize> {
     pub first_partner: usize,
 }
 
-pub struct Columns<'a, S: Simd, const SLOTS: usize> {
+pub struct PanelColumns<'a, S: Simd, const SLOTS: usize> {
     snps: &'a [Snp],
     /// In the order that brings their counts out in the order of `snps`.
     pub by_bit: Vec<(Calls<'a>, [u8; SLOTS])>,
@@ -49,12 +49,12 @@ struct TotalsVector<S: Simd> {
     lost_squares: S::f32s,
 }
 
-impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
+impl<'a, S: Simd, const SLOTS: usize> PanelColumns<'a, S, SLOTS> {
     #[inline(always)]
     pub fn new(
         simd: S,
         snps: &'a [Snp],
-        design: &Design,
+        strata: &Strata,
         screens: &'a [Screen],
         source: &'a dyn GenotypeSource,
     ) -> Self {
@@ -66,11 +66,11 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
         let zero = S::f32s::splat(simd, 0.0);
         let blank =
             TotalsVector::<S> { margins: [[zero; 4]; 2], copies: [zero; 2], lost_squares: zero };
-        let (mut totals, mut own) = (vec![[blank; COUNT_VECTORS]; design.views()], Vec::new());
+        let (mut totals, mut own) = (vec![[blank; COUNT_VECTORS]; strata.traits()], Vec::new());
         for (place, snp) in snps.iter().enumerate() {
             let (calls, codes) = in_panel(snp);
             by_bit[bit_at::<S>(place)] = (calls, codes);
-            design.totals(snp, calls, &mut own);
+            strata.totals(snp, calls, &mut own);
             for (vectors, own) in totals.iter_mut().zip(own.drain(..)) {
                 let (vector, lane) = (&mut vectors[place / S::f32s::LEN], place % S::f32s::LEN);
                 for slot in 0..4 {
@@ -81,17 +81,17 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
                 vector.lost_squares[lane] = own.lost_squares;
             }
         }
-        let [total_squares, slack] = design.squares_and_slack();
+        let [total_squares, slack] = strata.squares_and_slack();
         Self { snps, by_bit, totals, screens, total_squares, slack }
     }
 
     #[simd]
-    pub fn screen(&self, simd: S, row: &Row<S, SLOTS>, survivors: &mut Survivors) {
+    pub fn screen(&self, simd: S, row: &CountedRow<S, SLOTS>, survivors: &mut Survivors) {
         let vectors = row.first_partner / S::f32s::LEN
             ..self.snps.len().div_ceil(S::f32s::LEN).min(COUNT_VECTORS);
-        let mut passed = [[0; MOST_SCREENS]; COUNT_VECTORS];
+        let mut passed = [[0; MAX_SCREENS]; COUNT_VECTORS];
         let mut any = 0;
-        for (which, &screen) in self.screens.iter().enumerate().take(MOST_SCREENS) {
+        for (which, &screen) in self.screens.iter().enumerate().take(MAX_SCREENS) {
             // Without main effects, few pairs get past a cheaper bound. It is given up for a row
             // that has one.
             let (slack, mut credit) = (self.slack, 3);
@@ -99,7 +99,7 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
                 ($bound:ident $(, $slack:ident)? $(if $first:ident)?) => {
                     self.each_vector(simd, row, vectors.clone(), #[inline(always)] |at, tables| {
                         $(if credit > 0 {
-                            if tables.$first(tables.least_deviance(screen)) == 0 {
+                            if tables.$first(tables.min_deviance(screen)) == 0 {
                                 credit += 1;
                                 return 0;
                             }
@@ -120,7 +120,7 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
                 Bound::Correlation => each_vector!(correlation),
             };
         }
-        for at in vectors.filter(|&at| any != 0 && passed[at] != [0; MOST_SCREENS]) {
+        for at in vectors.filter(|&at| any != 0 && passed[at] != [0; MAX_SCREENS]) {
             let tables = self.tables(simd, row, at);
             for lane in set_bits(passed[at].iter().fold(0, |all, &lanes| all | u64::from(lanes))) {
                 let place = at * S::f32s::LEN + lane;
@@ -136,7 +136,7 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
                     survivors(&Survivor {
                         row: row.snp,
                         column: &self.snps[place],
-                        view: row.view,
+                        trait_index: row.trait_index,
                         screens,
                         cells,
                     });
@@ -150,7 +150,7 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
     fn each_vector(
         &self,
         simd: S,
-        row: &Row<S, SLOTS>,
+        row: &CountedRow<S, SLOTS>,
         vectors: Range<usize>,
         mut screen: impl FnMut(usize, &Tables<S>) -> u16,
     ) -> u16 {
@@ -163,8 +163,8 @@ impl<'a, S: Simd, const SLOTS: usize> Columns<'a, S, SLOTS> {
 
     /// Completes the `at`-th vector of tables from the SNPs' totals.
     #[inline(always)]
-    fn tables(&self, simd: S, row: &Row<S, SLOTS>, at: usize) -> Tables<S> {
-        let (zero, columns) = (S::f32s::splat(simd, 0.0), &self.totals[row.view][at]);
+    fn tables(&self, simd: S, row: &CountedRow<S, SLOTS>, at: usize) -> Tables<S> {
+        let (zero, columns) = (S::f32s::splat(simd, 0.0), &self.totals[row.trait_index][at]);
         let (mut cells, mut wholes) = ([[zero; 9]; 2], [zero; 2]);
         for (kind, row_margin) in [row.totals.sizes, row.totals.sums].into_iter().enumerate() {
             let counts = &row.counts[kind][..SLOTS];

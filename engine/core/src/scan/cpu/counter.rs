@@ -10,8 +10,8 @@ use fearless_simd_macros::simd;
 use super::adder::{COUNT_VECTORS, Counts, Digit, add_rows, add_sum, digits_for, expand};
 use super::bits::Bits;
 use super::lists::{GROUP, Lists};
-use super::panel::Panel;
-use crate::scan::design::Role;
+use crate::scan::cpu::panel::Panel;
+use crate::scan::strata::StratumRole;
 
 /// The counts of one owner: by list, then by plane.
 pub type OwnerCounts<S, const PLANES: usize> = [[Counts<S>; PLANES]];
@@ -65,14 +65,14 @@ impl<S: Simd, const PLANES: usize> Counter<S, PLANES> {
         simd: S,
         lists: &Lists,
         owners: usize,
-        roles: &[Role],
+        roles: &[StratumRole],
         fill: &mut dyn FnMut(&mut Panel<S, PLANES>, Range<usize>),
         counted: &mut dyn FnMut(usize, &mut Swappable<S, PLANES>),
     ) {
         let zero = [Bits::<S>::splat(simd, 0); PLANES];
         let longest_block = lists.blocks.iter().map(Range::len).max().unwrap_or(0);
         let longest = lists.sizes.iter().copied().max().unwrap_or(0);
-        let stride = whole_bytes(digits_for(if roles.contains(&Role::Base) {
+        let stride = whole_bytes(digits_for(if roles.contains(&StratumRole::Base) {
             2 * longest
         } else {
             longest
@@ -87,13 +87,14 @@ impl<S: Simd, const PLANES: usize> Counter<S, PLANES> {
             fill(&mut self.panel, words.clone());
             let (is_last, mut base) = (block + 1 == lists.blocks.len(), [0; 2]);
             for (owner, &role) in (0..owners).zip(roles.iter().cycle()) {
-                let place = if is_one_block { usize::from(role != Role::Base) } else { owner };
-                if role == Role::Base {
+                let place =
+                    if is_one_block { usize::from(role != StratumRole::Base) } else { owner };
+                if role == StratumRole::Base {
                     base = [owner, place];
                 }
                 let (earlier, sums) = self.sums.split_at_mut(place * per_owner * stride);
                 for (at, counts) in self.counts[..per_owner].iter_mut().enumerate() {
-                    let of_base = if role == Role::OnBase {
+                    let of_base = if role == StratumRole::OnBase {
                         lists.sizes[base[0] * per_owner + at]
                     } else {
                         0
@@ -111,13 +112,13 @@ impl<S: Simd, const PLANES: usize> Counter<S, PLANES> {
                             &earlier[(base[1] * per_owner + at) * stride..][..digits_for(of_base)],
                         );
                     }
-                    if is_last && role != Role::Base {
+                    if is_last && role != StratumRole::Base {
                         for (plane, counts) in counts.iter_mut().enumerate() {
                             expand::<S, PLANES>(sum, plane, counts);
                         }
                     }
                 }
-                if is_last && role != Role::Base {
+                if is_last && role != StratumRole::Base {
                     counted(owner, &mut self.counts);
                 }
             }

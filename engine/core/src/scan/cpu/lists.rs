@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use fearless_simd::{prelude::*, u16x8};
+use fearless_simd::prelude::*;
+use fearless_simd::u16x8;
 use fearless_simd_macros::simd;
 
-use super::panel::{MOST_BLOCK_WORDS, Offset, Panel, ZERO_ROW};
+use super::panel::{MAX_BLOCK_WORDS, Offset, Panel, ZERO_ROW};
 
 /// Rows are added this many at a time, so lists are padded to a multiple.
 pub const GROUP: usize = 8;
@@ -53,7 +54,7 @@ impl Lists {
         self.per_owner = per_owner;
         self.sizes = vec![0; owners * per_owner];
         self.starts = vec![0];
-        let (mut masks, mut end) = ([0; MOST_BLOCK_WORDS], 0);
+        let (mut masks, mut end) = ([0; MAX_BLOCK_WORDS], 0);
         for block in &self.blocks {
             let masks = &mut masks[..block.len()];
             for (at, size) in self.sizes.iter_mut().enumerate() {

@@ -7,13 +7,13 @@ use fearless_simd_macros::simd;
 
 use super::adder::{COUNT_VECTORS, Counts};
 use super::bits::width;
-use super::columns::{Columns, Row};
+use super::columns::{CountedRow, PanelColumns};
 use super::counter::{OwnerCounts, Workspace};
 use super::lists;
-use super::panel::Panel;
-use crate::scan::design::Design;
+use crate::scan::cpu::panel::Panel;
 use crate::scan::screen::Screen;
 use crate::scan::snp::Snp;
+use crate::scan::strata::Strata;
 use crate::scan::tile::{Survivors, Tile, runs_from_end};
 use crate::study::GenotypeSource;
 
@@ -21,36 +21,36 @@ use crate::study::GenotypeSource;
 pub fn scan<S: Simd, const SLOTS: usize>(
     simd: S,
     tile: &Tile,
-    design: &Design,
+    strata: &Strata,
     screens: &[Screen],
     source: &dyn GenotypeSource,
     survivors: &mut Survivors,
 ) {
     let mut workspace = Workspace::<S, SLOTS>::take(simd);
     let Workspace { counter, lists } = &mut *workspace;
-    let (strata, views) = (&design.strata[..], design.views());
+    let (list, traits) = (&strata.list[..], strata.traits());
     let [mut sizes, mut sums] =
         [(); 2].map(|()| vec![[[S::f32s::splat(simd, 0.0); COUNT_VECTORS]; SLOTS]; SLOTS]);
-    let roles: Vec<_> = strata.iter().map(|stratum| stratum.role).collect();
+    let roles: Vec<_> = list.iter().map(|stratum| stratum.role).collect();
     let mut panels = Vec::new();
     for span in runs_from_end(tile.first_column(0)..tile.columns.len(), width(simd)) {
         panels.push((
             span.clone(),
-            Columns::<S, SLOTS>::new(simd, &tile.columns[span], design, screens, source),
+            PanelColumns::<S, SLOTS>::new(simd, &tile.columns[span], strata, screens, source),
         ));
     }
-    for rows in runs_from_end(0..tile.rows.len(), rows_per_pass::<S, SLOTS>(tile, design)) {
+    for rows in runs_from_end(0..tile.rows.len(), rows_per_pass::<S, SLOTS>(tile, strata)) {
         let snps = &tile.rows[rows.clone()];
         let calls: Vec<_> = snps.iter().map(|snp| source.calls(snp.variant)).collect();
         let mut totals = Vec::new();
-        snps.iter().zip(&calls).for_each(|(snp, &calls)| design.totals(snp, calls, &mut totals));
+        snps.iter().zip(&calls).for_each(|(snp, &calls)| strata.totals(snp, calls, &mut totals));
         // Each stratum of each row owns a list for each slot.
         lists.build::<S, SLOTS>(
             simd,
-            [snps.len() * strata.len(), SLOTS, design.words()],
+            [snps.len() * list.len(), SLOTS, strata.words()],
             #[inline(always)]
             |owner, slot, words, members| {
-                let (row, mask) = (owner / strata.len(), &strata[owner % strata.len()].mask);
+                let (row, mask) = (owner / list.len(), &list[owner % list.len()].mask);
                 calls[row].select(snps[row].codes[1 + slot], mask, words, members);
             },
         );
@@ -60,14 +60,14 @@ pub fn scan<S: Simd, const SLOTS: usize>(
             let paired = rows.clone().take_while(|&row| tile.first_column(row) < span.end).count();
             let mut has_sums = false;
             let mut counted = |owner: usize, counts: &mut Vec<[Counts<S>; SLOTS]>| {
-                let (row, at) = (owner / strata.len(), owner % strata.len());
-                let (weight, view) = (strata[at].weight, strata[at].view);
-                let ends_view = strata.get(at + 1).is_none_or(|next| next.view != view);
+                let (row, at) = (owner / list.len(), owner % list.len());
+                let (weight, trait_index) = (list[at].weight, list[at].trait_index);
+                let ends_view = list.get(at + 1).is_none_or(|next| next.trait_index != trait_index);
                 if at == 0 && weight == 0.0 && !ends_view {
                     // These count only towards the sizes, which they begin.
                     return std::mem::swap(&mut sizes, counts);
                 }
-                if at < design.partition {
+                if at < strata.partition {
                     accumulate::<S, SLOTS>(simd, &mut sizes, at > 0, counts, 1.0);
                 }
                 // A view of one class has its sums in the counts as they stand.
@@ -83,15 +83,15 @@ pub fn scan<S: Simd, const SLOTS: usize>(
                 }
                 if ends_view {
                     has_sums = false;
-                    let (view, first_partner) = (
-                        view as usize,
+                    let (trait_index, first_partner) = (
+                        trait_index as usize,
                         tile.first_column(rows.start + row).saturating_sub(span.start),
                     );
                     let counts = [&sizes[..], if stands_alone { &counts[..] } else { &sums }];
-                    let row = Row {
+                    let row = CountedRow {
                         snp: &snps[row],
-                        view,
-                        totals: &totals[row * views + view],
+                        trait_index,
+                        totals: &totals[row * traits + trait_index],
                         counts,
                         first_partner,
                     };
@@ -100,23 +100,23 @@ pub fn scan<S: Simd, const SLOTS: usize>(
             };
             let mut fill =
                 |panel: &mut Panel<S, SLOTS>, block| panel.fill(simd, &columns.by_bit, block);
-            counter.count(simd, lists, paired * strata.len(), &roles, &mut fill, &mut counted);
+            counter.count(simd, lists, paired * list.len(), &roles, &mut fill, &mut counted);
         }
     }
     workspace.give_back();
 }
 
 /// As many rows as have lists within the budget, in passes of equal size.
-fn rows_per_pass<S: Simd, const SLOTS: usize>(tile: &Tile, design: &Design) -> usize {
+fn rows_per_pass<S: Simd, const SLOTS: usize>(tile: &Tile, strata: &Strata) -> usize {
     let carriers = tile.rows.iter().map(Snp::carriers).max().unwrap_or(0);
     // A sum that runs from block to block takes the room of a thousand entries.
     let overhead =
-        if Panel::<S, SLOTS>::blocks(design.words()).len() > 1 { 1024 } else { lists::GROUP };
+        if Panel::<S, SLOTS>::blocks(strata.words()).len() > 1 { 1024 } else { lists::GROUP };
     let per_row =
-        f64::from(carriers) * design.visits() + (SLOTS * design.strata.len() * overhead) as f64;
+        f64::from(carriers) * strata.visits() + (SLOTS * strata.list.len() * overhead) as f64;
     // These many rows repay a panel, and more would only push their lists out of the cache.
     let most =
-        (lists::BUDGET as f64 / per_row).min(if design.views() > 1 { 256.0 } else { 1024.0 });
+        (lists::BUDGET as f64 / per_row).min(if strata.traits() > 1 { 256.0 } else { 1024.0 });
     let passes = tile.rows.len().div_ceil((most as usize).max(1)).max(1);
     tile.rows.len().div_ceil(passes).max(1)
 }

@@ -16,7 +16,7 @@ pub type Offset = u16;
 pub const ZERO_ROW: Offset = 0;
 
 /// The most samples in a block, in words of 64.
-pub const MOST_BLOCK_WORDS: usize = 120;
+pub const MAX_BLOCK_WORDS: usize = 120;
 
 /// The surplus holds the last row, and keeps a row's planes in different sets of the cache.
 const PLANE_WORDS: usize = (1 << Offset::BITS) + 17 * 8;
@@ -45,7 +45,7 @@ impl<S: Simd, const PLANES: usize> Panel<S, PLANES> {
     /// A single block may nearly fill a usual second-level cache (1 MiB with AVX-512, half that
     /// with AVX2). Several must leave room there for the sums that run from one to the next.
     pub fn blocks(words: usize) -> Vec<Range<usize>> {
-        let fitting = 2 * MOST_BLOCK_WORDS / PLANES;
+        let fitting = 2 * MAX_BLOCK_WORDS / PLANES;
         let count = if words <= fitting { 1 } else { words.div_ceil(fitting * 2 / 3) };
         (0..count).map(|block| words * block / count..words * (block + 1) / count).collect()
     }

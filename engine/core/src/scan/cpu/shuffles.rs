@@ -15,10 +15,10 @@ use super::bits::width;
 use super::bounds::Tables;
 use super::counter::{OwnerCounts, Workspace};
 use super::lists;
-use super::panel::Panel;
 use crate::random::{self, Purpose};
-use crate::scan::design::Role;
+use crate::scan::cpu::panel::Panel;
 use crate::scan::screen::Screen;
+use crate::scan::strata::StratumRole;
 use crate::stats::{Cell, Statistic};
 use crate::study::{Cohort, GenotypeSource, set_bits};
 
@@ -65,7 +65,7 @@ pub fn count<S: Simd>(
                 simd,
                 lists,
                 pairs.len(),
-                &[Role::Alone],
+                &[StratumRole::Alone],
                 &mut |panel, block| deal(simd, &mut decks, cohort, panel, block),
                 &mut |pair, counts| {
                     let sizes =
@@ -201,7 +201,7 @@ pub struct Permutations {
     pub seed: u64,
     /// Tells apart the permutation tests of one analysis.
     pub round: u32,
-    pub rule: Statistic,
+    pub statistic: Statistic,
     /// The factor of Bonferroni's correction.
     pub pairs_tested: u64,
 }

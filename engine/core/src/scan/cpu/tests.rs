@@ -1,20 +1,17 @@
 //! The kernel at every width of vector that this processor has, against direct counts.
 
-use crate::stats::Cell;
 use std::sync::Arc;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::model::census::Single;
-use crate::model::pair::{Depth, PairData};
-use crate::model::response::{Model, Residuals, Response};
+use crate::model::{Depth, PairData, Residuals, Response, SnpStats, TraitModel};
 use crate::options::PairTest;
 use crate::scan::screen::Bound;
 use crate::scan::snp::Snp;
 use crate::scan::tile::Tiling;
-use crate::stats::Statistic;
+use crate::stats::{Cell, Statistic};
 use crate::study::{Cohort, Genotypes, MISSING, Status};
 
 const EVERYTHING: Screen = Screen { bound: Bound::Pearson, base: -1.0, slope: 0.0 };
@@ -50,18 +47,18 @@ fn every_level_counts_every_pair() {
         [(600, 70, 0.0), (530, 131, 0.1), (20, 9_001, 0.0), (9, 200_003, 0.02)]
     {
         let (genotypes, cohort) = study(snps, samples, missing);
-        let single = |variant| Single {
+        let single = |variant| SnpStats {
             counts: cohort.count_codes(genotypes.calls(variant)),
             score: Default::default(),
         };
         let all = (0..snps as u32).map(|variant| Snp::new(variant, &single(variant)));
-        let (tiling, design) =
-            (Tiling::new(samples as u32, 1).within(all.collect()), Design::classes(&cohort));
+        let (tiling, strata) =
+            (Tiling::new(samples as u32, 1).within(all.collect()), Strata::classes(&cohort));
         for level in levels() {
             let mut seen = std::collections::BTreeSet::new();
             for at in 0..tiling.costs().len() {
-                scan_at(level, &tiling.tile(at), &design, &[EVERYTHING], &genotypes, &mut |pair| {
-                    let (snps, table) = pair.oriented(&design);
+                scan_at(level, &tiling.tile(at), &strata, &[EVERYTHING], &genotypes, &mut |pair| {
+                    let (snps, table) = pair.oriented(&strata);
                     let variants = snps.map(|snp| snp.variant);
                     let [first, second] = variants.map(|variant| genotypes.calls(variant));
                     assert_eq!(table, cohort.count_pair(first, second), "{level:?}");
@@ -80,11 +77,11 @@ fn every_level_counts_every_pair_in_each_permutation_of_a_batch() {
         let (response, mut rng) =
             (Response::binary(cohort.clone(), Arc::default()), ChaCha8Rng::seed_from_u64(1));
         let responses: Vec<_> = (0..5).map(|_| response.permuted(&mut rng)).collect();
-        let design = Design::of(&responses, true);
+        let strata = Strata::of(&responses, true);
         let snp = |variant| {
             Snp::new(
                 variant,
-                &Single {
+                &SnpStats {
                     counts: cohort.count_codes(genotypes.calls(variant)),
                     score: Default::default(),
                 },
@@ -94,12 +91,12 @@ fn every_level_counts_every_pair_in_each_permutation_of_a_batch() {
         let tile = Tile { rows: columns.clone(), columns, diagonal: true };
         for level in levels() {
             let mut seen = 0;
-            scan_at(level, &tile, &design, &[EVERYTHING], &genotypes, &mut |pair| {
-                let (snps, table) = pair.oriented(&design);
+            scan_at(level, &tile, &strata, &[EVERYTHING], &genotypes, &mut |pair| {
+                let (snps, table) = pair.oriented(&strata);
                 let [first, second] = snps.map(|snp| genotypes.calls(snp.variant));
                 assert_eq!(
                     table.0,
-                    responses[pair.view].cohort.count_pair(first, second).0,
+                    responses[pair.trait_index].cohort.count_pair(first, second).0,
                     "{level:?}"
                 );
                 seen += 1;
@@ -121,7 +118,7 @@ fn every_level_counts_the_same_permutations() {
             permutations,
             seed: 9,
             round: 2,
-            rule: Statistic::Smaller,
+            statistic: Statistic::Smaller,
             pairs_tested: 1,
         };
         let expected = permute_one_by_one(&batch, &genotypes, samples);
@@ -170,7 +167,7 @@ fn permute_one_by_one(
 #[test]
 fn every_levels_bounds_pass_each_pair_at_its_own_p_value() {
     let (genotypes, cohort) = study(40, 300, 0.03);
-    let single = |variant| Single {
+    let single = |variant| SnpStats {
         counts: cohort.count_codes(genotypes.calls(variant)),
         score: Default::default(),
     };
@@ -183,14 +180,14 @@ fn every_levels_bounds_pass_each_pair_at_its_own_p_value() {
     let quantitative = Response {
         cohort: members,
         regressors: Arc::default(),
-        model: Model::Linear { residuals, raw: None },
+        model: TraitModel::Linear { residuals, raw: None },
     };
     for ((response, test), as_permuted) in [&binary, &quantitative]
         .into_iter()
         .flat_map(|response| PairTest::ALL.map(|test| (response, test)))
         .flat_map(|one| [(one, false), (one, true)])
     {
-        let design = Design::of(std::slice::from_ref(response), as_permuted);
+        let strata = Strata::of(std::slice::from_ref(response), as_permuted);
         for first in 0..39 {
             let snps = [first, first + 1].map(|variant| Snp::new(variant, &single(variant)));
             let pair = PairData::new(
@@ -199,15 +196,15 @@ fn every_levels_bounds_pass_each_pair_at_its_own_p_value() {
                 snps.map(|snp| (genotypes.calls(snp.variant), false)),
                 None,
             );
-            let ln_p = pair.score(test, Depth::Plain, None).ln_p;
+            let ln_p = pair.score(test, Depth::Unadjusted, None).ln_p;
             let screen = match response.is_quantitative() {
-                true => Screen::quantitative(test, ln_p, design.samples),
-                false => Screen::binary(test, Statistic::Smaller, ln_p, design.samples),
+                true => Screen::quantitative(test, ln_p, strata.samples),
+                false => Screen::binary(test, Statistic::Smaller, ln_p, strata.samples),
             };
             let tile = Tile { rows: vec![snps[0]], columns: vec![snps[1]], diagonal: false };
             for level in levels() {
                 let mut passed = 0;
-                scan_at(level, &tile, &design, &[screen], &genotypes, &mut |_| passed += 1);
+                scan_at(level, &tile, &strata, &[screen], &genotypes, &mut |_| passed += 1);
                 assert_eq!(passed, 1, "{level:?} {screen:?} {first}");
             }
         }

@@ -1,14 +1,14 @@
 //! Finding and opening GPUs.
 
-use crate::scan::gpu::plan::GpuLimits;
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Gpu;
-use super::batch::Scratch;
+use super::batch::SharedBuffers;
 use super::cache::Cache;
-use super::context::Context;
+use super::context::GpuContext;
 use super::plan::SHELF_BYTES;
+use crate::scan::gpu::plan::GpuLimits;
 use crate::{Error, Result};
 
 /// What kind of device an adapter is, from the likely fastest to the slowest.
@@ -121,7 +121,7 @@ impl Adapter {
             .map_err(|cause| Error::Device(format!("cannot open {}: {cause}", self.name())))?;
         Ok(Gpu {
             name: self.name(),
-            context: Context::new(device, queue),
+            context: GpuContext::new(device, queue),
             limits,
             // About 100 ms on a slow device of the kind: Windows resets a driver after 2 s.
             submission_work: match self.kind() {
@@ -136,7 +136,7 @@ impl Adapter {
                 _ => 128 << 20,
             })),
             scans: Rc::default(),
-            scratch: RefCell::new(Scratch::new(limits)),
+            scratch: RefCell::new(SharedBuffers::new(limits)),
         })
     }
 }

@@ -7,20 +7,20 @@ use std::rc::Rc;
 use wgpu::Buffer;
 
 use super::GpuLimits;
-use super::context::Context;
+use super::context::GpuContext;
 use super::layout::{GpuHit, Shape, hit_bytes};
 use super::page::Page;
 use super::passes::{Dispatch, Pass};
-use super::plan::Plan;
+use super::plan::TilePlan;
 use super::strip::Strip;
 use crate::Result;
 use crate::scan::tile::{Tile, runs_from_end};
 
 /// Every submission copies its whole hit buffer back, so that must not grow large.
-const MOST_HIT_BYTES: u64 = 16 << 20;
+const MAX_HIT_BYTES: u64 = 16 << 20;
 
 /// Buffers that all batches share: the queue runs each submission before the next.
-pub struct Scratch {
+pub struct SharedBuffers {
     entries: Option<Buffer>,
     counts: Option<Buffer>,
     hits: Option<Buffer>,
@@ -30,10 +30,10 @@ pub struct Scratch {
     binding_bytes: u64,
 }
 
-impl Scratch {
+impl SharedBuffers {
     pub fn new(limits: GpuLimits) -> Self {
         let most =
-            limits.binding_bytes.min(MOST_HIT_BYTES).saturating_sub(4) / size_of::<GpuHit>() as u64;
+            limits.binding_bytes.min(MAX_HIT_BYTES).saturating_sub(4) / size_of::<GpuHit>() as u64;
         let least = u64::from(limits.hits).min(most).max(1);
         Self {
             entries: None,
@@ -45,7 +45,7 @@ impl Scratch {
         }
     }
 
-    fn buffers(&mut self, context: &Context, list_bytes: u64, count_bytes: u64) -> [Buffer; 3] {
+    fn buffers(&mut self, context: &GpuContext, list_bytes: u64, count_bytes: u64) -> [Buffer; 3] {
         // Rows have ever more carriers, so a buffer that only just fits would not last.
         let at_least = |held: &mut Option<Buffer>, bytes: u64| {
             held.take_if(|buffer| buffer.size() < bytes).inspect(Buffer::destroy);
@@ -70,10 +70,10 @@ impl Scratch {
 
 #[derive(Clone)]
 pub struct Batch<'a> {
-    pub context: &'a Context,
-    pub scratch: &'a RefCell<Scratch>,
-    pub plan: &'a Plan<'a>,
-    pub strata: &'a Buffer,
+    pub context: &'a GpuContext,
+    pub scratch: &'a RefCell<SharedBuffers>,
+    pub plan: &'a TilePlan<'a>,
+    pub weights: &'a Buffer,
     pub masks: &'a Buffer,
     pub tile: &'a Tile,
     pub strip: &'a Strip,
@@ -117,7 +117,7 @@ impl Batch<'_> {
 
     /// Gives the number of hits, and then as many as there was room for.
     async fn submit(&self) -> Result<Vec<u32>> {
-        let Self { plan, strip, strata, masks, .. } = *self;
+        let Self { plan, strip, weights, masks, .. } = *self;
         let whole = Shape {
             first_row: self.rows.start as u32,
             rows: self.rows.len() as u32,
@@ -143,7 +143,7 @@ impl Batch<'_> {
                 let buffers = vec![&strip.starts, entries, &page.panel, counts];
                 dispatches.push(Dispatch { pass: Pass::Count, shape, buffers });
                 let buffers =
-                    vec![&strip.totals, &page.totals, strata, &strip.starts, counts, hits];
+                    vec![&strip.totals, &page.totals, weights, &strip.starts, counts, hits];
                 dispatches.push(Dispatch { pass: Pass::screen(plan, &shape), shape, buffers });
             }
         }
@@ -155,7 +155,7 @@ impl Batch<'_> {
         let is_within = |hit: &GpuHit| {
             self.rows.contains(&(hit.row as usize))
                 && (hit.column as usize) < self.tile.columns.len()
-                && hit.view < self.plan.shape.views
+                && hit.trait_index < self.plan.shape.traits
         };
         if !hits.iter().all(is_within) {
             return Err(self.context.fail("it named a pair outside its tile"));

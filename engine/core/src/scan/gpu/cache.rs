@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
-use super::plan::Plan;
-use crate::scan::design::Design;
+use super::plan::TilePlan;
 use crate::scan::snp::Snp;
+use crate::scan::strata::Strata;
 
-const MOST_ITEMS: usize = 1024;
+const MAX_ITEMS: usize = 1024;
 
 /// Something on the device that is made from a run of SNPs.
 pub trait Resident {
@@ -20,38 +20,38 @@ pub trait Resident {
     fn bytes(&self) -> u64;
 }
 
-struct Entry<T> {
+struct Cached<T> {
     item: Rc<T>,
     snps: Vec<Snp>,
     /// The slots, and the words in a plane.
     layout: [u32; 2],
     /// A design belongs to one study, so it stands for the calls too.
-    design: Weak<Design>,
+    strata: Weak<Strata>,
 }
 
 pub struct Cache<T> {
     /// The latest to be used is last.
-    entries: VecDeque<Entry<T>>,
-    most_bytes: u64,
+    entries: VecDeque<Cached<T>>,
+    max_bytes: u64,
 }
 
 impl<T: Resident> Cache<T> {
-    pub fn new(most_bytes: u64) -> Self {
-        Self { entries: VecDeque::new(), most_bytes }
+    pub fn new(max_bytes: u64) -> Self {
+        Self { entries: VecDeque::new(), max_bytes }
     }
 
-    pub fn get(&mut self, plan: &Plan, snps: &[Snp], load: impl FnOnce() -> T) -> Rc<T> {
-        let (design, layout) =
-            (Arc::downgrade(plan.design), [plan.shape.slots, plan.shape.column_words]);
-        self.entries.retain(|entry| entry.design.strong_count() > 0);
-        let is_wanted = |entry: &Entry<T>| {
-            entry.design.ptr_eq(&design) && entry.layout == layout && entry.snps == snps
+    pub fn get(&mut self, plan: &TilePlan, snps: &[Snp], load: impl FnOnce() -> T) -> Rc<T> {
+        let (strata, layout) =
+            (Arc::downgrade(plan.strata), [plan.shape.slots, plan.shape.column_words]);
+        self.entries.retain(|entry| entry.strata.strong_count() > 0);
+        let is_wanted = |entry: &Cached<T>| {
+            entry.strata.ptr_eq(&strata) && entry.layout == layout && entry.snps == snps
         };
         let cached = self.entries.iter().position(is_wanted).and_then(|at| self.entries.remove(at));
         let entry = cached.unwrap_or_else(|| {
             let item = Rc::new(load());
             self.make_room(item.bytes());
-            Entry { item, snps: snps.to_vec(), layout, design }
+            Cached { item, snps: snps.to_vec(), layout, strata }
         });
         let item = entry.item.clone();
         self.entries.push_back(entry);
@@ -60,7 +60,7 @@ impl<T: Resident> Cache<T> {
 
     fn make_room(&mut self, bytes: u64) {
         let mut held: u64 = self.entries.iter().map(|entry| entry.item.bytes()).sum();
-        while held + bytes > self.most_bytes || self.entries.len() >= MOST_ITEMS {
+        while held + bytes > self.max_bytes || self.entries.len() >= MAX_ITEMS {
             let dropped =
                 if T::RECURS { self.entries.pop_back() } else { self.entries.pop_front() };
             let Some(dropped) = dropped else { break };

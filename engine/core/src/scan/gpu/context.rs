@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// Any device can bind uniforms at the multiples of this.
 const UNIFORM_STEP: usize = 256;
 
-pub struct Context {
+pub struct GpuContext {
     pub device: wgpu::Device,
     queue: wgpu::Queue,
     pipelines: RefCell<Pipelines>,
@@ -28,7 +28,7 @@ pub struct Context {
     pub poller: super::poller::Poller,
 }
 
-impl Context {
+impl GpuContext {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());

@@ -5,29 +5,29 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::batch::{Batch, Scratch};
+use super::batch::{Batch, SharedBuffers};
 use super::cache::Cache;
-use super::context::Context;
+use super::context::GpuContext;
 use super::layout::{GpuHit, GpuStratum};
 use super::page::Page;
-use super::plan::{GpuLimits, Plan};
+use super::plan::{GpuLimits, TilePlan};
 use super::strip::Strip;
 use crate::Result;
-use crate::scan::design::Design;
 use crate::scan::screen::Screen;
+use crate::scan::strata::Strata;
 use crate::scan::tile::{Tile, runs_from_end};
 use crate::study::GenotypeSource;
 
 /// An open GPU.
 pub struct Gpu {
     pub(super) name: String,
-    pub(super) context: Context,
+    pub(super) context: GpuContext,
     pub(super) limits: GpuLimits,
     /// The most pair·samples in one submission.
     pub(super) submission_work: u64,
     pub(super) pages: RefCell<Cache<Page>>,
     pub(super) strips: RefCell<Cache<Strip>>,
-    pub(super) scratch: RefCell<Scratch>,
+    pub(super) scratch: RefCell<SharedBuffers>,
     /// Each scan that is under way holds a copy.
     pub(super) scans: Rc<()>,
 }
@@ -70,17 +70,17 @@ impl Gpu {
     pub async fn scan(
         &self,
         tile: &Tile,
-        design: &Arc<Design>,
+        strata: &Arc<Strata>,
         screens: &[Screen],
         source: &dyn GenotypeSource,
         mut survivors: impl AsyncFnMut(Vec<GpuHit>) -> Result<()>,
     ) -> Result<()> {
         let _under_way = self.scans.clone();
-        let plan = Plan::new(tile, design, screens, self.limits, self.submission_work)
+        let plan = TilePlan::new(tile, strata, screens, self.limits, self.submission_work)
             .ok_or_else(|| self.context.fail("the study has too many samples for its buffers"))?;
         let (context, plan) = (&self.context, &plan);
-        let strata = &context.upload(&GpuStratum::all(design));
-        let masks: Vec<_> = design.strata.iter().map(|stratum| &stratum.mask[..]).collect();
+        let weights = &context.upload(&GpuStratum::all(strata));
+        let masks: Vec<_> = strata.list.iter().map(|stratum| &stratum.mask[..]).collect();
         let masks = &context.upload(&masks.concat());
         for shelf in runs_from_end(0..tile.columns.len(), plan.shelf_width) {
             let page = |span: Range<usize>| {
@@ -107,7 +107,7 @@ impl Gpu {
                         context,
                         scratch,
                         plan,
-                        strata,
+                        weights,
                         masks,
                         tile,
                         strip,

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::scan::design::{Design, Role, Totals};
 use crate::scan::snp::Snp;
+use crate::scan::strata::{Strata, StratumRole, Totals};
 use crate::scan::tile::{Survivor, Tile};
 use crate::study::GenotypeSource;
 
@@ -27,7 +27,7 @@ pub struct Shape {
     pub diagonal: u32,
     pub strata: u32,
     pub partition_strata: u32,
-    pub views: u32,
+    pub traits: u32,
     pub total_squares: f32,
     pub slack: f32,
     pub padding: u32,
@@ -59,17 +59,18 @@ impl Shape {
 #[repr(C)]
 pub struct GpuStratum {
     weight: f32,
-    views: u32,
+    traits: u32,
 }
 
 impl GpuStratum {
-    pub fn all(design: &Design) -> Vec<Self> {
-        design
-            .strata
+    pub fn all(strata: &Strata) -> Vec<Self> {
+        strata
+            .list
             .iter()
             .map(|stratum| Self {
                 weight: stratum.weight,
-                views: if stratum.role == Role::Base { 3 } else { 1 } << stratum.view,
+                traits: if stratum.role == StratumRole::Base { 3 } else { 1 }
+                    << stratum.trait_index,
             })
             .collect()
     }
@@ -81,9 +82,9 @@ pub fn codes(snps: &[Snp]) -> Vec<[u32; 4]> {
 }
 
 /// Each SNP's totals in each view.
-pub fn totals(snps: &[Snp], design: &Design, source: &dyn GenotypeSource) -> Vec<Totals> {
+pub fn totals(snps: &[Snp], strata: &Strata, source: &dyn GenotypeSource) -> Vec<Totals> {
     let mut totals = Vec::new();
-    snps.iter().for_each(|snp| design.totals(snp, source.calls(snp.variant), &mut totals));
+    snps.iter().for_each(|snp| strata.totals(snp, source.calls(snp.variant), &mut totals));
     totals
 }
 
@@ -92,7 +93,7 @@ pub fn totals(snps: &[Snp], design: &Design, source: &dyn GenotypeSource) -> Vec
 pub struct GpuHit {
     pub row: u32,
     pub column: u32,
-    pub view: u32,
+    pub trait_index: u32,
     pub screens: u32,
     pub cells: [[f32; 9]; 2],
 }
@@ -103,7 +104,7 @@ impl GpuHit {
         Survivor {
             row: &tile.rows[self.row as usize],
             column: &tile.columns[self.column as usize],
-            view: self.view as usize,
+            trait_index: self.trait_index as usize,
             screens: self.screens as u8,
             cells: self.cells,
         }
@@ -141,16 +142,16 @@ mod tests {
 
     #[test]
     fn the_shaders_lay_out_each_struct_as_the_host_does() {
-        assert_eq!(in_shader("Stratum"), on_host!(GpuStratum: weight, views));
+        assert_eq!(in_shader("Stratum"), on_host!(GpuStratum: weight, traits));
         assert_eq!(
             in_shader("Totals"),
             on_host!(Totals: sizes, sums, copies, lost_squares, padding)
         );
-        assert_eq!(in_shader("Hit"), on_host!(GpuHit: row, column, view, screens, cells));
+        assert_eq!(in_shader("Hit"), on_host!(GpuHit: row, column, trait_index, screens, cells));
         assert_eq!(
             in_shader("Shape"),
             on_host!(Shape: sample_words, slots, columns, column_words, first_row, rows, segments,
-                first_column, first_partner, diagonal, strata, partition_strata, views,
+                first_column, first_partner, diagonal, strata, partition_strata, traits,
                 total_squares, slack, padding, screens)
         );
     }

@@ -3,10 +3,10 @@
 use wgpu::Buffer;
 
 use super::cache::Resident;
-use super::context::Context;
+use super::context::GpuContext;
 use super::layout::{Shape, codes, totals};
 use super::passes::{Dispatch, Pass};
-use super::plan::Plan;
+use super::plan::TilePlan;
 use crate::scan::snp::Snp;
 use crate::study::GenotypeSource;
 
@@ -18,19 +18,19 @@ pub struct Page {
 
 impl Page {
     pub fn load(
-        context: &Context,
-        plan: &Plan,
+        context: &GpuContext,
+        plan: &TilePlan,
         columns: &[Snp],
         source: &dyn GenotypeSource,
     ) -> Self {
         let shape = Shape { columns: columns.len() as u32, ..plan.shape };
         let codes = context.upload(&codes(columns));
-        let calls = context.upload_calls(columns, plan.design.words(), source);
+        let calls = context.upload_calls(columns, plan.strata.words(), source);
         let panel = context.zeroed(shape.panel_bytes());
         let buffers = vec![&codes, &calls, &panel];
         context.submit(&[Dispatch { pass: Pass::Panel, shape, buffers }]);
         calls.destroy();
-        Self { totals: context.upload(&totals(columns, plan.design, source)), panel }
+        Self { totals: context.upload(&totals(columns, plan.strata, source)), panel }
     }
 }
 

@@ -1,12 +1,12 @@
 //! The shaders as pipelines, and the workgroups that cover each one's work.
 
-use crate::scan::gpu::plan::COUNT_HEIGHT;
 use std::collections::HashMap;
 
 use wgpu::{Buffer, ComputePipeline};
 
 use super::layout::Shape;
-use super::plan::Plan;
+use super::plan::TilePlan;
+use crate::scan::gpu::plan::COUNT_HEIGHT;
 
 /// The digits and the rows of a counting workgroup. Eight digits fill a cache line.
 const COUNT_WIDTH: u32 = 8;
@@ -23,11 +23,11 @@ pub enum Pass {
 }
 
 impl Pass {
-    pub fn screen(plan: &Plan, shape: &Shape) -> Self {
-        let weights = plan.design.strata.iter().map(|stratum| stratum.weight);
+    pub fn screen(plan: &TilePlan, shape: &Shape) -> Self {
+        let weights = plan.strata.list.iter().map(|stratum| stratum.weight);
         Self::Screen {
             slots: shape.slots,
-            two_classes: shape.partition_strata == 2 && shape.views == 1 && weights.eq([0.0, 1.0]),
+            two_classes: shape.partition_strata == 2 && shape.traits == 1 && weights.eq([0.0, 1.0]),
             segmented: shape.segments > 1,
             bounds: plan.screens.iter().rfold(0, |later, screen| later << 4 | screen.bound as u32),
             screens: plan.screens.len() as u32,
@@ -68,7 +68,7 @@ impl Pass {
                 shape.segments * shape.lists(),
             ],
             Self::Screen { .. } => {
-                [shape.columns.div_ceil(1024), 4 * shape.rows.div_ceil(SCREEN_HEIGHT), shape.views]
+                [shape.columns.div_ceil(1024), 4 * shape.rows.div_ceil(SCREEN_HEIGHT), shape.traits]
             }
         }
     }

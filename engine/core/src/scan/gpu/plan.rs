@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::layout::{LIST_PADDING, SEGMENT, Shape, hit_bytes};
-use crate::scan::design::{Design, Totals};
 use crate::scan::screen::Screen;
+use crate::scan::strata::{Strata, Totals};
 use crate::scan::tile::Tile;
 
 /// The most bytes of panels that a tile uses at once, and that are kept.
 pub const SHELF_BYTES: u64 = 256 << 20;
 
-pub struct Plan<'a> {
-    pub design: &'a Arc<Design>,
+pub struct TilePlan<'a> {
+    pub strata: &'a Arc<Strata>,
     pub screens: &'a [Screen],
     /// What all of the tile's dispatches share.
     pub shape: Shape,
@@ -26,11 +26,11 @@ pub struct Plan<'a> {
     binding_bytes: u64,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> TilePlan<'a> {
     /// `None` if not even the narrowest page fits a binding.
     pub fn new(
         tile: &Tile,
-        design: &'a Arc<Design>,
+        strata: &'a Arc<Strata>,
         screens: &'a [Screen],
         limits: GpuLimits,
         submission_work: u64,
@@ -40,15 +40,15 @@ impl<'a> Plan<'a> {
             .iter()
             .flat_map(|snp| (1..4).map(|slot| snp.counts[0][slot] + snp.counts[1][slot]))
             .max()?;
-        let [total_squares, slack] = design.squares_and_slack();
+        let [total_squares, slack] = strata.squares_and_slack();
         let mut shape = Shape {
-            sample_words: 2 * design.words() as u32,
+            sample_words: 2 * strata.words() as u32,
             slots: tile.counted_slots() as u32,
             segments: longest_list.div_ceil(SEGMENT).max(1),
             diagonal: tile.diagonal.into(),
-            strata: design.strata.len() as u32,
-            partition_strata: design.partition as u32,
-            views: design.views() as u32,
+            strata: strata.list.len() as u32,
+            partition_strata: strata.partition as u32,
+            traits: strata.traits() as u32,
             total_squares,
             slack,
             ..Shape::default()
@@ -61,7 +61,7 @@ impl<'a> Plan<'a> {
             let largest = page
                 .panel_bytes()
                 .max(page.count_bytes())
-                .max(hit_bytes((32 * page.column_words * page.views).into()));
+                .max(hit_bytes((32 * page.column_words * page.traits).into()));
             largest <= limits.binding_bytes
         };
         let widest = tile.columns.len().div_ceil(32).next_power_of_two().min(128);
@@ -70,20 +70,20 @@ impl<'a> Plan<'a> {
 
         let samples = 32 * u64::from(shape.sample_words);
         // A sample is in one stratum of the partition, and at worst in all the others.
-        let most_visits = u64::from(1 + shape.strata - shape.partition_strata);
-        let most_carriers = u64::from(tile.rows.iter().map(|snp| snp.carriers()).max()?);
-        let most_entries = most_carriers * most_visits + u64::from(shape.lists() * LIST_PADDING);
-        let row_bytes = (4 * most_entries)
+        let max_visits = u64::from(1 + shape.strata - shape.partition_strata);
+        let max_carriers = u64::from(tile.rows.iter().map(|snp| snp.carriers()).max()?);
+        let max_entries = max_carriers * max_visits + u64::from(shape.lists() * LIST_PADDING);
+        let row_bytes = (4 * max_entries)
             .max(samples / 4)
-            .max(size_of::<Totals>() as u64 * u64::from(shape.views));
+            .max(size_of::<Totals>() as u64 * u64::from(shape.traits));
         if row_bytes > limits.binding_bytes {
             return None;
         }
         // Screening a pair costs about as much as counting it in a thousand samples.
-        let pair_work = (samples as f64 * design.visits()) as u64 + 1000 * u64::from(shape.views);
+        let pair_work = (samples as f64 * strata.visits()) as u64 + 1000 * u64::from(shape.traits);
         let page_width = 32 * shape.column_words as usize;
         Some(Self {
-            design,
+            strata,
             screens,
             shape,
             page_width,

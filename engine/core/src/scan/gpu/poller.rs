@@ -9,17 +9,17 @@ use std::time::Duration;
 use futures_channel::oneshot;
 use wgpu::{PollError, PollType, SubmissionIndex};
 
-type Request = (PollType, oneshot::Sender<bool>);
+type PollRequest = (PollType, oneshot::Sender<bool>);
 
 pub struct Poller {
-    thread: Option<(mpsc::Sender<Request>, JoinHandle<()>)>,
+    thread: Option<(mpsc::Sender<PollRequest>, JoinHandle<()>)>,
     /// How long to wait for a submission, which should take a tenth of a second.
     pub time_limit: Cell<Duration>,
 }
 
 impl Poller {
     pub fn start(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let (sender, requests) = mpsc::channel::<Request>();
+        let (sender, requests) = mpsc::channel::<PollRequest>();
         let thread = std::thread::spawn(move || {
             for (wait, done) in requests {
                 let polled = device.poll(wait);

@@ -3,9 +3,9 @@
 use wgpu::Buffer;
 
 use super::cache::Resident;
-use super::context::Context;
+use super::context::GpuContext;
 use super::layout::{LIST_PADDING, SEGMENT, codes, totals};
-use super::plan::Plan;
+use super::plan::TilePlan;
 use crate::scan::snp::Snp;
 use crate::study::GenotypeSource;
 
@@ -23,10 +23,15 @@ pub struct Strip {
 }
 
 impl Strip {
-    pub fn load(context: &Context, plan: &Plan, rows: &[Snp], source: &dyn GenotypeSource) -> Self {
+    pub fn load(
+        context: &GpuContext,
+        plan: &TilePlan,
+        rows: &[Snp],
+        source: &dyn GenotypeSource,
+    ) -> Self {
         let (mut starts, mut end, mut longest) = (vec![0], 0, 1);
         for snp in rows {
-            for stratum in &plan.design.strata {
+            for stratum in &plan.strata.list {
                 let sizes = source.calls(snp.variant).count_codes(&stratum.mask);
                 for &code in &snp.codes[1..=plan.shape.slots as usize] {
                     let size = sizes[usize::from(code)].next_multiple_of(LIST_PADDING);
@@ -37,8 +42,8 @@ impl Strip {
         }
         Self {
             codes: context.upload(&codes(rows)),
-            calls: context.upload_calls(rows, plan.design.words(), source),
-            totals: context.upload(&totals(rows, plan.design, source)),
+            calls: context.upload_calls(rows, plan.strata.words(), source),
+            totals: context.upload(&totals(rows, plan.strata, source)),
             starts: context.upload(&starts),
             list_bytes: 4 * u64::from(end.max(LIST_PADDING)),
             segments: longest.div_ceil(SEGMENT),

@@ -7,7 +7,7 @@ use super::{Chromosome, POOL, Population, as_codes, growth, meiosis, mosaic, off
 use crate::random::{self, Purpose};
 use crate::simulate::Confounders;
 use crate::simulate::pedigree::Pedigree;
-use crate::simulate::table::Choice;
+use crate::simulate::table::WeightedDraw;
 use crate::study::{Calls, Genotypes};
 
 /// How long ago the ancestries of admixed samples met, which sets the length of their tracts.
@@ -60,7 +60,7 @@ impl Chromosome {
         let switch =
             if is_admixed { (GENERATIONS_SINCE_ADMIXTURE * self.crossover).min(0.5) } else { 0.0 };
         let found = |haplotypes: &mut [u64], sample: usize, rng: &mut ChaCha8Rng| {
-            let ancestry = Choice::new(pedigree.proportions(sample).iter().copied());
+            let ancestry = WeightedDraw::new(pedigree.proportions(sample).iter().copied());
             for haplotype in haplotypes.chunks_mut(length) {
                 mosaic(haplotype, sites, switch, rng, |rng| {
                     let pool = pools[ancestry.draw(rng)].words();

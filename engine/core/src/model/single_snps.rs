@@ -1,78 +1,78 @@
 //! Each variant's genotype counts and its own test.
 
-use crate::work::Task;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::pair::{Depth, PairData};
-use super::response::{Model, Response};
+use super::response::{Response, TraitModel};
 use crate::options::PairTest;
-use crate::stats::{Cell, Score, Statistic, Table, association};
+use crate::stats::{Cell, LnP, Score, Statistic, Table, association};
 use crate::study::{Calls, GenotypeSource};
+use crate::work::Task;
 
 /// Counts a run of variants in a cohort.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Census {
+pub struct SingleSnpScan {
     pub response: Arc<Response>,
     pub variants: Range<u32>,
-    pub rule: Statistic,
+    pub statistic: Statistic,
 }
 
 /// One variant on its own.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Single {
+pub struct SnpStats {
     /// Samples by class and by code, missing calls last.
     pub counts: [[u32; 4]; 2],
     pub score: Score,
 }
 
-impl Task for Census {
+impl Task for SingleSnpScan {
     const KIND: u8 = 0;
-    type Output = Vec<Single>;
+    type Output = Vec<SnpStats>;
 
     fn variants(&self) -> Vec<u32> {
         self.variants.clone().collect()
     }
 
-    fn run(&self, source: &dyn GenotypeSource) -> Vec<Single> {
+    fn run(&self, source: &dyn GenotypeSource) -> Vec<SnpStats> {
         let single = |variant| {
             let calls = source.calls(variant);
             let counts = self.response.cohort.count_codes(calls);
-            Single { counts, score: self.score(calls, &counts) }
+            SnpStats { counts, score: self.score(calls, &counts) }
         };
         self.variants.clone().map(single).collect()
     }
 
     fn is_light(&self) -> bool {
-        matches!(self.response.model, Model::Table)
+        matches!(self.response.model, TraitModel::Table)
     }
 }
 
-impl Census {
+impl SingleSnpScan {
     fn score(&self, calls: Calls, counts: &[[u32; 4]; 2]) -> Score {
         /// Above this p-value, a logistic refit would change too little to repay its cost.
         const REFIT_BELOW: f64 = 0.01;
-        if let Model::Table = self.response.model {
+        if let TraitModel::Table = self.response.model {
             let cells: [Cell; 3] = std::array::from_fn(|code| counts.map(|class| class[code]));
-            return association(&cells, self.rule).into();
+            return association(&cells, self.statistic).into();
         }
         // A SNP paired with itself has its three genotypes for cells.
         let table =
             Table::from_fn(|class, row, column| if row == column { counts[class][row] } else { 0 });
-        let alone = PairData::new(&self.response, self.rule, [(calls, false); 2], Some(table));
-        match alone.score(PairTest::Association, Depth::Quick, None) {
-            quick if quick.ln_p > libm::log(REFIT_BELOW) => quick,
-            _ => alone.score(PairTest::Association, Depth::Full, None),
+        let alone = PairData::new(&self.response, self.statistic, [(calls, false); 2], Some(table));
+        match alone.score(PairTest::Association, Depth::ScoreTest, None) {
+            quick if quick.ln_p > LnP::of(REFIT_BELOW) => quick,
+            _ => alone.score(PairTest::Association, Depth::Refit, None),
         }
     }
 }
 
-impl Single {
+impl SnpStats {
     /// Whether `--marginal-p` at this level takes the SNP out of an analysis.
     pub fn is_marginal(&self, level: f64) -> bool {
-        self.score.ln_p <= libm::log(level)
+        self.score.ln_p <= LnP::of(level)
     }
 
     /// The samples of both classes with 0, 1 and 2 copies.

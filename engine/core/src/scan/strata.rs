@@ -7,30 +7,30 @@
 use serde::{Deserialize, Serialize};
 
 use super::snp::Snp;
-use crate::model::response::Response;
+use crate::model::Response;
 use crate::study::{Calls, Cohort, MISSING, mask};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Design {
+pub struct Strata {
     /// In the order of their views.
-    pub strata: Vec<Stratum>,
+    pub list: Vec<Stratum>,
     /// The first so many strata hold each sample once, and so give the sizes.
     pub partition: usize,
     pub samples: u32,
-    pub kind: Kind,
+    pub kind: TraitCoding,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Stratum {
     pub mask: Vec<u64>,
-    /// What each of its samples adds to the sums of `view`.
+    /// What each of its samples adds to the sums of `trait_index`.
     pub weight: f32,
-    pub view: u32,
-    pub role: Role,
+    pub trait_index: u32,
+    pub role: StratumRole,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
+pub enum StratumRole {
     Alone,
     /// It belongs to the next view as well as to its own.
     Base,
@@ -39,7 +39,7 @@ pub enum Role {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Kind {
+pub enum TraitCoding {
     /// The sums count this class, which is the smaller.
     Classes(usize),
     /// Likewise, in each of several permutations, which give the class these masks.
@@ -73,7 +73,7 @@ const ROUNDING_ERROR: f64 = 0.5;
 /// A rounded trait is written in digits from −2 to 2, and each value of each digit is a stratum.
 const RADIX: i64 = 5;
 
-impl Design {
+impl Strata {
     /// A view for each response. One that has residuals must be alone, and so must one that is not
     /// permuted, whose totals the SNPs already have.
     pub fn of(responses: &[Response], are_permuted: bool) -> Self {
@@ -89,23 +89,29 @@ impl Design {
     fn permutations(responses: &[Response]) -> Self {
         let (cohort, class) = (&responses[0].cohort, smaller_class(&responses[0].cohort));
         let all = (0..cohort.words()).map(|word| cohort.members(word)).collect();
-        let mut strata = vec![Stratum { mask: all, weight: 0.0, view: 0, role: Role::Alone }];
+        let mut strata =
+            vec![Stratum { mask: all, weight: 0.0, trait_index: 0, role: StratumRole::Alone }];
         let masks: Vec<_> =
             responses.iter().map(|response| response.cohort.mask(class).to_vec()).collect();
-        for (view, twins) in (0..).step_by(2).zip(masks.chunks(2)) {
+        for (trait_index, twins) in (0..).step_by(2).zip(masks.chunks(2)) {
             let shared: Vec<_> =
                 twins[0].iter().zip(&twins[twins.len() - 1]).map(|(a, b)| a & b).collect();
-            strata.push(Stratum { mask: shared.clone(), weight: 1.0, view, role: Role::Base });
-            for (view, mask) in (view..).zip(twins) {
+            strata.push(Stratum {
+                mask: shared.clone(),
+                weight: 1.0,
+                trait_index,
+                role: StratumRole::Base,
+            });
+            for (trait_index, mask) in (trait_index..).zip(twins) {
                 let mask = mask.iter().zip(&shared).map(|(own, shared)| own & !shared).collect();
-                strata.push(Stratum { mask, weight: 1.0, view, role: Role::OnBase });
+                strata.push(Stratum { mask, weight: 1.0, trait_index, role: StratumRole::OnBase });
             }
         }
         Self {
-            strata,
+            list: strata,
             partition: 1,
             samples: cohort.size(),
-            kind: Kind::Permutations(class, masks),
+            kind: TraitCoding::Permutations(class, masks),
         }
     }
 
@@ -114,11 +120,16 @@ impl Design {
         let stratum = |class, weight| Stratum {
             mask: cohort.mask(class).to_vec(),
             weight,
-            view: 0,
-            role: Role::Alone,
+            trait_index: 0,
+            role: StratumRole::Alone,
         };
         let strata = vec![stratum(1 - class, 0.0), stratum(class, 1.0)];
-        Self { strata, partition: 2, samples: cohort.size(), kind: Kind::Classes(class) }
+        Self {
+            list: strata,
+            partition: 2,
+            samples: cohort.size(),
+            kind: TraitCoding::Classes(class),
+        }
     }
 
     fn rounded(cohort: &Cohort, values: &[f64]) -> Self {
@@ -147,33 +158,33 @@ impl Design {
         let stratum = |((place, digit), mask): ((i64, i64), _)| Stratum {
             mask,
             weight: (place * digit) as f32,
-            view: 0,
-            role: Role::Alone,
+            trait_index: 0,
+            role: StratumRole::Alone,
         };
         // The second term covers the rounding of sums too large to be exact in f32.
         let slack = (libm::sqrt(errors) + 2e-7 * magnitude) as f32;
         let total_squares = (f64::from(samples) * variance / (step * step)) as f32;
-        let kind = Kind::Rounded { squares, total_squares, slack };
-        Self { strata: masks.into_iter().map(stratum).collect(), partition, samples, kind }
+        let kind = TraitCoding::Rounded { squares, total_squares, slack };
+        Self { list: masks.into_iter().map(stratum).collect(), partition, samples, kind }
     }
 
     pub fn words(&self) -> usize {
-        self.strata[0].mask.len()
+        self.list[0].mask.len()
     }
 
-    pub fn views(&self) -> usize {
-        self.strata.last().map_or(0, |last| last.view as usize + 1)
+    pub fn traits(&self) -> usize {
+        self.list.last().map_or(0, |last| last.trait_index as usize + 1)
     }
 
     /// In how many strata a sample is, on average.
     pub fn visits(&self) -> f64 {
-        let members: u64 = self.strata.iter().map(|one| u64::from(mask::size(&one.mask))).sum();
+        let members: u64 = self.list.iter().map(|one| u64::from(mask::size(&one.mask))).sum();
         members as f64 / f64::from(self.samples)
     }
 
     /// A quantitative trait's sum of squares, and the slack of its rounding.
     pub fn squares_and_slack(&self) -> [f32; 2] {
-        if let Kind::Rounded { total_squares, slack, .. } = self.kind {
+        if let TraitCoding::Rounded { total_squares, slack, .. } = self.kind {
             [total_squares, slack]
         } else {
             [0.0; 2]
@@ -192,13 +203,13 @@ impl Design {
         let of_class =
             |counts: [u32; 4]| Totals { sums: counts.map(|count| count as f32), ..blank };
         match &self.kind {
-            Kind::Classes(class) => all.push(of_class(snp.counts[*class])),
-            Kind::Permutations(_, masks) => {
+            TraitCoding::Classes(class) => all.push(of_class(snp.counts[*class])),
+            TraitCoding::Permutations(_, masks) => {
                 all.extend(masks.iter().map(|mask| of_class(by_slot(mask))))
             }
-            Kind::Rounded { squares, .. } => {
+            TraitCoding::Rounded { squares, .. } => {
                 let mut sums = [0.0; 4];
-                for stratum in self.strata.iter().filter(|stratum| stratum.weight != 0.0) {
+                for stratum in self.list.iter().filter(|stratum| stratum.weight != 0.0) {
                     for (sum, count) in sums.iter_mut().zip(by_slot(&stratum.mask)) {
                         *sum += f64::from(stratum.weight) * f64::from(count);
                     }
