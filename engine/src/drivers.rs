@@ -39,6 +39,11 @@ pub trait Executor {
         async { Ok(work()) }
     }
 
+    /// Runs before a GPU is looked for. A browser fetches the code for GPUs only then.
+    fn prepare_for_gpus(&self) -> impl Future<Output = ()> {
+        async {}
+    }
+
     /// What the units ran on.
     fn device(&self) -> Device;
 }

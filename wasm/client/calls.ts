@@ -1,5 +1,6 @@
 // Calls of the engine that take files. It takes options that name them, as on the command line.
 
+import { partsFor } from "./parts.js";
 import { perform } from "./tasks.js";
 import type { AnalysisOptions, Control, InspectOptions, Inspection } from "./types.js";
 
@@ -25,7 +26,7 @@ export function callWithFiles(
       throw new TypeError(`${key} is ${String(value)}`);
     return value instanceof File ? add(value) : value;
   });
-  return perform({ ...task, options: json, study }, all, control);
+  return perform({ ...task, options: json, study }, partsFor(options, study), all, control);
 }
 
 /** What some files hold, with each one's own error, even if they make no study. */

@@ -1,4 +1,5 @@
-import type { FromCoordinator, Platform, Thread, ToCoordinator } from "./protocol.js";
+import { forWorkers, type Modules } from "./parts.js";
+import type { FromCoordinator, Thread, ToCoordinator } from "./protocol.js";
 import type { Pair, Progress } from "./types.js";
 
 export interface Answer {
@@ -6,29 +7,42 @@ export interface Answer {
   isReusable: boolean;
 }
 
+/** The engine called a part of itself that was not loaded. */
+export class MissingPart extends Error {}
+
 /** A coordinator, and the workers that it has asked for. */
 export class Crew {
   readonly #coordinator: Thread;
   readonly #workers: Thread[] = [];
   #fail?: (message: string) => void;
 
-  constructor(private readonly engine: Awaited<ReturnType<Platform["load"]>>) {
-    this.#coordinator = engine.start();
+  constructor(
+    private readonly start: () => Thread,
+    private readonly loadGpu: () => Promise<Modules>,
+  ) {
+    this.#coordinator = start();
   }
 
   ask(
-    question: Omit<ToCoordinator, "module">,
+    question: ToCoordinator,
     transfer: Transferable[],
     onProgress?: (progress: Progress) => void,
   ): Promise<Answer> {
     const pairs: Pair[] = [];
+    const modules = forWorkers(question.modules);
+    for (const worker of this.#workers) {
+      worker.post({ modules }, []);
+      worker.rest();
+    }
     return new Promise((resolve, reject) => {
       const fail = (this.#fail = (message: string) => {
-        reject(new Error(explained(message)));
+        reject(explained(message));
       });
       this.#coordinator.listen((message: FromCoordinator) => {
         if ("progress" in message) onProgress?.(message.progress);
-        else if ("port" in message) this.#hire(message.port);
+        else if ("port" in message) this.#hire(modules, message.port);
+        else if ("wantsGpu" in message)
+          this.loadGpu().then((more) => { message.wantsGpu.postMessage(more); }, reject);
         else if ("pairs" in message) pairs.push(...(JSON.parse(message.pairs) as Pair[]));
         else if ("error" in message) fail(message.error);
         else
@@ -38,17 +52,17 @@ export class Crew {
               : message,
           );
       }, fail);
-      this.#coordinator.post({ ...question, module: this.engine.module }, transfer);
+      this.#coordinator.post(question, transfer);
     });
   }
 
-  #hire(port: MessagePort): void {
-    const worker = this.engine.start();
+  #hire(modules: Modules, port: MessagePort): void {
+    const worker = this.start();
     worker.listen(
       () => undefined,
       (message) => this.#fail?.(message),
     );
-    worker.post({ module: this.engine.module, port }, [port]);
+    worker.post({ modules, port }, [port]);
     worker.rest();
     this.#workers.push(worker);
   }
@@ -69,8 +83,8 @@ export class Crew {
 }
 
 /** WebAssembly that runs out of memory says only that it reached "unreachable" code. */
-function explained(message: string): string {
-  return /^(Uncaught )?(Runtime|Range)Error: /.test(message)
-    ? `the engine stopped, most likely because the job is too large for WebAssembly's memory. Use the command line. (${message})`
-    : message;
+function explained(message: string): Error {
+  if (/^(Uncaught )?RuntimeError: (?!.*unreachable)/.test(message)) return new MissingPart(message);
+  const advice = "the engine stopped, most likely because the job is too large for WebAssembly's memory. Use the command line.";
+  return new Error(/^(Uncaught )?(Runtime|Range)Error: /.test(message) ? `${advice} (${message})` : message);
 }

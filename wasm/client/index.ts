@@ -1,4 +1,5 @@
 import { callWithFiles, examine } from "./calls.js";
+import { ALL, PAIRS } from "./parts.js";
 import { load, perform } from "./tasks.js";
 import type {
   AnalysisOptions,
@@ -33,10 +34,12 @@ export async function inspect(options: InspectOptions, control: Control = {}): P
 
 /** One of a report's pairs, as the HTML of a figure with its table in SVG. */
 export async function drawPair(pair: Pair): Promise<string> {
-  return (await perform({ call: "drawPair", pair: JSON.stringify(pair) }, new Map(), {})) as string;
+  const task = { call: "drawPair", pair: JSON.stringify(pair) } as const;
+  return (await perform(task, PAIRS, new Map(), {})) as string;
 }
 
-/** Fetches the engine now. After that, nothing needs the network. */
+/** Fetches the whole engine now, first what a scan needs. After that, nothing needs the network. */
 export async function preload(): Promise<void> {
-  await load();
+  await load(PAIRS);
+  await load(ALL);
 }

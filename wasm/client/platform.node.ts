@@ -35,10 +35,8 @@ function startThread(): Thread {
 }
 
 export const platform: Platform = {
-  async load() {
-    const bytes = await readFile(new URL("./engine.wasm", import.meta.url));
-    return { module: await WebAssembly.compile(bytes), start: startThread };
-  },
+  read: readFile,
+  starter: () => Promise.resolve(startThread),
   share(files, ended) {
     const { port1: own, port2: port } = new MessageChannel();
     const isReady = new Int32Array(new SharedArrayBuffer(4));

@@ -34,17 +34,13 @@ async function download(address: URL): Promise<ArrayBuffer> {
 }
 
 export const platform: Platform = {
-  async load() {
-    const [module, script] = await Promise.all([
-      download(new URL("./engine.wasm", import.meta.url)).then((bytes) =>
-        WebAssembly.compile(bytes),
-      ),
-      download(new URL("./worker.js", import.meta.url)),
-    ]);
+  read: download,
+  async starter() {
+    const script = await download(new URL("./worker.js", import.meta.url));
     // A worker from a blob starts whatever the package's origin, needs no network, and is bound by
     // the page's own content security policy.
     const address = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
-    return { module, start: () => startThread(address) };
+    return () => startThread(address);
   },
   share: (files) => [files, []],
 };

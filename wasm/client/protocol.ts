@@ -1,6 +1,7 @@
 // What the page, the coordinator and the pool's workers send each other, and what they need of a platform.
 
 import type { Calls, Progress } from "../generated/engine.js";
+import type { Modules } from "./parts.js";
 
 export type Task =
   | { call: "analyze"; options: string; study: string[] }
@@ -8,7 +9,7 @@ export type Task =
   | { call: "drawPair"; pair: string };
 
 export interface ToCoordinator {
-  module: WebAssembly.Module;
+  modules: Modules;
   task: Task;
   /** What `Platform.share` made of the files. */
   shared: unknown;
@@ -20,13 +21,15 @@ export type FromCoordinator =
   | { pairs: string }
   /** Asks for a worker to serve this port. */
   | { port: MessagePort }
+  /** Asks for the parts that a GPU needs to be sent to this port. */
+  | { wantsGpu: MessagePort }
   | { answer: unknown; isReusable: boolean }
   | { error: string };
 
 export interface ToWorker {
-  module: WebAssembly.Module;
-  /** Brings units with their calls, and takes back their outcomes. */
-  port: MessagePort;
+  modules: Modules;
+  /** Brings units with their calls, and takes back their outcomes. The first message has it. */
+  port?: MessagePort;
 }
 
 /** Without calls, the unit runs on those that came last. */
@@ -44,7 +47,9 @@ export interface Thread {
 
 /** What differs between a browser and Node, outside the workers. */
 export interface Platform {
-  load(): Promise<{ module: WebAssembly.Module; start: () => Thread }>;
+  read(address: URL): Promise<BufferSource>;
+  /** Gives a function that starts a worker. */
+  starter(): Promise<() => Thread>;
   /** Lets a worker read the files, until `ended`. */
   share(files: Map<string, File>, ended: AbortSignal): [shared: unknown, transfer: Transferable[]];
 }

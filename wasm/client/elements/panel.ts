@@ -1,6 +1,7 @@
 import { html, LitElement, nothing, type TemplateResult, unsafeCSS } from "lit";
 import reportStyle from "../../../engine/src/report/page/report.css";
-import { preload } from "../index.js";
+import { COMMON } from "../parts.js";
+import { load } from "../tasks.js";
 import type { Control, Progress } from "../types.js";
 import { messageOf } from "./messages.js";
 import panelStyle from "./panel.css";
@@ -122,7 +123,7 @@ export abstract class Panel extends LitElement {
 
 function warm(): void {
   // If this fails, so will the run, and that says why.
-  preload().catch(() => undefined);
+  load(COMMON).catch(() => undefined);
 }
 
 export function duration(seconds: number): string {

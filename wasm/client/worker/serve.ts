@@ -1,8 +1,9 @@
 // A worker is a coordinator, which holds the study and drives the analysis, or one of its pool,
 // which holds a small study whole, and of a large one the calls of the unit in hand.
 
-import { analyze, drawPair, Held, initSync, inspect, type Store } from "../../generated/engine.js";
+import { analyze, drawPair, Held, inspect, type Store } from "../../generated/engine.js";
 import type { Assignment, Surroundings, ToCoordinator, ToWorker } from "../protocol.js";
+import { link } from "./linking.js";
 import { readingAhead } from "./reading.js";
 import { WorkerPool } from "./pool.js";
 
@@ -21,16 +22,18 @@ export function serve(surroundings: Surroundings): (message: ToCoordinator | ToW
   const { reply } = surroundings;
   let pool: WorkerPool | undefined;
   return (message) => {
-    const { memory } = initSync({ module: message.module });
-    if ("port" in message) {
+    const memory = link(message.modules);
+    if (!("task" in message)) {
+      const { port } = message;
+      if (!port) return;
       let held: Held | undefined;
-      message.port.onmessage = ({ data: [unit, calls] }: MessageEvent<Assignment>) => {
+      port.onmessage = ({ data: [unit, calls] }: MessageEvent<Assignment>) => {
         if (calls) {
           held?.free();
           held = new Held(calls.variants, calls.words);
         }
         const outcome = held?.run(unit);
-        message.port.postMessage(outcome, outcome ? [outcome.buffer] : []);
+        port.postMessage(outcome, outcome ? [outcome.buffer] : []);
       };
       return;
     }
