@@ -12,7 +12,7 @@ pub enum Error {
     Read {
         /// The file's name.
         file: String,
-        /// What the system said.
+        /// The operating system's error.
         #[source]
         cause: std::io::Error,
     },
@@ -57,3 +57,9 @@ impl Error {
 pub fn require(holds: bool, message: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Usage(message.to_owned())) }
 }
+
+/// Returns an [`Error::Study`] with a formatted message.
+macro_rules! bail {
+($($message:tt)+) => { return Err($crate::Error::Study(format!($($message)+))) };
+}
+pub(crate) use bail;

@@ -1,8 +1,7 @@
 //! The null model of a trait, and the exact tests of SNPs and pairs against it.
 //!
-//! A [`Response`](response::Response) is the trait with its null model taken out. The kernels scan
-//! it, and [`pair`] tests it. The parts that need all genotypes are units of work, which
-//! `methods::null_model` plans.
+//! A [`Response`] is the trait with its null model taken out. The kernels scan it, and [`pair`]
+//! tests it. The parts that need all genotypes are units of work, which `methods::null_model` plans.
 
 mod basis;
 mod cells;

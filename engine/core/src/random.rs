@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
-/// Keeps the streams of different jobs apart. The numbers are part of every stored result.
+/// What a random stream is for. Every stored result depends on these numbers.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     SimulatedDesign = 1,
@@ -34,7 +34,7 @@ pub fn stream(seed: u64, purpose: Purpose, index: u64) -> ChaCha8Rng {
     rng
 }
 
-/// Each of `samples` with the one whose trait it takes, when each stratum is shuffled.
+/// Shuffles `samples` within strata, and pairs each with the one whose trait it takes.
 pub fn donors<T: Copy>(
     mut samples: Vec<T>,
     stratum: impl Fn(T) -> u32,

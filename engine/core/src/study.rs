@@ -24,7 +24,8 @@ pub use phenotype::{Covariate, Phenotype, Trait, count_classes};
 pub use records::{InputFacts, Sample, Sex, Variant};
 pub use reshape::transpose_square;
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::error::bail;
 
 /// The most samples in a study. The kernels screen in `f32`, which holds counts exactly up to here.
 pub const MAX_SAMPLES: usize = (1 << 24) - 1;
@@ -63,25 +64,19 @@ impl Study {
         genotypes: Genotypes,
         phenotype: Phenotype,
     ) -> Result<Self> {
-        check_sample_count(samples.len())?;
+        if samples.len() > MAX_SAMPLES {
+            let samples = samples.len();
+            bail!("{samples} samples exceed the limit of {MAX_SAMPLES}");
+        }
         if variants.len() != genotypes.variants()
             || samples.len() != genotypes.samples()
             || !phenotype.has_length(samples.len())
         {
-            let cause = "the variants, samples, genotypes and trait differ in size";
-            return Err(Error::Study(cause.into()));
+            bail!("the variants, samples, genotypes and trait differ in size");
         }
         let (genotypes, cohort) = (Arc::new(genotypes), Arc::new(phenotype.cohort()));
-        let chromosomes = Chromosomes::of(&variants, &genotypes);
-        Ok(Self {
-            variants,
-            samples,
-            genotypes,
-            cohort,
-            phenotype,
-            chromosomes,
-            background: Vec::new(),
-        })
+        let (chromosomes, background) = (Chromosomes::of(&variants, &genotypes), Vec::new());
+        Ok(Self { variants, samples, genotypes, cohort, phenotype, chromosomes, background })
     }
 
     /// A study from a matrix with a row for each variant and a call for each sample: 0, 1 or 2
@@ -94,8 +89,7 @@ impl Study {
         let (samples, row) = (values.numbers().count(), |at: usize| rows[at].as_ref());
         let is_bad = |&at: &usize| row(at).len() != samples || row(at).iter().any(|&c| c > MISSING);
         if let Some(at) = (0..rows.len()).find(is_bad) {
-            let cause = format!("row {} must have {samples} calls, each from 0 to 3", at + 1);
-            return Err(Error::Study(cause));
+            bail!("row {} must have {samples} calls, each from 0 to 3", at + 1);
         }
         let [chromosome, alleles @ ..] = ["0", "1", "0"].map(Arc::<str>::from);
         let variant = |at| Variant::new(format!("snp{at}"), chromosome.clone(), 0, alleles.clone());
@@ -113,27 +107,21 @@ impl Study {
         let Self { cohort, phenotype, .. } = self;
         let [controls, cases] = cohort.sizes();
         let lack = match &phenotype.values {
-            Trait::Binary(_) => (cases == 0 || controls == 0).then(|| {
-                format!(
-                    "both cases and controls, but there are {cases} cases and {controls} controls"
-                )
-            }),
+            Trait::Binary(_) if cases > 0 && controls > 0 => return Ok(()),
+            Trait::Binary(_) => format!(
+                "both cases and controls, but there are {cases} cases and {controls} controls"
+            ),
             Trait::Quantitative(values) => {
                 let mut values = cohort.samples().map(|sample| values[sample]);
                 let first = values.next();
-                values.all(|value| Some(value) == first).then(|| {
-                    format!("a trait that varies, but it is the same in all {controls} samples")
-                })
+                if values.any(|value| Some(value) != first) {
+                    return Ok(());
+                }
+                format!("a trait that varies, but it is the same in all {controls} samples")
             }
         };
-        if let Some(lack) = lack {
-            let among = if phenotype.covariates.is_empty() { "" } else { " with all covariates" };
-            return Err(Error::Study(format!(
-                "an analysis needs {lack}{among} ({})",
-                phenotype.origin
-            )));
-        }
-        Ok(())
+        let among = if phenotype.covariates.is_empty() { "" } else { " with all covariates" };
+        bail!("an analysis needs {lack}{among} ({})", phenotype.origin)
     }
 
     /// The same genotypes with another trait.
@@ -142,7 +130,7 @@ impl Study {
     /// If the trait is of another number of samples.
     pub fn with_phenotype(mut self, phenotype: Phenotype) -> Result<Self> {
         if !phenotype.has_length(self.samples.len()) {
-            return Err(Error::Study("the samples and the trait differ in size".into()));
+            bail!("the samples and the trait differ in size");
         }
         (self.cohort, self.phenotype) = (Arc::new(phenotype.cohort()), phenotype);
         Ok(self)
@@ -179,13 +167,6 @@ impl Study {
     pub fn cohort(&self) -> &Cohort {
         &self.cohort
     }
-}
-
-pub fn check_sample_count(samples: usize) -> Result<()> {
-    if samples > MAX_SAMPLES {
-        return Err(Error::Study(format!("{samples} samples exceed the limit of {MAX_SAMPLES}")));
-    }
-    Ok(())
 }
 
 /// Variants in ascending order, each once.

@@ -2,8 +2,6 @@
 
 pub mod tsv;
 
-use std::io::Read;
-
 /// A count with commas between its thousands.
 pub fn thousands(count: impl Into<u64>) -> String {
     match count.into() {
@@ -14,16 +12,11 @@ pub fn thousands(count: impl Into<u64>) -> String {
 
 /// Text from a user's file, with the characters that a terminal would obey, or XML refuse, replaced.
 pub fn printable(text: &str) -> String {
-    text.replace(
-        |character: char| {
-            (character.is_control() && character != '\n')
-                || matches!(character, '\u{fffe}' | '\u{ffff}')
-        },
-        "\u{fffd}",
-    )
+    let is_unsafe = |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace(is_unsafe, "\u{fffd}")
 }
 
-/// "1 pair", "2 pairs".
+/// A count with its noun, as in "1 pair" or "2 pairs".
 pub fn counted(count: impl Into<u64>, noun: &str) -> String {
     let count = count.into();
     let plural = match noun.split_at(noun.len() - 1) {
@@ -46,11 +39,10 @@ pub fn some_of(names: &[String]) -> String {
         [] => String::new(),
         [only] => only.clone(),
         [most @ .., last] if most.len() <= SHOWN => format!("{} and {last}", most.join(", ")),
-        _ => format!(
-            "{} and {} more",
-            names[..SHOWN].join(", "),
-            thousands((names.len() - SHOWN) as u64)
-        ),
+        _ => {
+            let more = thousands((names.len() - SHOWN) as u64);
+            format!("{} and {} more", names[..SHOWN].join(", "), more)
+        }
     }
 }
 
@@ -79,9 +71,7 @@ mod tests {
 
     #[test]
     fn thousands_are_parted() {
-        assert_eq!(
-            [0_u64, 999, 1000, 49_995_007].map(thousands),
-            ["0", "999", "1,000", "49,995,007"]
-        );
+        let found = [0_u64, 999, 1000, 49_995_007].map(thousands);
+        assert_eq!(found, ["0", "999", "1,000", "49,995,007"]);
     }
 }

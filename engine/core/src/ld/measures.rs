@@ -1,11 +1,11 @@
-//! Linkage disequilibrium between two SNPs, from their table of genotypes.
+//! LD between two SNPs, from their table of genotypes.
 
 use crate::stats::Table;
 
 /// The squared correlation of allele counts, as PLINK's `--r2` gives it; 0 if a SNP is constant.
 #[inline]
 pub fn r2(counts: &[[u32; 3]; 3]) -> f64 {
-    // For each row: its samples, their copies of the column's allele, and the squares of those.
+    // A row's samples, their copies of the column's allele, and the squares of those.
     let moments = |row: &[u32; 3]| {
         let [none, one, two] = [row[0].into(), row[1].into(), i64::from(row[2])];
         [none + one + two, one + 2 * two, one + 4 * two]
@@ -14,23 +14,23 @@ pub fn r2(counts: &[[u32; 3]; 3]) -> f64 {
     let (n, y, yy) =
         (none[0] + one[0] + two[0], none[1] + one[1] + two[1], none[2] + one[2] + two[2]);
     let (x, xx, xy) = (one[0] + 2 * two[0], one[0] + 4 * two[0], one[1] + 2 * two[1]);
-    let (covariance, variances) =
-        ((n * xy - x * y) as f64, (n * xx - x * x) as f64 * (n * yy - y * y) as f64);
+    let covariance = (n * xy - x * y) as f64;
+    let variances = (n * xx - x * x) as f64 * (n * yy - y * y) as f64;
     if variances > 0.0 { covariance * covariance / variances } else { 0.0 }
 }
 
-/// The r² that decides whether SNPs are linked: the smaller of that in all samples and that in
+/// The r² that decides whether SNPs are in LD: the smaller of that in all samples and that in
 /// controls, since epistasis itself correlates two SNPs among cases.
 pub fn ld_r2(table: &Table) -> f64 {
     r2(&table.pooled()).min(r2(&table.0[0]))
 }
 
-/// Linkage disequilibrium at the most likely haplotype frequencies.
+/// LD at the most likely haplotype frequencies.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Disequilibrium {
     /// The squared correlation of alleles on a haplotype.
     pub r2: f64,
-    /// |D′|.
+    /// The absolute value of D′.
     pub d_prime: f64,
 }
 
@@ -46,7 +46,7 @@ impl Disequilibrium {
         most * most >= 0.999 * r2 * variances
     }
 
-    /// `None` if a SNP has just one allele.
+    /// The LD in a table of genotypes; `None` if a SNP has just one allele.
     pub fn of(counts: &[[u32; 3]; 3]) -> Option<Self> {
         let [a, b, c, d] = haplotypes(counts);
         let (disequilibrium, variances) = (a * d - b * c, (a + b) * (c + d) * (a + c) * (b + d));
@@ -87,8 +87,7 @@ fn haplotypes(counts: &[[u32; 3]; 3]) -> [f64; 4] {
     // The cubic is 2x³ + px² + qx + r. It rises up to its first turn, and again from its second.
     let (p, q) = (a + d - b - c - 3.0 * unphased, cubic(0.0).1);
     let half_gap = libm::sqrt((p * p - 6.0 * q).max(0.0));
-    let turns =
-        [-p - half_gap, -p + half_gap].map(|six_times| (six_times / 6.0).clamp(0.0, unphased));
+    let turns = [-p - half_gap, -p + half_gap].map(|six_x| (six_x / 6.0).clamp(0.0, unphased));
     // On such a stretch Newton's method closes in from the outer end, and never overshoots.
     let peak = |mut x: f64| {
         for _ in 0..100 {
@@ -129,16 +128,15 @@ mod tests {
             let likelihood = |[a, b, c, d]: [f64; 4]| -> f64 {
                 let chances =
                     [a * a, a * b, b * b, a * c, a * d + b * c, b * d, c * c, c * d, d * d];
-                let seen =
-                    counts.as_flattened().iter().zip(chances).filter(|(count, _)| **count > 0);
+                let seen = counts.as_flattened().iter().zip(chances).filter(|cell| *cell.0 > 0);
                 seen.map(|(&count, chance)| f64::from(count) * chance.ln()).sum()
             };
             let (found, unphased) = (haplotypes(&counts), f64::from(counts[1][1]));
             let in_phase = found[0] - f64::from(2 * counts[0][0] + counts[0][1] + counts[1][0]);
             for step in 0..=200 {
                 let shift = unphased * f64::from(step) / 200.0 - in_phase;
-                let other =
-                    [found[0] + shift, found[1] - shift, found[2] - shift, found[3] + shift];
+                let [a, b, c, d] = found;
+                let other = [a + shift, b - shift, c - shift, d + shift];
                 assert!(likelihood(other.map(f64::abs)) <= likelihood(found) + 1e-7, "{counts:?}");
             }
         }

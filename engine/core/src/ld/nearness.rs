@@ -1,5 +1,5 @@
-//! Which SNPs are near by their positions. They are also near if they are linked, but r² alone
-//! misses the neighbours of an untyped causal SNP.
+//! Which SNPs are near by their positions. SNPs in LD count as near too, but r² alone misses the
+//! neighbours of an untyped causal SNP.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::study::{GenotypeSource, Study, chromosome_key};
 
 /// Positions are taken to be made up if adjacent SNPs' mean r² is below this.
 const MIN_ADJACENT_R2: f64 = 0.05;
-/// The mean is taken over at most this many adjacent pairs, evenly spread.
+/// The most adjacent pairs, evenly spread, that the mean r² is taken over.
 const ADJACENT_PAIRS: usize = 1000;
 
 pub struct Positions {
@@ -30,16 +30,11 @@ impl Positions {
         let positions = Self { places: places.collect(), are_used: true };
 
         let ordered = positions.in_order(usable);
-        let adjacent: Vec<_> =
-            ordered.windows(2).filter(|pair| pair[0].0.0 == pair[1].0.0).collect();
+        let adjacent: Vec<_> = ordered.array_windows().filter(|[a, b]| a.0.0 == b.0.0).collect();
         let sampled = adjacent.iter().step_by(adjacent.len().div_ceil(ADJACENT_PAIRS).max(1));
-        let count = sampled.len() as f64;
-        let sum: f64 = sampled
-            .map(|pair| {
-                let [first, second] = [0, 1].map(|at| study.genotypes.calls(pair[at].1));
-                r2(&study.cohort.count_pair(first, second).pooled())
-            })
-            .sum();
+        let (count, calls) = (sampled.len() as f64, |variant| study.genotypes.calls(variant));
+        let tables = sampled.map(|[a, b]| study.cohort.count_pair(calls(a.1), calls(b.1)));
+        let sum: f64 = tables.map(|table| r2(&table.pooled())).sum();
         Self { are_used: sum > MIN_ADJACENT_R2 * count, ..positions }
     }
 
@@ -55,8 +50,8 @@ impl Positions {
     /// near variants are joined by a chain of these.
     pub fn chain(&self, variants: &[u32]) -> Vec<[u32; 2]> {
         let ordered = self.in_order(variants);
-        let near = ordered.windows(2).filter(|pair| within_reach(pair[0].0, pair[1].0));
-        near.map(|pair| [pair[0].1, pair[1].1]).collect()
+        let near = ordered.array_windows().filter(|[a, b]| a.0.is_near(b.0));
+        near.map(|[a, b]| [a.1, b.1]).collect()
     }
 
     /// Those of `candidates` that are near one of `anchors`.
@@ -64,16 +59,9 @@ impl Positions {
         let anchors = self.in_order(anchors);
         let is_near = |place: Place| {
             let after = anchors.partition_point(|anchor| anchor.0 < place);
-            anchors[after.saturating_sub(1)..]
-                .iter()
-                .take(2)
-                .any(|anchor| within_reach(anchor.0, place))
+            anchors[after.saturating_sub(1)..].iter().take(2).any(|anchor| anchor.0.is_near(place))
         };
-        candidates
-            .iter()
-            .copied()
-            .filter(|&variant| self.place(variant).is_some_and(is_near))
-            .collect()
+        candidates.iter().copied().filter(|&at| self.place(at).is_some_and(is_near)).collect()
     }
 
     /// Where the input puts a variant, whether or not that is believed.
@@ -82,18 +70,11 @@ impl Positions {
     }
 
     fn in_order(&self, variants: &[u32]) -> Vec<(Place, u32)> {
-        let mut placed: Vec<_> = variants
-            .iter()
-            .filter(|_| self.are_used)
-            .filter_map(|&variant| Some((self.place(variant)?, variant)))
-            .collect();
+        let used = variants.iter().filter(|_| self.are_used);
+        let mut placed: Vec<_> = used.filter_map(|&at| Some((self.place(at)?, at))).collect();
         placed.sort_unstable();
         placed
     }
-}
-
-fn within_reach(a: Place, b: Place) -> bool {
-    Place::within(Some(a), Some(b), Place::NEAR_BASES)
 }
 
 /// Where a variant is: a number for its chromosome, and its position.
@@ -108,7 +89,11 @@ impl Place {
     pub fn within(first: Option<Self>, second: Option<Self>, bases: i64) -> bool {
         first.zip(second).is_some_and(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() <= bases)
     }
+
+    fn is_near(self, other: Self) -> bool {
+        Self::within(Some(self), Some(other), Self::NEAR_BASES)
+    }
 }
 
-/// SNPs are linked above this r².
+/// The r² above which two SNPs count as in LD.
 pub const LINKED_R2: f64 = 0.2;

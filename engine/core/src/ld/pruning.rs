@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
 
 use super::measures::r2;
 use crate::study::{Counted, GenotypeSource, Genotypes, mask};
 
-/// Which of some variants in order stay, in windows of so many.
+/// Which of a chromosome's ordered variants survive pruning in windows of `window` variants.
 pub fn of_one_chromosome(genotypes: &Genotypes, window: usize, max_r2: f64) -> Vec<bool> {
     let (mask, count) = (&mask::everyone(genotypes.samples()), genotypes.variants());
     let counted = (0..count as u32).map(|at| Counted::new(genotypes.calls(at), mask)).collect();
@@ -18,7 +17,7 @@ pub fn of_one_chromosome(genotypes: &Genotypes, window: usize, max_r2: f64) -> V
     kept
 }
 
-/// Variants are numbered along the genome.
+/// The state of LD pruning, with variants numbered along the genome.
 pub struct Pruner<'a> {
     pub counted: Vec<Counted<'a>>,
     pub ends: Vec<usize>,
@@ -27,14 +26,13 @@ pub struct Pruner<'a> {
 }
 
 impl Pruner<'_> {
-    /// As in PLINK, a variant that does not vary goes too.
+    /// The variants of a stretch that survive. As in PLINK, one that does not vary goes too.
     pub fn prune(&self, stretch: Range<usize>) -> Vec<usize> {
-        let varies = |&at: &usize| {
-            self.counted[at].counts[..3].iter().filter(|&&count| count > 0).count() > 1
-        };
+        let varies =
+            |at: usize| self.counted[at].counts[..3].iter().filter(|&&n| n > 0).count() > 1;
         let mut survivors = Vec::new();
-        for at in stretch.filter(varies) {
-            if self.survives(at, &mut survivors) {
+        for at in stretch {
+            if varies(at) && self.survives(at, &mut survivors) {
                 survivors.push(at);
             }
         }

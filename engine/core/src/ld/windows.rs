@@ -1,8 +1,7 @@
-//! Linkage between variants that are near each other.
+//! LD between variants that are near each other.
 
 use std::sync::Arc;
 
-use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +9,7 @@ use super::measures::Disequilibrium;
 use crate::study::{Counted, GenotypeSource, Variant, distinct};
 use crate::work::Task;
 
-/// For each of a chromosome's variants, which are in order, where its window ends.
+/// Where the window of each of a chromosome's ordered variants ends.
 pub fn window_ends(variants: &[Variant], members: &[u32], window: Window) -> Vec<usize> {
     let (position, mut end) = (|at: usize| variants[members[at] as usize].position, 0);
     let end_of = |at: usize| {
@@ -25,27 +24,27 @@ pub fn window_ends(variants: &[Variant], members: &[u32], window: Window) -> Vec
     (0..members.len()).map(end_of).collect()
 }
 
-/// Measures some variants against those in their windows.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The task of measuring LD between some variants and those in their windows.
+#[derive(Serialize, Deserialize)]
 pub struct LdScan {
     /// A stretch of a chromosome, in order.
     pub members: Vec<u32>,
-    /// For the first of them, where in the stretch each one's window ends.
+    /// Where in the stretch the window of each leading member ends.
     pub ends: Vec<u32>,
     pub samples: Arc<Vec<u64>>,
     pub min_r2: f64,
 }
 
-/// The linkage of two variants.
+/// The LD between two variants.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LdPair {
-    /// Their places among the study's variants.
+    /// The two variants' places in the study.
     pub variants: [u32; 2],
-    /// The samples that have both calls.
+    /// The number of samples that have both calls.
     pub samples: u32,
-    /// The squared correlation of their alleles on a haplotype.
+    /// The squared correlation of the variants' alleles on a haplotype.
     pub r2: f64,
-    /// |D′|.
+    /// The absolute value of D′.
     pub d_prime: f64,
 }
 

@@ -1,7 +1,7 @@
 //! Least squares by orthogonal projection, for models that grow a column at a time.
 
-use super::response::{Response, TraitModel};
-use crate::stats::vectors::{add_scaled, inner};
+use super::response::Response;
+use crate::stats::vectors::{add_scaled, inner, scale};
 
 /// A column that keeps less than this share of its squares is explained by those before it.
 const ALIASED: f64 = 1e-9;
@@ -31,8 +31,7 @@ impl Basis {
         self.remove_from(&mut column);
         let squares = inner(&column, &column);
         if squares > ALIASED * before {
-            let scale = 1.0 / libm::sqrt(squares);
-            column.iter_mut().for_each(|value| *value *= scale);
+            scale(&mut column, 1.0 / libm::sqrt(squares));
             self.vectors.push(column);
         }
     }
@@ -56,7 +55,7 @@ impl Basis {
 pub struct Standardised {
     pub values: Vec<f64>,
     pub basis: Basis,
-    /// Whether that variance is known to be 1, as it is for cases and controls.
+    /// Whether the residuals' variance is known to be 1, as it is for cases and controls.
     pub has_unit_variance: bool,
 }
 
@@ -66,20 +65,17 @@ impl Standardised {
         Self::among(response, |_| true)
     }
 
-    /// The same, in only the samples that are `chosen`.
+    /// A response's residuals in only the `chosen` samples, free of its covariates.
     pub fn among(response: &Response, chosen: impl Fn(usize) -> bool) -> Self {
         /// A sample whose status is more certain than this can show nothing.
         const MIN_WEIGHT: f64 = 1e-7;
-        let Response { cohort, regressors, model } = response;
-        let [mut values, mut roots] = [(); 2].map(|()| vec![0.0; 64 * cohort.words()]);
+        let Response { cohort, regressors, .. } = response;
+        let (mut values, mut roots) = (cohort.zeros(), cohort.zeros());
         let share = f64::from(cohort.sizes()[1]) / f64::from(cohort.size());
         for sample in cohort.samples().filter(|&sample| chosen(sample)) {
             let (value, weight) = match response.residuals() {
                 Some(own) => (own.values[sample], own.weights.get(sample).copied().unwrap_or(1.0)),
-                None => {
-                    let status = cohort.status(sample).map_or(0, |status| status as u8);
-                    (f64::from(status) - share, share * (1.0 - share))
-                }
+                None => (f64::from(cohort.class(sample)) - share, share * (1.0 - share)),
             };
             if weight > MIN_WEIGHT {
                 roots[sample] = libm::sqrt(weight);
@@ -88,7 +84,7 @@ impl Standardised {
         }
         let basis = Basis::new(roots, &regressors.columns);
         basis.remove_from(&mut values);
-        Self { values, basis, has_unit_variance: !matches!(model, TraitModel::Linear { .. }) }
+        Self { values, basis, has_unit_variance: !response.is_quantitative() }
     }
 
     /// Takes more columns out of the residuals.
@@ -99,10 +95,8 @@ impl Standardised {
 
     /// The variance of each residual.
     pub fn variance(&self) -> f64 {
-        match self.has_unit_variance {
-            true => 1.0,
-            false => inner(&self.values, &self.values) / self.basis.freedom().max(1) as f64,
-        }
+        let estimate = || inner(&self.values, &self.values) / self.basis.freedom().max(1) as f64;
+        if self.has_unit_variance { 1.0 } else { estimate() }
     }
 
     /// [Clips](clip) outliers, and takes out of the other residuals what those had done to the fit.

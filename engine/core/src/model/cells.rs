@@ -5,16 +5,18 @@ use fearless_simd::{Level, dispatch, f64x8, mask64x8};
 
 use super::response::{Residuals, Response};
 use crate::stats::{Observations, Summand, Sums};
-use crate::study::{Calls, MISSING, mask, set_bits};
+use crate::study::{Calls, MISSING, set_bits};
 
 /// The cells that are summed in one pass, as many as narrow vectors have registers for.
 const AT_ONCE: usize = 4;
 
-/// Cells go row by row, by copies of the counted alleles.
+/// Each SNP's calls, and whether its counted allele is the one that they do not count.
+pub type PairCalls<'a> = [(Calls<'a>, bool); 2];
+
+/// A pair's samples in cells, which go row by row, by copies of the counted alleles.
 pub struct PairCells<'a> {
     pub response: &'a Response,
-    /// Each SNP's calls, and whether its counted allele is the one that they do not count.
-    pub snps: [(Calls<'a>, bool); 2],
+    pub snps: PairCalls<'a>,
     pub sizes: [[u32; 3]; 3],
 }
 
@@ -33,13 +35,8 @@ impl PairCells<'_> {
         self.for_each(lacking, |sample| {
             covariates.clear();
             covariates.extend(columns.iter().map(|column| column[sample]));
-            sums.add(
-                -1.0,
-                0,
-                &covariates,
-                weights.get(sample).map_or(1.0, |&own| own),
-                values[sample],
-            );
+            let weight = weights.get(sample).copied().unwrap_or(1.0);
+            sums.add(-1.0, 0, &covariates, weight, values[sample]);
         });
 
         // A SNP with itself has few cells, and so have two rare ones.
@@ -50,22 +47,20 @@ impl PairCells<'_> {
                 Summand::Weight if weights.is_empty() => return sizes.map(f64::from),
                 Summand::Weight => (weights, None),
                 Summand::Response => (values, None),
-                Summand::Covariate(at) => {
-                    (&columns[at], (!weights.is_empty()).then_some(&weights[..]))
-                }
+                Summand::Covariate(at) => (&columns[at], weights.first().map(|_| &weights[..])),
             };
             let mut parts = [0.0; 9];
             for (cells, masks) in others.chunks(AT_ONCE).zip(&masks) {
-                let found =
+                let sums =
                     dispatch!(Level::new(), simd => masked_sums(simd, masks, column, weights));
-                cells.iter().zip(found).for_each(|(&cell, sum)| parts[cell] = sum);
+                cells.iter().zip(sums).for_each(|(&cell, sum)| parts[cell] = sum);
             }
             parts
         });
         sums
     }
 
-    /// For each word, the samples of these cells. Those outside the cohort have only zeros to add.
+    /// The samples of these cells in each word. Those outside the cohort have only zeros to add.
     fn masks(&self, cells: &[usize]) -> Vec<[u64; AT_ONCE]> {
         let [(first, _), (second, _)] = self.snps;
         let codes: [_; AT_ONCE] = std::array::from_fn(|at| self.codes(cells[at % cells.len()]));
@@ -83,7 +78,7 @@ impl PairCells<'_> {
         let (profiles, sizes) = (&regressors.profiles, self.sizes.as_flattened());
         let count = sizes.iter().map(|&size| profiles.len().min(size as usize)).sum();
         let (mut observations, mut observed) = (regressors.observations(count), Vec::new());
-        let class = |sample: usize| u32::from(mask::has(cohort.mask(1), sample));
+        let class = |sample| cohort.class(sample);
         for (cell, &size) in sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
             observed.clear();
             if profiles.len() < size as usize {

@@ -9,18 +9,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::basis::Standardised;
+use super::cells::PairCalls;
 use super::components::Components;
 use super::pair::{Depth, Oriented, PairData};
 use super::regressors::{allele_column, genotype_columns};
 use super::response::Response;
 use super::stepwise::{EntryRule, product};
-use super::variance;
+use super::variance::weighted_by_genotype;
 use crate::options::PairTest;
 use crate::stats::{Limit, LnP, Score, Statistic};
-use crate::study::{Calls, GenotypeSource, MISSING, distinct};
+use crate::study::{GenotypeSource, MISSING, distinct};
 use crate::work::Task;
 
-/// The terms of a mimic enter the model at this level, so many at most for each check.
+/// The level at which a mimic's terms enter the model, and the most terms for each check.
 pub const ENTRY: EntryRule = EntryRule { p: 0.01, max_terms: 6 };
 
 /// The check that gave a pair its largest p-value.
@@ -30,7 +31,7 @@ pub const ENTRY: EntryRule = EntryRule { p: 0.01, max_terms: 6 };
 pub enum PairCheck {
     /// No check so much as doubled the p-value.
     None,
-    /// Large effects elsewhere in the genome explain part of its association.
+    /// Large effects elsewhere in the genome explain part of the pair's association.
     Loci,
     /// The effect of one SNP depends on a covariate.
     Covariate,
@@ -45,7 +46,7 @@ pub enum PairCheck {
 }
 
 impl PairCheck {
-    /// The word for it in tables.
+    /// The check's name in tables.
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
@@ -59,7 +60,7 @@ impl PairCheck {
     }
 }
 
-/// A response, and the same without ranks if the trait has many ties.
+/// A response, with its unranked form if the trait has many ties.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestedResponse {
     pub response: Arc<Response>,
@@ -69,10 +70,11 @@ pub struct TestedResponse {
 /// All that the checks of one round share.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CheckContext {
-    /// For the tests that include main effects, and for those of interaction.
+    /// The response for tests that include main effects.
     pub with_main_effects: TestedResponse,
+    /// The response for tests of interaction.
     pub conditioned: TestedResponse,
-    /// Whether the second has SNPs in it that the first has not.
+    /// Whether `conditioned` has SNPs in it that `with_main_effects` lacks.
     pub is_conditioned: bool,
     /// The conditioned model, fitted to the ranks of a quantitative trait.
     pub of_ranks: Option<Response>,
@@ -82,7 +84,7 @@ pub struct CheckContext {
     /// What a pair's gain over each of its SNPs must reach, not to be marginal. The second is for a
     /// pair with one prominent SNP, and allows for all the partners of all such SNPs.
     pub gains: [Limit; 2],
-    /// The logarithm of the p-value at which an interaction is significant.
+    /// The p-value at which an interaction is significant.
     pub ln_interaction: LnP,
 }
 
@@ -93,7 +95,7 @@ pub struct Suspect {
     pub snps: [Oriented; 2],
     pub standings: [Standing; 2],
     pub neighbours: Vec<u32>,
-    /// For each SNP, the components' markers that lie around it.
+    /// The components' markers that lie around each SNP.
     pub own_markers: [Range<usize>; 2],
 }
 
@@ -101,10 +103,10 @@ pub struct Suspect {
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Standing {
     Ordinary,
-    /// Chance gives about one SNP in the study such a p-value.
+    /// A SNP with a p-value that chance gives about one SNP in the study.
     Prominent,
     Significant,
-    /// It stands for a locus that the conditioned model has fitted.
+    /// A SNP that stands for a locus that the conditioned model has fitted.
     Conditioned,
 }
 
@@ -115,16 +117,16 @@ pub struct Checked {
     pub scanned: f64,
     pub score: Score,
     pub check: PairCheck,
-    /// Whether one SNP explains it, once a mimic is fitted.
+    /// Whether one SNP explains the pair, once a mimic is fitted.
     pub is_marginal: bool,
-    /// The test of interaction, likewise checked if it is significant.
+    /// The test of interaction, which is also checked if it is significant.
     pub interaction: Score,
-    /// Whether its interaction is gone from the ranks of the trait.
+    /// Whether the pair's interaction is gone from the ranks of the trait.
     pub depends_on_scale: bool,
 }
 
-/// Checks a batch of pairs.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The task of checking a batch of pairs.
+#[derive(Serialize, Deserialize)]
 pub struct Checks {
     pub context: Arc<CheckContext>,
     pub suspects: Vec<Suspect>,
@@ -143,29 +145,27 @@ impl Task for Checks {
     }
 
     fn run(&self, source: &dyn GenotypeSource) -> Vec<Checked> {
-        let check = |suspect| PairChecker::new(&self.context, suspect, source).run();
+        let check = |suspect: &Suspect| {
+            let snps = suspect.snps.map(|(variant, flipped)| (source.calls(variant), flipped));
+            PairChecker { context: &self.context, suspect, source, snps }.run()
+        };
         self.suspects.iter().map(check).collect()
     }
 }
 
-/// The checks of one pair.
 struct PairChecker<'a> {
     context: &'a CheckContext,
     suspect: &'a Suspect,
     source: &'a dyn GenotypeSource,
-    snps: [(Calls<'a>, bool); 2],
+    snps: PairCalls<'a>,
 }
 
-impl<'a> PairChecker<'a> {
-    fn new(
-        context: &'a CheckContext,
-        suspect: &'a Suspect,
-        source: &'a dyn GenotypeSource,
-    ) -> Self {
-        let snps = suspect.snps.map(|(variant, flipped)| (source.calls(variant), flipped));
-        Self { context, suspect, source, snps }
-    }
+/// A score, and the check that gave it.
+type Verdict = (Score, PairCheck);
+/// A check, and the response with its mimic fitted.
+type Mimic = (PairCheck, Response);
 
+impl PairChecker<'_> {
     fn pair<'b>(&'b self, response: &'b Response) -> PairData<'b> {
         PairData::new(response, Statistic::Smaller, self.snps, None)
     }
@@ -177,24 +177,20 @@ impl<'a> PairChecker<'a> {
     fn run(&self) -> Checked {
         /// An interaction is gone from the ranks if its p-value there is above this.
         const GONE_ABOVE: f64 = 0.001;
-        let (CheckContext { with_main_effects, conditioned, ln_interaction, .. }, test) =
-            (self.context, self.suspect.test);
+        let CheckContext { with_main_effects, conditioned, ln_interaction, .. } = self.context;
+        let Suspect { test, standings, .. } = *self.suspect;
         let tested = if test.is_of_interaction() { conditioned } else { with_main_effects };
         let (mimics, scanned) = (self.mimics(tested, test), self.score(&tested.response, test));
         let (mut score, mut check) = self.weakest((scanned, PairCheck::None), &mimics, test);
         let mut is_marginal = false;
         if !test.is_of_interaction() {
-            let standings = self.suspect.standings;
             let prominent = standings.map(|standing| standing >= Standing::Prominent);
-            let gain = &self.context.gains[usize::from(prominent[0] != prominent[1])];
-            let fails =
-                |response: &Response, asked| !self.pair(response).beats_singles(asked, gain);
-            if prominent[0] != prominent[1]
-                || standings.iter().any(|&own| own >= Standing::Significant)
-            {
-                let mut all =
-                    mimics.iter().map(|(_, response)| response).chain([&*tested.response]);
-                is_marginal = all.any(|response| fails(response, prominent));
+            let one_is_prominent = prominent[0] != prominent[1];
+            let gain = &self.context.gains[usize::from(one_is_prominent)];
+            let fails = |model: &Response, asked| !self.pair(model).beats_singles(asked, gain);
+            if one_is_prominent || standings.iter().any(|&own| own >= Standing::Significant) {
+                is_marginal = mimics.iter().any(|(_, response)| fails(response, prominent))
+                    || fails(&tested.response, prominent);
             }
             // A large effect shows faintly in every SNP that its carriers share, so the part of the
             // pair that is not such a locus must also show once those loci are fitted.
@@ -212,43 +208,29 @@ impl<'a> PairChecker<'a> {
 
         let mut interaction = score;
         if test != PairTest::Interaction {
-            interaction = self.score(&conditioned.response, PairTest::Interaction);
+            let test = PairTest::Interaction;
+            interaction = self.score(&conditioned.response, test);
             if interaction.ln_p <= *ln_interaction && !is_marginal {
-                let mimics = self.mimics(conditioned, PairTest::Interaction);
-                interaction =
-                    self.weakest((interaction, PairCheck::None), &mimics, PairTest::Interaction).0;
+                let mimics = self.mimics(conditioned, test);
+                interaction = self.weakest((interaction, PairCheck::None), &mimics, test).0;
             }
         }
         let depends_on_scale = self.context.of_ranks.as_ref().is_some_and(|ranks| {
             let test = if test.is_of_interaction() { test } else { PairTest::Interaction };
             self.score(ranks, test).ln_p > LnP::of(GONE_ABOVE).max(*ln_interaction)
         });
-        Checked {
-            scanned: scanned.statistic,
-            score,
-            check,
-            is_marginal,
-            interaction,
-            depends_on_scale,
-        }
+        let scanned = scanned.statistic;
+        Checked { scanned, score, check, is_marginal, interaction, depends_on_scale }
     }
 
-    /// The largest p-value decides. One that is not even doubled is no more than the jitter of a refit.
-    fn weakest(
-        &self,
-        so_far: (Score, PairCheck),
-        mimics: &[(PairCheck, Response)],
-        test: PairTest,
-    ) -> (Score, PairCheck) {
+    /// The score with the largest p-value. Less than a doubling is only the jitter of a refit.
+    fn weakest(&self, so_far: Verdict, mimics: &[Mimic], test: PairTest) -> Verdict {
         let scores = mimics.iter().map(|(check, response)| (self.score(response, test), *check));
-        scores.fold(
-            so_far,
-            |weakest, next| if next.0.ln_p > weakest.0.ln_p.times(2.0) { next } else { weakest },
-        )
+        scores.fold(so_far, |old, new| if new.0.ln_p > old.0.ln_p.times(2.0) { new } else { old })
     }
 
     /// The response with each mimic that there is a sign of, on top of the mimics before it.
-    fn mimics(&self, tested: &TestedResponse, test: PairTest) -> Vec<(PairCheck, Response)> {
+    fn mimics(&self, tested: &TestedResponse, test: PairTest) -> Vec<Mimic> {
         let (mut mimics, mut columns) = (Vec::new(), Vec::new());
         for (check, more) in self.terms(&tested.response, test) {
             if !more.is_empty() {
@@ -256,8 +238,7 @@ impl<'a> PairChecker<'a> {
                 mimics.push((check, tested.response.with_columns(columns.clone())));
             }
         }
-        let weighted =
-            |response: &Response| variance::weighted_by_genotype(response, &self.pair(response));
+        let weighted = |model: &Response| weighted_by_genotype(model, &self.pair(model));
         let fullest = mimics.last().map_or(&*tested.response, |(_, response)| response);
         mimics.extend(weighted(fullest).map(|response| (PairCheck::Variance, response)));
         if let Some(unranked) = &tested.unranked {
@@ -270,13 +251,14 @@ impl<'a> PairChecker<'a> {
 
     /// The columns of each kind of mimic that add to the pair's two main effects.
     fn terms(&self, response: &Response, test: PairTest) -> [(PairCheck, Vec<Vec<f64>>); 3] {
-        let (cohort, calls) = (&*response.cohort, self.snps.map(|(calls, _)| calls));
+        let Self { context, suspect, source, snps } = *self;
+        let (cohort, calls) = (&*response.cohort, snps.map(|(calls, _)| calls));
         let codings = calls.map(|calls| genotype_columns(calls, cohort));
         let has_calls = |sample| calls.iter().all(|calls| calls.get(sample) != MISSING);
         let mut residuals = Standardised::among(response, has_calls);
         residuals.add(codings.as_flattened().iter().cloned());
-        let entry =
-            EntryRule { max_terms: ENTRY.max_terms.min(cohort.size() as usize / 30), ..ENTRY };
+        let max_terms = ENTRY.max_terms.min(cohort.size() as usize / 30);
+        let entry = EntryRule { max_terms, ..ENTRY };
 
         // A SNP's effect may depend on any of the columns that are given for it.
         let mut modified_by = |modifiers: [Vec<&Vec<f64>>; 2]| {
@@ -288,20 +270,16 @@ impl<'a> PairChecker<'a> {
             };
             residuals.select(terms, columns, entry).into_iter().flat_map(columns).collect()
         };
-        let covariates: Vec<_> =
-            self.context.covariates.iter().map(|&at| &response.regressors.columns[at]).collect();
-        let by_covariates = modified_by([covariates.clone(), covariates]);
-        let by_ancestry = self.context.components.as_ref().map_or(Vec::new(), |components| {
-            let of = |snp: usize| {
-                components.without(self.suspect.own_markers[1 - snp].clone(), self.source)
-            };
+        let covariates = context.covariates.iter().map(|&at| &response.regressors.columns[at]);
+        let by_covariates = modified_by([covariates.clone().collect(), covariates.collect()]);
+        let by_ancestry = context.components.as_ref().map_or(Vec::new(), |components| {
+            let of = |snp: usize| components.without(suspect.own_markers[1 - snp].clone(), source);
             modified_by([of(0).iter().collect(), of(1).iter().collect()])
         });
 
         // A neighbour's effect is part of what a test of association is meant to see.
-        let neighbours =
-            self.suspect.neighbours.iter().copied().filter(|_| test.is_of_interaction());
-        let column = |variant| vec![allele_column(self.source.calls(variant), cohort)];
+        let neighbours = suspect.neighbours.iter().copied().filter(|_| test.is_of_interaction());
+        let column = |variant| vec![allele_column(source.calls(variant), cohort)];
         let of_neighbours =
             residuals.select(neighbours, column, entry).into_iter().flat_map(column).collect();
         [

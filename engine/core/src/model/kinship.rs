@@ -60,7 +60,7 @@ impl Markers {
     pub fn columns(&self, columns: Range<usize>, source: &dyn GenotypeSource) -> Vec<Lanes> {
         let (size, mut tables) = (self.cohort.size() as usize, Lookups::default());
         let firsts = columns.step_by(LANES);
-        let mut rows = vec![Lanes::default(); firsts.clone().map(|first| size - first).sum()];
+        let mut rows = Lanes::zeros(firsts.clone().map(|first| size - first).sum());
         self.for_each_slab(source, |_, slab| {
             let mut rest = &mut rows[..];
             dispatch!(Level::new(), simd => for first in firsts.clone() {
@@ -72,26 +72,28 @@ impl Markers {
     }
 
     fn zeros(&self) -> Vec<Lanes> {
-        vec![Lanes::default(); self.cohort.size() as usize]
+        Lanes::zeros(self.cohort.size() as usize)
+    }
+
+    pub(super) fn ascending(&self) -> Vec<u32> {
+        distinct(self.variants.iter().copied())
     }
 }
 
-/// Some markers' part of ZZᵀ · `vectors`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The task of finding some markers' part of ZZᵀ · `vectors`.
+#[derive(Serialize, Deserialize)]
 pub struct Product {
     pub markers: Markers,
     pub vectors: Arc<Vec<Lanes>>,
 }
 
-/// The sum of such parts.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// The sum of the outputs of [`Product`] tasks.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Summed(pub Vec<Lanes>);
 
 impl Merge for Summed {
     fn merge(&mut self, more: Self) {
-        for (row, more) in self.0.iter_mut().zip(more.0) {
-            row.0 = std::array::from_fn(|lane| row.0[lane] + more.0[lane]);
-        }
+        self.0.iter_mut().zip(more.0).for_each(|(row, more)| *row = row.plus(&more));
     }
 }
 
@@ -100,23 +102,19 @@ impl Task for Product {
     type Output = Summed;
 
     fn variants(&self) -> Vec<u32> {
-        distinct(self.markers.variants.iter().copied())
+        self.markers.ascending()
     }
 
     fn run(&self, source: &dyn GenotypeSource) -> Summed {
         let (mut sums, mut tables) = (self.markers.zeros(), Lookups::default());
-        self.markers.for_each_slab(source, |_, slab| {
-            dispatch!(Level::new(), simd => {
-                let factors = slab.transposed_product(simd, &self.vectors, &mut tables);
-                slab.add_product(simd, &factors, &mut tables, &mut sums);
-            });
-        });
+        self.markers
+            .for_each_slab(source, |_, slab| slab.add_gram(&self.vectors, &mut tables, &mut sums));
         Summed(sums)
     }
 }
 
-/// Some rows of a result, which the rows of the next unit follow.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The task of finding some rows of a result, which the rows of the next unit follow.
+#[derive(Serialize, Deserialize)]
 pub enum KinshipRows {
     /// Zᵀ · `vectors`: a row for each marker.
     Scores { markers: Markers, vectors: Arc<Vec<Lanes>> },
@@ -132,9 +130,7 @@ impl Task for KinshipRows {
 
     fn variants(&self) -> Vec<u32> {
         match self {
-            Self::Scores { markers, .. } | Self::Columns { markers, .. } => {
-                distinct(markers.variants.iter().copied())
-            }
+            Self::Scores { markers, .. } | Self::Columns { markers, .. } => markers.ascending(),
             Self::MatrixProduct { .. } => Vec::new(),
         }
     }
@@ -151,7 +147,7 @@ impl Task for KinshipRows {
             }
             Self::Columns { markers, columns } => markers.columns(columns.clone(), source),
             Self::MatrixProduct { matrix, rows, vectors } => {
-                let (mut product, size) = (vec![Lanes::default(); rows.len()], matrix.size);
+                let (mut product, size) = (Lanes::zeros(rows.len()), matrix.size);
                 let values = matrix.values[rows.start * size..rows.end * size].chunks(ROWS * size);
                 for (product, rows) in product.chunks_mut(ROWS).zip(values) {
                     slab::multiply_rows(rows, vectors, product);
@@ -174,7 +170,7 @@ pub struct KinshipMatrix {
 }
 
 impl KinshipMatrix {
-    /// From what [`KinshipRows::Columns`] gave for all columns.
+    /// Builds the matrix from what [`KinshipRows::Columns`] gave for all columns.
     pub fn new(size: usize, markers: usize, panels: Vec<Lanes>) -> Self {
         let mut values = vec![0.0; size * size];
         for Kin { samples, kinship } in entries(0..size, size, markers, &panels) {
@@ -187,9 +183,8 @@ impl KinshipMatrix {
     /// Each pair of different samples, once.
     pub fn pairs(&self) -> impl Iterator<Item = Kin> + Clone {
         (0..).zip(self.values.chunks(self.size)).flat_map(|(row, values)| {
-            (0..row)
-                .zip(values)
-                .map(move |(column, &kinship)| Kin { samples: [row, column], kinship })
+            let entry = move |(column, &kinship)| Kin { samples: [row, column], kinship };
+            (0..row).zip(values).map(entry)
         })
     }
 }
@@ -212,27 +207,23 @@ pub fn entries(
     let firsts = (columns.start as u32..columns.end as u32).step_by(LANES);
     let places = firsts.flat_map(move |first| (first..size).map(move |row| (first, row)));
     places.zip(panels).flat_map(move |((first, row), sums)| {
-        let entry =
-            move |(column, sum): (u32, f32)| Kin { samples: [row, column], kinship: sum / markers };
+        let entry = move |(column, sum)| Kin { samples: [row, column], kinship: sum / markers };
         (first..=row).zip(sums.0).map(entry)
     })
 }
 
 /// Up to sixteen vectors over all samples, as a row for each sample of the cohort.
 pub fn to_lanes(cohort: &Cohort, vectors: impl IntoIterator<Item = Vec<f64>>) -> Vec<Lanes> {
-    let mut rows = vec![Lanes::default(); cohort.size() as usize];
+    let mut rows = Lanes::zeros(cohort.size() as usize);
     for (lane, vector) in vectors.into_iter().enumerate() {
-        cohort
-            .samples()
-            .zip(&mut rows)
-            .for_each(|(sample, row)| row.0[lane] = vector[sample] as f32);
+        cohort.samples().zip(&mut rows).for_each(|(at, row)| row.0[lane] = vector[at] as f32);
     }
     rows
 }
 
-/// One of the sixteen vectors that such rows hold.
+/// One of the sixteen vectors in rows that [`to_lanes`] made.
 pub fn from_lanes(cohort: &Cohort, rows: &[Lanes], lane: usize) -> Vec<f64> {
-    let mut vector = vec![0.0; 64 * cohort.words()];
+    let mut vector = cohort.zeros();
     cohort.samples().zip(rows).for_each(|(sample, row)| vector[sample] = row.0[lane].into());
     vector
 }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
 
-use super::cells::PairCells;
+use super::cells::{PairCalls, PairCells};
 use super::response::{Raw, Residuals, Response, TraitModel};
 use crate::options::PairTest;
 use crate::stats::terms::{self, CELLS, CONSTANT, GENOTYPES, Term};
@@ -12,60 +12,56 @@ use crate::stats::{
     Limit, Logistic, Observations, Predictor, Score, Split, Statistic, Sums, Table, Test,
     association, gains_over_singles, interaction,
 };
-use crate::study::Calls;
 
 /// A variant, and whether its counted allele is the one that its calls do not count.
 pub type Oriented = (u32, bool);
 
-/// How much trouble a test is worth.
+/// The terms that a test takes for granted, and those that it tests.
+type Hypothesis<'a> = (&'a [Term], &'a [Term]);
+
+/// How fully a test adjusts for the covariates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Depth {
-    /// Without the covariates, as a kernel sees the pair.
+    /// The test without the covariates, as a kernel sees the pair.
     Unadjusted,
-    /// With the covariates, to first order for a case/control trait: the score test.
+    /// The score test, which for a case/control trait has the covariates to first order.
     ScoreTest,
-    /// With the covariates refitted, and with the retest of a quantitative interaction.
+    /// The test with the covariates refitted, and with the retest of a quantitative interaction.
     Refit,
 }
 
 pub struct PairData<'a> {
     response: &'a Response,
     statistic: Statistic,
-    /// Each SNP's calls, and whether its counted allele is the one that they do not count.
-    snps: [(Calls<'a>, bool); 2],
-    /// By copies of the counted alleles.
+    snps: PairCalls<'a>,
+    /// The pair's table, by copies of the counted alleles.
     pub table: Table,
-    /// Of the scanned residuals, without the covariates and with them.
+    /// The sums of the scanned residuals, without the covariates and with them.
     sums: [OnceCell<Box<Sums>>; 2],
-    /// Of a logistic model's residuals before they were decorrelated.
+    /// The sums of a logistic model's residuals before they were decorrelated.
     correlated: OnceCell<Box<Sums>>,
     observations: OnceCell<Observations>,
 }
 
 impl<'a> PairData<'a> {
-    /// `table` saves counting the pair, if a kernel has done so.
+    /// Prepares a pair for testing. `table` saves counting it, if a kernel has done so.
     pub fn new(
         response: &'a Response,
         statistic: Statistic,
-        snps: [(Calls<'a>, bool); 2],
+        snps: PairCalls<'a>,
         table: Option<Table>,
     ) -> Self {
-        let count =
-            || response.cohort.count_pair(snps[0].0, snps[1].0).flipped([snps[0].1, snps[1].1]);
-        Self {
-            response,
-            statistic,
-            snps,
-            table: table.unwrap_or_else(count),
-            sums: Default::default(),
-            observations: OnceCell::new(),
-            correlated: OnceCell::new(),
-        }
+        let ([(first, _), (second, _)], flips) = (snps, snps.map(|(_, flipped)| flipped));
+        let table =
+            table.unwrap_or_else(|| response.cohort.count_pair(first, second).flipped(flips));
+        let (sums, correlated, observations) = Default::default();
+        Self { response, statistic, snps, table, sums, correlated, observations }
     }
 
-    /// A test whose p-value is sure to be beyond `max_ln_p` may be given up as showing nothing.
-    pub fn score(&self, test: PairTest, depth: Depth, max_ln_p: Option<&Limit>) -> Score {
-        if let TraitModel::Linear { residuals, raw } = &self.response.model {
+    /// Tests the pair. A test that is sure to miss `limit` may be given up as showing nothing.
+    pub fn score(&self, test: PairTest, depth: Depth, limit: Option<&Limit>) -> Score {
+        let Self { response, statistic, ref table, .. } = *self;
+        if let TraitModel::Linear { residuals, raw } = &response.model {
             let score = self.f_test(residuals, depth != Depth::Unadjusted, models(test));
             return match raw {
                 Some(raw) if depth == Depth::Refit && test != PairTest::Association => {
@@ -74,72 +70,64 @@ impl<'a> PairData<'a> {
                 _ => score,
             };
         }
-        let is_plain = depth == Depth::Unadjusted || !self.response.needs_refit();
-        let is_beyond =
-            |statistic, df| max_ln_p.is_some_and(|max_ln_p| max_ln_p.rules_out(statistic, df));
-        let within_reach = |test: Test| {
+        let is_unadjusted = depth == Depth::Unadjusted || !response.needs_refit();
+        let is_beyond = |value, df| limit.is_some_and(|limit| limit.rules_out(value, df));
+        let limited = |test: Test| {
             if is_beyond(test.statistic, test.df) { Score::default() } else { test.into() }
         };
         match test {
-            PairTest::Association if is_plain => {
-                within_reach(association(&self.table.cells(), self.statistic))
+            PairTest::Association if is_unadjusted => {
+                limited(association(&table.cells(), statistic))
             }
-            PairTest::Interaction if is_plain => {
-                within_reach(interaction(&self.table, self.statistic))
-            }
-            PairTest::Regression if is_plain => {
+            PairTest::Interaction if is_unadjusted => limited(interaction(table, statistic)),
+            PairTest::Regression if is_unadjusted => {
                 let mut observations = Observations::new(0, 9);
-                for (cell, counts) in self.table.cells().into_iter().enumerate() {
+                for (cell, counts) in table.cells().into_iter().enumerate() {
                     if counts != [0, 0] {
                         observations.extend(cell, &[(0, counts)], &[]);
                     }
                 }
-                let (start, (null, extra)) =
-                    (Predictor::overall(self.table.sizes(), 0), models(test));
-                Logistic::at(&observations, start)
-                    .test(null, extra, self.statistic, max_ln_p)
-                    .unwrap_or_default()
+                let (null, extra) = models(test);
+                let start = Logistic::at(&observations, Predictor::overall(table.sizes(), 0));
+                start.test(null, extra, statistic, limit).unwrap_or_default()
             }
             PairTest::Compositional => {
-                let (cells, occupied) = (self.table.cells(), self.table.occupied());
-                let split = match &self.response.model {
+                let (cells, occupied) = (table.cells(), table.occupied());
+                let split = match &response.model {
                     // Decorrelation shrinks main effects more than the rest, which would bend the pattern.
-                    TraitModel::Logistic { residuals, .. } if !is_plain => {
+                    TraitModel::Logistic { residuals, .. } if !is_unadjusted => {
                         Split::best_adjusted(&cells, self.correlated_sums(residuals).by_cell())
                     }
                     _ => Split::best(&cells),
                 };
-                let score = match depth {
-                    Depth::Unadjusted => match split.test(self.statistic) {
-                        test if is_beyond(test.statistic, Split::freedom(occupied)) => {
-                            return Score::default();
-                        }
-                        test => test.into(),
-                    },
-                    _ => self.score_split(&split, depth),
+                let score = match (depth == Depth::Unadjusted).then(|| split.test(statistic)) {
+                    Some(test) if is_beyond(test.statistic, Split::freedom(occupied)) => {
+                        return Score::default();
+                    }
+                    Some(test) => test.into(),
+                    None => self.score_split(&split, depth),
                 };
-                split.as_best(score, occupied, self.statistic)
+                split.as_best(score, occupied, statistic)
             }
-            _ => self.adjusted(models(test), self.statistic, depth, max_ln_p),
+            _ => self.adjusted(models(test), statistic, depth, limit),
         }
     }
 
-    /// For a logistic model: a score test that has the samples' weights but not their covariates.
-    /// It takes a fraction of the time of the real one.
+    /// A logistic model's score test with the samples' weights but not their covariates, which
+    /// takes a fraction of the time of the real one.
     pub fn rough_score(&self, test: PairTest) -> Score {
         if test != PairTest::Compositional {
             return self.rough(models(test));
         }
         let Some(residuals) = self.response.residuals() else { return Score::default() };
-        let split =
-            Split::best_adjusted(&self.table.cells(), self.sums(residuals, false).by_cell());
+        let by_cell = self.sums(residuals, false).by_cell();
+        let split = Split::best_adjusted(&self.table.cells(), by_cell);
         self.rough((&[CONSTANT], &[terms::indicator(split.pattern.0)]))
     }
 
-    fn rough(&self, terms: (&[Term], &[Term])) -> Score {
-        self.response.residuals().map_or(Score::default(), |residuals| {
-            score_test(self.sums(residuals, false), terms).into()
-        })
+    fn rough(&self, terms: Hypothesis) -> Score {
+        let Some(residuals) = self.response.residuals() else { return Score::default() };
+        score_test(self.sums(residuals, false), terms).into()
     }
 
     /// The test of one risk pattern with its odds ratio, uncorrected for any others.
@@ -148,8 +136,7 @@ impl<'a> PairData<'a> {
             let effect = (split.pattern.0 != 0).then(|| split.effect());
             return Score { effect, ..split.test(self.statistic).into() };
         }
-        let statistic =
-            if self.statistic == Statistic::Smaller { self.statistic } else { Statistic::Pearson };
+        let statistic = self.statistic.for_splits();
         self.adjusted((&[CONSTANT], &[terms::indicator(split.pattern.0)]), statistic, depth, None)
     }
 
@@ -158,12 +145,11 @@ impl<'a> PairData<'a> {
         self.beats_singles([true; 2], limit)
     }
 
-    /// The same for only those SNPs that are `asked` about.
+    /// Whether the pair explains more than each SNP that is `asked` about, within `limit`.
     pub fn beats_singles(&self, asked: [bool; 2], limit: &Limit) -> bool {
         let snps = || (0..2).filter(|&snp| asked[snp]);
-        let gain = |snp: usize| {
-            self.adjusted((&GENOTYPES[snp], &CELLS), self.statistic, Depth::Refit, None)
-        };
+        let against = |snp: usize| -> Hypothesis { (&GENOTYPES[snp], &CELLS) };
+        let gain = |snp| self.adjusted(against(snp), self.statistic, Depth::Refit, None);
         match self.response.model {
             TraitModel::Table => {
                 let gains = gains_over_singles(&self.table);
@@ -178,8 +164,7 @@ impl<'a> PairData<'a> {
                 let beats = |gain: Score| {
                     limit.is_reached(gain.pearson_and_deviance.map_or(0.0, |both| both[1]), gain.df)
                 };
-                snps().all(|snp| may_beat(self.rough((&GENOTYPES[snp], &CELLS))))
-                    && snps().map(gain).all(beats)
+                snps().all(|snp| may_beat(self.rough(against(snp)))) && snps().map(gain).all(beats)
             }
         }
     }
@@ -190,52 +175,41 @@ impl<'a> PairData<'a> {
         Some(self.sums(residuals, false).means())
     }
 
-    /// Tests `extra` terms beyond `null` ones and the covariates.
+    /// Tests some terms beyond the null ones and the covariates.
     fn adjusted(
         &self,
-        (null, extra): (&[Term], &[Term]),
+        terms: Hypothesis,
         statistic: Statistic,
         depth: Depth,
-        max_ln_p: Option<&Limit>,
+        limit: Option<&Limit>,
     ) -> Score {
         match &self.response.model {
             TraitModel::Table => unreachable!("a table's tests need no regression on samples"),
-            TraitModel::Linear { residuals, .. } => self.f_test(residuals, true, (null, extra)),
+            TraitModel::Linear { residuals, .. } => self.f_test(residuals, true, terms),
             TraitModel::Logistic { residuals, null: start, decorrelated } => {
-                let scanned = || {
-                    score_test(
-                        self.sums(decorrelated.as_deref().unwrap_or(residuals), true),
-                        (null, extra),
-                    )
-                };
+                let scanned = decorrelated.as_deref().unwrap_or(residuals);
+                let scanned = || score_test(self.sums(scanned, true), terms);
                 if depth != Depth::Refit {
                     return scanned().into();
                 }
                 let observations = self.observations.get_or_init(|| self.cells().observe());
-                let max_ln_p = max_ln_p.filter(|_| decorrelated.is_none());
-                let refit = Logistic::at(observations, start.clone())
-                    .test(null, extra, statistic, max_ln_p);
-                let refit = refit.unwrap_or_default();
+                let limit = limit.filter(|_| decorrelated.is_none());
+                let start = Logistic::at(observations, start.clone());
+                let refit = start.test(terms.0, terms.1, statistic, limit).unwrap_or_default();
                 if decorrelated.is_none() {
                     return refit;
                 }
                 // A score test is too bold in sparse cells. The refit shows by how much, and the
                 // test of the decorrelated residuals is lowered in that proportion.
-                let before = score_test(self.correlated_sums(residuals), (null, extra))
-                    .statistic
-                    .max(refit.statistic);
+                let correlated = score_test(self.correlated_sums(residuals), terms);
+                let before = correlated.statistic.max(refit.statistic);
                 refit.scaled(if before > 0.0 { scanned().statistic / before } else { 0.0 })
             }
         }
     }
 
-    fn f_test(
-        &self,
-        residuals: &Residuals,
-        with_covariates: bool,
-        (null, extra): (&[Term], &[Term]),
-    ) -> Score {
-        let sums = self.sums(residuals, with_covariates);
+    fn f_test(&self, residuals: &Residuals, with_covariates: bool, terms: Hypothesis) -> Score {
+        let (sums, (null, extra)) = (self.sums(residuals, with_covariates), terms);
         match residuals.weights.is_empty() {
             true => sums.f_test(null, extra),
             false => sums.weighted_f_test(null, extra, self.table.sizes()[0]),
@@ -286,13 +260,12 @@ impl<'a> PairData<'a> {
 }
 
 /// The score test of `extra` terms beyond `null` ones.
-fn score_test(sums: &Sums, (null, extra): (&[Term], &[Term])) -> Test {
+fn score_test(sums: &Sums, (null, extra): Hypothesis) -> Test {
     let (statistic, df) = sums.solve(&[null, extra].concat()).last(extra.len());
     Test { pearson: statistic, deviance: statistic, statistic, df: df as u8 }
 }
 
-/// The terms that a test takes for granted, and those that it tests.
-fn models(test: PairTest) -> (&'static [Term], &'static [Term]) {
+fn models(test: PairTest) -> Hypothesis<'static> {
     match test {
         PairTest::Association | PairTest::Compositional => (&[CONSTANT], &CELLS),
         PairTest::Interaction => (&terms::GENOTYPIC_MAIN_EFFECTS, &CELLS),

@@ -5,24 +5,25 @@ use std::hash::Hash;
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
+use crate::error::bail;
 use crate::stats::{Observations, vectors};
-use crate::study::{Calls, Cohort, Covariate, Study};
-use crate::{Error, Result};
+use crate::study::{Calls, Cohort, Covariate, Study, distinct};
 
-/// A fit's cost grows with the square of this.
+/// The most columns in a model. A fit's cost grows with the square of their number.
 const MAX_COLUMNS: usize = 200;
 
-/// Without covariates, everything here is empty.
+/// The covariates of a regression. Without covariates, every field is empty.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Regressors {
-    /// Each has a value for every bit of a cohort's masks, which is 0 outside the study's cohort.
+    /// The columns, each with a value for every bit of a cohort's masks: 0 outside the study's cohort.
     pub columns: Vec<Vec<f64>>,
     /// The place among the study's covariates of each of the first columns. Any others were added.
     pub origins: Vec<usize>,
-    /// So many of the first columns are the categories of the covariate that has most. No sample is
-    /// in two of them, which keeps a fit's cost from growing with the square of their number.
+    /// The number of leading columns that are the categories of the covariate that has most. No
+    /// sample is in two of them, so a fit's cost does not grow with the square of their number.
     pub exclusive: usize,
-    /// For each distinct combination of covariates, a sample that has it.
+    /// One sample for each distinct combination of covariates.
     pub profiles: Vec<u32>,
     /// Each sample's profile, and its combination of categorical covariates.
     samples: Vec<[u32; 2]>,
@@ -34,42 +35,37 @@ impl Regressors {
             return Ok(Self::default());
         }
         let members: Vec<_> = study.cohort.samples().collect();
-        let spread = |values: &mut dyn Iterator<Item = f64>| {
-            let mut column = vec![0.0; 64 * study.cohort.words()];
-            members.iter().zip(values).for_each(|(&sample, value)| column[sample] = value);
-            column
-        };
-        let (mut columns, mut strata, mut profiles) =
-            (Vec::new(), vec![0; members.len()], vec![0; members.len()]);
-        let (mut origins, mut widest) = (Vec::new(), 0..0);
+        let [mut strata, mut profiles] = [(); 2].map(|()| vec![0; members.len()]);
+        let (mut columns, mut origins, mut widest) = (Vec::new(), Vec::new(), 0..0);
         for (origin, (name, covariate)) in study.phenotype.covariates.iter().enumerate() {
             match covariate {
                 Covariate::Numeric(values) => {
-                    let values: Vec<_> =
-                        members.iter().filter_map(|&sample| values[sample]).collect();
-                    columns.push(spread(&mut standardised(&values)));
+                    let values: Vec<_> = members.iter().filter_map(|&at| values[at]).collect();
+                    columns.push(spread(&study.cohort, standardised(&values)));
                     profiles = numbered(profiles, values.iter().map(|value| value.to_bits()));
                 }
                 Covariate::Categorical(levels) => {
                     let levels = || members.iter().filter_map(|&sample| levels[sample]);
-                    let present = crate::study::distinct(levels());
-                    if columns.len() + present.len() - 1 > MAX_COLUMNS {
-                        return Err(too_many(&format!(
+                    let present = distinct(levels());
+                    let added = columns.len()..columns.len() + present.len() - 1;
+                    if added.end > MAX_COLUMNS {
+                        return too_many(&format!(
                             "{name}, which has {} categories,",
                             present.len()
-                        )));
+                        ));
                     }
-                    let indicator =
-                        |&one: &u32| spread(&mut levels().map(|own| f64::from(own == one)));
-                    if present.len() - 1 > widest.len() {
-                        widest = columns.len()..columns.len() + present.len() - 1;
+                    if added.len() > widest.len() {
+                        widest = added;
                     }
+                    let indicator = |&one: &u32| {
+                        spread(&study.cohort, levels().map(|own| f64::from(own == one)))
+                    };
                     columns.extend(present[1..].iter().map(indicator));
                     (strata, profiles) = (numbered(strata, levels()), numbered(profiles, levels()));
                 }
             }
             if columns.len() > MAX_COLUMNS {
-                return Err(too_many(name));
+                return too_many(name);
             }
             origins.resize(columns.len(), origin);
         }
@@ -79,11 +75,11 @@ impl Regressors {
 
         let mut samples = vec![[0; 2]; study.samples.len()];
         members.iter().zip(strata).for_each(|(&sample, stratum)| samples[sample][1] = stratum);
-        Ok(Self { columns, origins, exclusive: widest.len(), profiles: Vec::new(), samples }
-            .with_profiles(&members, profiles))
+        let all = Self { columns, origins, exclusive: widest.len(), profiles: Vec::new(), samples };
+        Ok(all.with_profiles(&members, profiles))
     }
 
-    /// The same with `more` numeric columns, for the samples of `cohort`.
+    /// A copy with `more` numeric columns, for the samples of `cohort`.
     pub fn with(&self, more: impl IntoIterator<Item = Vec<f64>>, cohort: &Cohort) -> Self {
         let (mut all, members) = (self.clone(), Vec::from_iter(cohort.samples()));
         all.samples.resize(64 * cohort.words(), [0; 2]);
@@ -91,9 +87,7 @@ impl Regressors {
         profiles = numbered(profiles, std::iter::repeat(()));
         for column in more {
             let values: Vec<_> = members.iter().map(|&sample| column[sample]).collect();
-            let mut column = vec![0.0; 64 * cohort.words()];
-            members.iter().zip(standardised(&values)).for_each(|(&at, value)| column[at] = value);
-            all.columns.push(column);
+            all.columns.push(spread(cohort, standardised(&values)));
             // Once every sample has a profile of its own, no column can part them further.
             if profiles.last().is_some_and(|&last| last as usize + 1 < members.len()) {
                 profiles = numbered(profiles, values.iter().map(|value| value.to_bits()));
@@ -105,14 +99,15 @@ impl Regressors {
     fn with_profiles(mut self, members: &[usize], profiles: Vec<u32>) -> Self {
         self.profiles.clear();
         for (&sample, profile) in members.iter().zip(profiles) {
-            self.profiles
-                .extend((profile as usize == self.profiles.len()).then_some(sample as u32));
+            if profile as usize == self.profiles.len() {
+                self.profiles.push(sample as u32);
+            }
             self.samples[sample][0] = profile;
         }
         self
     }
 
-    /// Room for so many observations of these covariates.
+    /// An empty set with room for `count` observations of these covariates.
     pub fn observations(&self, count: usize) -> Observations {
         let mut observations = Observations::new(self.columns.len(), count);
         observations.exclusive = self.exclusive;
@@ -125,11 +120,11 @@ impl Regressors {
         if self.columns.is_empty() || samples as usize >= 2 * terms {
             return Ok(());
         }
-        Err(Error::Study(format!(
+        bail!(
             "the covariates and a pair's nine genotypes make {terms} terms, which need at least {} samples, \
              and there are {samples}; take fewer covariates or --pcs, or keep more samples. Relatives need not be removed",
             2 * terms
-        )))
+        )
     }
 
     #[inline]
@@ -150,6 +145,13 @@ impl Regressors {
     }
 }
 
+/// A column with these values for the cohort's samples, and 0 elsewhere.
+fn spread(cohort: &Cohort, values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut column = cohort.zeros();
+    cohort.samples().zip(values).for_each(|(sample, value)| column[sample] = value);
+    column
+}
+
 /// A SNP's count of an allele, for every bit of the cohort's masks. A missing call gets the mean.
 pub fn allele_column(calls: Calls, cohort: &Cohort) -> Vec<f64> {
     coded(calls, cohort, [0.0, 1.0, 2.0])
@@ -165,7 +167,7 @@ fn coded(calls: Calls, cohort: &Cohort, values: [f64; 3]) -> Vec<f64> {
     let counts = [0, 1, 2].map(|code| f64::from(controls[code] + cases[code]));
     let sum: f64 = counts.iter().zip(values).map(|(count, value)| count * value).sum();
     let mean = sum / counts.iter().sum::<f64>().max(1.0);
-    let mut column = vec![0.0; 64 * cohort.words()];
+    let mut column = cohort.zeros();
     dispatch!(Level::new(), _ => for ((column, low), high) in column.as_chunks_mut::<64>().0.iter_mut().zip(calls.low).zip(calls.high) {
         for (bit, value) in column.iter_mut().enumerate() {
             let (even, odd) = if high >> bit & 1 == 0 { (values[0], values[1]) } else { (values[2], mean) };
@@ -186,19 +188,17 @@ fn numbered<Key: Hash + Eq>(groups: Vec<u32>, keys: impl Iterator<Item = Key>) -
     groups.into_iter().zip(keys).map(number).collect()
 }
 
-/// With mean 0 and variance 1, so that no covariate's units can upset a fit.
+/// The values scaled to mean 0 and variance 1, so that no covariate's units can upset a fit.
 fn standardised(values: &[f64]) -> impl Iterator<Item = f64> {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
-    let spread = libm::sqrt(
-        values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>()
-            / values.len() as f64,
-    );
+    let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+    let deviation = libm::sqrt(squares / values.len() as f64);
     let varies = values.iter().any(|&value| value != values[0]);
-    values.iter().map(move |value| if varies { (value - mean) / spread } else { 0.0 })
+    values.iter().map(move |value| if varies { (value - mean) / deviation } else { 0.0 })
 }
 
-fn too_many(covariate: &str) -> Error {
-    Error::Study(format!(
+fn too_many(covariate: &str) -> Result<Regressors> {
+    bail!(
         "the covariate {covariate} takes the model past its limit of {MAX_COLUMNS} columns; choose covariates with --covar-name"
-    ))
+    )
 }

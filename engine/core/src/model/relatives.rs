@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kinship::{Kin, Markers, entries};
 use super::slab::Lanes;
-use crate::study::{GenotypeSource, distinct};
+use crate::study::GenotypeSource;
 use crate::work::Task;
 
 /// The kinship from which two samples count as close, which half sibs exceed.
@@ -20,8 +20,8 @@ const CLOSE: f32 = 0.2;
 /// A sample that is close to more than this many belongs to a population, not to a family.
 const MAX_CIRCLE: usize = 1000;
 
-/// Finds the pairs that are close, or as unlike, in some columns of a K that is too large to hold.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The task of finding close pairs, and equally unlike ones, in some columns of a K too large to hold.
+#[derive(Serialize, Deserialize)]
 pub struct KinSearch {
     pub markers: Markers,
     pub columns: Range<usize>,
@@ -32,7 +32,7 @@ impl Task for KinSearch {
     type Output = Vec<Kin>;
 
     fn variants(&self) -> Vec<u32> {
-        distinct(self.markers.variants.iter().copied())
+        self.markers.ascending()
     }
 
     fn run(&self, source: &dyn GenotypeSource) -> Vec<Kin> {
@@ -58,14 +58,14 @@ pub fn are_common(pairs: impl Iterator<Item = Kin>, seen: usize, size: usize) ->
 }
 
 pub struct Relatives {
-    /// For each sample, itself and the others in its circle, each with its entry of B.
+    /// Each sample's circle: itself and its close relatives, each with its entry of B.
     circles: Vec<Vec<(u32, f32)>>,
     /// One over the length of each circle.
     scales: Vec<f32>,
 }
 
 impl Relatives {
-    /// The close ones among these pairs of so many samples, if they [are common](are_common).
+    /// The close relatives among these pairs of `size` samples, if they [are common](are_common).
     pub fn among(pairs: impl Iterator<Item = Kin> + Clone, size: usize) -> Option<Self> {
         if !are_common(pairs.clone(), size, size) {
             return None;
@@ -88,15 +88,12 @@ impl Relatives {
     }
 
     fn scaled(&self, rows: &[Lanes]) -> Vec<Lanes> {
-        rows.iter()
-            .zip(&self.scales)
-            .map(|(row, scale)| Lanes(row.0.map(|value| value * scale)))
-            .collect()
+        rows.iter().zip(&self.scales).map(|(row, &scale)| row.times(scale)).collect()
     }
 
     /// B · `rows`.
     fn summed(&self, rows: &[Lanes]) -> Vec<Lanes> {
-        let mut sums = vec![Lanes::default(); rows.len()];
+        let mut sums = Lanes::zeros(rows.len());
         dispatch!(Level::new(), simd => for (sum, circle) in sums.iter_mut().zip(&self.circles) {
             let mut total = f32x16::splat(simd, 0.0);
             for &(other, share) in circle {

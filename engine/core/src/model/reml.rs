@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::basis::Standardised;
 use super::slab::LANES;
 use super::stepwise::product;
-use crate::stats::vectors::{add_scaled, inner};
+use crate::stats::vectors::{add_scaled, inner, scale};
 
-/// V must keep some noise in it, or the iteration would not converge.
+/// The largest h. V must keep some noise in it, or the iteration would not converge.
 const MAX_SHARE: f64 = 0.97;
 const MAX_STEPS: usize = 160;
 /// The iteration ends when V⁻¹e has this relative residual.
@@ -24,7 +24,7 @@ const TOLERANCE: f64 = 3e-4;
 /// A fitted polygenic term.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Polygenic {
-    /// Its share of the residuals' variance, h.
+    /// The term's share of the residuals' variance, h.
     pub share: f64,
     /// The likelihood-ratio statistic against h = 0.
     pub evidence: f64,
@@ -32,7 +32,7 @@ pub struct Polygenic {
     pub decorrelated: Vec<f64>,
 }
 
-/// The recurrence from one starting vector.
+/// The Lanczos recurrence from one starting vector.
 struct Chain {
     squares: f64,
     previous: Vec<f64>,
@@ -45,13 +45,12 @@ struct Chain {
 impl Chain {
     fn new(mut start: Vec<f64>) -> Self {
         let squares = inner(&start, &start);
-        let scale = 1.0 / libm::sqrt(squares).max(1e-300);
-        start.iter_mut().for_each(|value| *value *= scale);
+        scale(&mut start, 1.0 / libm::sqrt(squares).max(1e-300));
         let previous = vec![0.0; start.len()];
         Self { squares, previous, current: start, diagonal: Vec::new(), beside: Vec::new() }
     }
 
-    /// Takes G times the current vector.
+    /// Advances the chain, given G times its current vector.
     fn step(&mut self, mut next: Vec<f64>) {
         let last = self.beside.last().copied();
         // The chain has run out of directions, as it soon does when there are few markers.
@@ -62,26 +61,23 @@ impl Chain {
         let along = inner(&next, &self.current);
         add_scaled(&mut next, -along, &self.current);
         let length = libm::sqrt(inner(&next, &next));
-        let scale = 1.0 / length.max(1e-5);
-        next.iter_mut().for_each(|value| *value *= scale);
+        scale(&mut next, 1.0 / length.max(1e-5));
         self.previous = std::mem::replace(&mut self.current, next);
         self.diagonal.push(along);
         self.beside.push(length);
     }
 
-    /// The eigenvalues and eigenvectors of its tridiagonal matrix.
+    /// The eigenvalues and eigenvectors of the chain's tridiagonal matrix.
     fn spectrum(&self) -> Spectrum {
         let entry = |row: usize, column: usize| match row.abs_diff(column) {
             0 => self.diagonal[row],
             1 => self.beside[row.min(column)],
             _ => 0.0,
         };
-        let solved =
-            DMatrix::from_fn(self.diagonal.len(), self.diagonal.len(), entry).symmetric_eigen();
-        Spectrum {
-            values: solved.eigenvalues.iter().map(|value| value.max(0.0)).collect(),
-            vectors: solved.eigenvectors,
-        }
+        let size = self.diagonal.len();
+        let solved = DMatrix::from_fn(size, size, entry).symmetric_eigen();
+        let values = solved.eigenvalues.iter().map(|value| value.max(0.0)).collect();
+        Spectrum { values, vectors: solved.eigenvectors }
     }
 }
 
@@ -103,10 +99,10 @@ impl Spectrum {
 /// A fit under way. Multiply its [`vectors`](Self::vectors) by K until a [`step`](Self::step) ends it.
 pub struct Reml<'a> {
     residuals: &'a Standardised,
-    /// G is DKD + I − D². For cases and controls this D follows the samples' standard deviations,
-    /// as an effect on the log odds does.
+    /// The diagonal of D, where G is DKD + I − D². For cases and controls it follows the samples'
+    /// standard deviations, as an effect on the log odds does.
     scales: Vec<f64>,
-    /// The first starts from the residuals.
+    /// A chain from the residuals, and then one from each random vector.
     chains: Vec<Chain>,
     /// The first chain's vectors so far.
     history: Vec<Vec<f32>>,
@@ -142,9 +138,8 @@ impl<'a> Reml<'a> {
             chain.step(next);
         }
         let steps = self.history.len();
-        let is_due =
-            steps.is_multiple_of(if steps < 24 { 4 } else { steps.next_power_of_two() / 4 });
-        if !is_due && steps < MAX_STEPS {
+        let interval = if steps < 24 { 4 } else { steps.next_power_of_two() / 4 };
+        if !steps.is_multiple_of(interval) && steps < MAX_STEPS {
             return None;
         }
         let spectra: Vec<_> = self.chains.iter().map(Chain::spectrum).collect();
@@ -156,15 +151,14 @@ impl<'a> Reml<'a> {
             return None;
         }
         let inverse_root = |value| 1.0 / libm::sqrt(value);
-        let scale =
-            libm::sqrt(self.chains[0].squares) / mean_of(&spectra[1..], share, inverse_root);
+        let length = libm::sqrt(self.chains[0].squares);
+        let scale = length / mean_of(&spectra[1..], share, inverse_root);
         let mut decorrelated = vec![0.0; self.scales.len()];
         for (at, vector) in self.history.iter().enumerate().take(last + 1) {
             let factor = scale * own.apply(share, inverse_root, at);
-            decorrelated
-                .iter_mut()
-                .zip(vector)
-                .for_each(|(sum, &value)| *sum += factor * f64::from(value));
+            for (sum, &value) in decorrelated.iter_mut().zip(vector) {
+                *sum += factor * f64::from(value);
+            }
         }
         Some(Polygenic { share, evidence: deviance(0.0) - deviance(share), decorrelated })
     }

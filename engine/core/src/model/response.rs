@@ -8,12 +8,13 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::regressors::Regressors;
+use crate::Result;
+use crate::error::bail;
 use crate::options::{PairTest, Transform};
 use crate::random::{self, Purpose};
 use crate::stats::terms::CONSTANT;
 use crate::stats::{Logistic, Predictor, Sums, chances, rank_normalise};
 use crate::study::{Cohort, Study, Trait, set_bits};
-use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Response {
@@ -38,9 +39,9 @@ pub enum TraitModel {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Residuals {
     pub values: Vec<f64>,
-    /// Empty if all are 1.
+    /// Each sample's weight; empty if all are 1.
     pub weights: Vec<f64>,
-    /// With the whole cohort in cell 0.
+    /// The sums, with the whole cohort in cell 0.
     pub totals: Sums,
 }
 
@@ -57,14 +58,14 @@ pub struct Raw {
 pub struct Ties(Vec<u32>);
 
 impl Residuals {
-    /// Values outside the cohort become 0, which weights there must be already.
+    /// Sums residuals. Values outside the cohort become 0, which weights there must be already.
     pub fn new(
         mut values: Vec<f64>,
         weights: Vec<f64>,
         cohort: &Cohort,
         regressors: &Regressors,
     ) -> Self {
-        /// In words of 64 samples.
+        /// The words of 64 samples that are summed at once.
         const BLOCK: usize = 8;
         values.resize(64 * cohort.words(), 0.0);
         let mut totals = Sums::new(regressors.columns.len());
@@ -73,9 +74,8 @@ impl Residuals {
             let (ones, scratch) = (&mut ones[..values.len()], &mut scratch[..values.len()]);
             ones.fill(1.0);
             for word in 0..values.len() / 64 {
-                for at in set_bits(!cohort.members(BLOCK * block + word)).map(|bit| 64 * word + bit)
-                {
-                    (ones[at], values[at]) = (0.0, 0.0);
+                for bit in set_bits(!cohort.members(BLOCK * block + word)) {
+                    (ones[64 * word + bit], values[64 * word + bit]) = (0.0, 0.0);
                 }
             }
             let rows = 64 * BLOCK * block..64 * BLOCK * block + values.len();
@@ -102,7 +102,7 @@ impl Ties {
         Self(ties)
     }
 
-    /// Ranks are taken within strata, or strata of unequal variance would make findings.
+    /// Rank-normalises values within strata, since strata of unequal variance would make findings.
     pub fn normalise(
         &self,
         values: &mut [f64],
@@ -130,13 +130,11 @@ impl Response {
         regressors.check_size(cohort.size())?;
         let Trait::Quantitative(values) = &study.phenotype.values else {
             let response = Self::binary(cohort, regressors);
-            return match &response.model {
-                TraitModel::Logistic { residuals, .. }
-                    if residuals.weights.iter().sum::<f64>() < 1e-3 =>
-                {
-                    Err(nothing_left())
-                }
-                _ => Ok(response),
+            let weight = response.residuals().map(|own| own.weights.iter().sum::<f64>());
+            return if weight.is_some_and(|sum| sum < 1e-3) {
+                nothing_left()
+            } else {
+                Ok(response)
             };
         };
         let values: Vec<_> = values.iter().map(|value| value.unwrap_or(0.0)).collect();
@@ -156,7 +154,7 @@ impl Response {
             residuals = Residuals::new(ranks, Vec::new(), &cohort, &regressors);
         }
         if explained || !squares(&residuals.values, 0.0).is_normal() {
-            return Err(nothing_left());
+            return nothing_left();
         }
         Ok(Self { cohort, regressors, model: TraitModel::Linear { residuals, raw } })
     }
@@ -169,30 +167,31 @@ impl Response {
         Self::logistic(cohort, regressors)
     }
 
-    /// The same with its residuals, even if there is no covariate.
+    /// A case/control trait with its logistic residuals, even if there is no covariate.
     pub fn logistic(cohort: Arc<Cohort>, regressors: Arc<Regressors>) -> Self {
-        let class = |sample| cohort.status(sample).map_or(0, |status| status as u32);
-        let observed: Vec<_> = cohort
-            .samples()
-            .map(|sample| (sample as u32, [1 - class(sample), class(sample)]))
-            .collect();
+        let class = |sample| cohort.class(sample);
+        let observe = |sample| (sample as u32, [1 - class(sample), class(sample)]);
+        let observed: Vec<_> = cohort.samples().map(observe).collect();
         let mut observations = regressors.observations(observed.len());
         observations.extend(0, &observed, &regressors.columns);
         let start = Predictor::overall(cohort.sizes(), regressors.columns.len());
         let null = Logistic::at(&observations, start).fit(&[CONSTANT]).0.predictor;
-        let (mut values, mut weights) =
-            (vec![null.cells[0]; 64 * cohort.words()], vec![0.0; 64 * cohort.words()]);
+        let (mut values, mut weights) = (vec![null.cells[0]; 64 * cohort.words()], cohort.zeros());
         regressors.add_to(&mut values, null.slopes.iter().copied());
         for sample in cohort.samples() {
             let [control, case] = chances(values[sample]);
             (values[sample], weights[sample]) = (f64::from(class(sample)) - case, control * case);
         }
         let residuals = Residuals::new(values, weights, &cohort, &regressors);
-        Self {
-            cohort,
-            regressors,
-            model: TraitModel::Logistic { residuals, null, decorrelated: None },
-        }
+        let model = TraitModel::Logistic { residuals, null, decorrelated: None };
+        Self { cohort, regressors, model }
+    }
+
+    /// A linear model of other residuals, with the same samples and covariates.
+    pub(super) fn with_residuals(&self, values: Vec<f64>, weights: Vec<f64>) -> Self {
+        let (cohort, regressors) = (self.cohort.clone(), self.regressors.clone());
+        let residuals = Residuals::new(values, weights, &cohort, &regressors);
+        Self { cohort, regressors, model: TraitModel::Linear { residuals, raw: None } }
     }
 
     pub fn is_quantitative(&self) -> bool {
@@ -213,7 +212,7 @@ impl Response {
         matches!(self.model, TraitModel::Logistic { decorrelated: Some(_), .. })
     }
 
-    /// Whether a test in depth can differ from the plain one.
+    /// Whether a refit can differ from the unadjusted test.
     pub fn has_second_test(&self, test: PairTest) -> bool {
         let is_ranked = matches!(self.model, TraitModel::Linear { raw: Some(_), .. });
         self.needs_refit() || (is_ranked && test != PairTest::Association)
@@ -230,7 +229,7 @@ impl Response {
         }
     }
 
-    /// The same residuals with more covariates, which each test then fits.
+    /// A copy with more covariates, which each test then fits.
     pub fn with_columns(&self, columns: Vec<Vec<f64>>) -> Self {
         let cohort = self.cohort.clone();
         let regressors = Arc::new(self.regressors.with(columns, &cohort));
@@ -252,7 +251,7 @@ impl Response {
         Self { cohort, regressors, model }
     }
 
-    /// The same residuals in only some of the samples.
+    /// A copy with only the samples of `cohort`.
     pub fn among(&self, cohort: Cohort) -> Self {
         let mut fewer = Self { cohort: cohort.into(), ..self.clone() };
         let Self { cohort, regressors, model } = &mut fewer;
@@ -264,15 +263,14 @@ impl Response {
             }
         };
         for residuals in first.into_iter().chain(second) {
-            let weight =
-                |(sample, &weight): (usize, &f64)| cohort.status(sample).map_or(0.0, |_| weight);
+            let weight = |(at, &weight): (usize, &f64)| cohort.status(at).map_or(0.0, |_| weight);
             let weights = residuals.weights.iter().enumerate().map(weight).collect();
             *residuals = Residuals::new(residuals.values.clone(), weights, cohort, regressors);
         }
         fewer
     }
 
-    /// For each sample, a number that it shares with those whose trait it may take in a permutation.
+    /// A number for each sample, shared with those whose trait it may take in a permutation.
     ///
     /// Cases and controls keep their fitted risk: within each combination of categorical covariates
     /// they are sorted by it, and change places only within a short run.
@@ -302,25 +300,20 @@ impl Response {
 
     /// The trait, or its residuals, shuffled among [exchangeable](Self::exchangeable) samples.
     pub fn permuted(&self, rng: &mut ChaCha8Rng) -> Self {
-        let (regressors, groups) = (self.regressors.clone(), self.exchangeable());
+        let groups = self.exchangeable();
         let moves = random::donors(self.cohort.samples().collect(), |sample| groups[sample], rng);
         if let TraitModel::Linear { residuals, .. } = &self.model {
             let mut values = residuals.values.clone();
             moves.for_each(|(sample, donor)| values[sample] = residuals.values[donor]);
-            let residuals = Residuals::new(values, Vec::new(), &self.cohort, &regressors);
-            return Self {
-                cohort: self.cohort.clone(),
-                regressors,
-                model: TraitModel::Linear { residuals, raw: None },
-            };
+            return self.with_residuals(values, Vec::new());
         }
         let mut statuses = vec![None; 64 * self.cohort.words()];
         moves.for_each(|(sample, donor)| statuses[sample] = self.cohort.status(donor));
         let fit = if let TraitModel::Table = self.model { Self::binary } else { Self::logistic };
-        fit(Arc::new(Cohort::new(&statuses)), regressors)
+        fit(Arc::new(Cohort::new(&statuses)), self.regressors.clone())
     }
 }
 
-fn nothing_left() -> Error {
-    Error::Study("the covariates predict the trait exactly; choose others with --covar-name".into())
+fn nothing_left() -> Result<Response> {
+    bail!("the covariates predict the trait exactly; choose others with --covar-name")
 }

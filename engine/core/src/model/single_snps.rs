@@ -12,15 +12,15 @@ use crate::stats::{Cell, LnP, Score, Statistic, Table, association};
 use crate::study::{Calls, GenotypeSource};
 use crate::work::Task;
 
-/// Counts a run of variants in a cohort.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The task of counting and testing a run of variants, each on its own.
+#[derive(Serialize, Deserialize)]
 pub struct SingleSnpScan {
     pub response: Arc<Response>,
     pub variants: Range<u32>,
     pub statistic: Statistic,
 }
 
-/// One variant on its own.
+/// One variant's genotype counts and its single-SNP test.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SnpStats {
     /// Samples by class and by code, missing calls last.
@@ -63,7 +63,7 @@ impl SingleSnpScan {
             Table::from_fn(|class, row, column| if row == column { counts[class][row] } else { 0 });
         let alone = PairData::new(&self.response, self.statistic, [(calls, false); 2], Some(table));
         match alone.score(PairTest::Association, Depth::ScoreTest, None) {
-            quick if quick.ln_p > LnP::of(REFIT_BELOW) => quick,
+            test if test.ln_p > LnP::of(REFIT_BELOW) => test,
             _ => alone.score(PairTest::Association, Depth::Refit, None),
         }
     }

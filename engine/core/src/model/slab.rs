@@ -22,6 +22,25 @@ const TABLE: usize = 256 + 5;
 pub struct Lanes(pub [f32; LANES]);
 
 impl Lanes {
+    #[inline]
+    pub fn from_fn(value: impl FnMut(usize) -> f32) -> Self {
+        Self(std::array::from_fn(value))
+    }
+
+    pub fn zeros(rows: usize) -> Vec<Self> {
+        vec![Self::default(); rows]
+    }
+
+    #[inline]
+    pub fn plus(&self, other: &Self) -> Self {
+        Self::from_fn(|lane| self.0[lane] + other.0[lane])
+    }
+
+    #[inline]
+    pub fn times(&self, factor: f32) -> Self {
+        Self(self.0.map(|value| value * factor))
+    }
+
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
         f32x16::from_slice(simd, &self.0)
@@ -42,7 +61,7 @@ impl Default for Lookups {
     }
 }
 
-/// A slab's codes and values.
+/// Up to [`SLAB`] variants: each sample's codes, and the values that each variant's codes stand for.
 #[derive(Clone, Copy)]
 pub struct MarkerSlab<'a> {
     pub codes: &'a [u64],
@@ -114,20 +133,22 @@ impl MarkerSlab<'_> {
         let mut tables = [[0.0; 256]; 8];
         for (table, values) in tables.iter_mut().zip(self.values.chunks(4)) {
             for (byte, entry) in table.iter_mut().enumerate() {
-                let value =
-                    |at: usize| values[at].get(byte >> (2 * at) & 3).copied().unwrap_or(0.0);
+                let value = |at: usize| *values[at].get(byte >> (2 * at) & 3).unwrap_or(&0.0);
                 *entry = (0..4).map(|at| value(at) * value(at)).sum::<f32>();
             }
         }
         for (sum, codes) in sums.iter_mut().zip(self.codes) {
-            *sum += f64::from(
-                tables
-                    .iter()
-                    .zip(codes.to_le_bytes())
-                    .map(|(table, byte)| table[usize::from(byte)])
-                    .sum::<f32>(),
-            );
+            let bytes = tables.iter().zip(codes.to_le_bytes());
+            *sum += f64::from(bytes.map(|(table, byte)| table[usize::from(byte)]).sum::<f32>());
         }
+    }
+
+    /// Adds ZZᵀ · `columns` to `sums`.
+    pub fn add_gram(self, columns: &[Lanes], tables: &mut Lookups, sums: &mut [Lanes]) {
+        dispatch!(Level::new(), simd => {
+            let factors = self.transposed_product(simd, columns, tables);
+            self.add_product(simd, &factors, tables, sums);
+        });
     }
 
     /// Adds Z · `factors` to `sums`, whose rows are the last of the samples.
@@ -147,10 +168,8 @@ impl MarkerSlab<'_> {
             for (half, at) in halves.iter_mut().zip([4 * group, 4 * group + 2]) {
                 let (first, second) = (factors[at].load(simd), factors[at + 1].load(simd));
                 let ([a, b, c], [d, e, f]) = (self.values[at], self.values[at + 1]);
-                let (first, second) = (
-                    [first * a, first * b, first * c, zero],
-                    [second * d, second * e, second * f, zero],
-                );
+                let first = [first * a, first * b, first * c, zero];
+                let second = [second * d, second * e, second * f, zero];
                 for (nibble, entry) in half.iter_mut().enumerate() {
                     *entry = first[nibble & 3] + second[nibble >> 2];
                 }
@@ -208,14 +227,11 @@ impl MarkerSlab<'_> {
                 }
             }
             for at in 0..4 {
-                let (half, [own, other]) =
-                    (&halves[at / 2], if at % 2 == 0 { [1, 4] } else { [4, 1] });
+                let (half, [own, other]) = (&halves[at / 2], [[1, 4], [4, 1]][at % 2]);
                 let mut sum = f32x16::splat(simd, 0.0);
                 for (code, &value) in self.values[4 * group + at].iter().enumerate() {
-                    let first = own * code;
-                    sum += ((half[first] + half[first + other])
-                        + (half[first + 2 * other] + half[first + 3 * other]))
-                        * value;
+                    let part = |step: usize| half[own * code + step * other];
+                    sum += ((part(0) + part(1)) + (part(2) + part(3))) * value;
                 }
                 product[4 * group + at].store(sum);
             }

@@ -4,7 +4,7 @@ use super::basis::Standardised;
 use crate::stats::vectors::{add_scaled, inner};
 use crate::stats::{LnP, ln_tail};
 
-/// Which terms to take.
+/// The rule by which terms enter a model in forward selection.
 #[derive(Clone, Copy)]
 pub struct EntryRule {
     /// A term enters if its p-value, given those before it, is at most this.
@@ -39,17 +39,14 @@ impl Standardised {
         chosen
     }
 
-    /// The logarithm of the p-value of some columns' score test.
+    /// The p-value of some columns' score test.
     fn ln_p(&mut self, columns: Vec<Vec<f64>>, variance: f64) -> LnP {
         let known = self.basis.vectors.len();
         columns.into_iter().for_each(|column| self.basis.add(column));
         let along = |vector: Vec<f64>| inner(&vector, &self.values);
         let scores: Vec<_> = self.basis.vectors.split_off(known).into_iter().map(along).collect();
-        if variance > 0.0 {
-            ln_tail(inner(&scores, &scores) / variance, scores.len() as u8)
-        } else {
-            LnP::ONE
-        }
+        let statistic = if variance > 0.0 { inner(&scores, &scores) / variance } else { 0.0 };
+        ln_tail(statistic, scores.len() as u8)
     }
 
     /// The least-squares fit of the columns to `values`, where all weights are 1.

@@ -1,11 +1,9 @@
 //! A quantitative trait whose variance differs between samples. Tests that assume one variance are
 //! too bold wherever a rare genotype falls among the samples that vary most.
 
-use std::sync::Arc;
-
 use super::basis::{Basis, Standardised};
 use super::pair::PairData;
-use super::response::{Residuals, Response, TraitModel};
+use super::response::{Response, TraitModel};
 use super::stepwise::{EntryRule, product};
 use crate::stats::{LnP, ln_tail};
 use crate::study::Cohort;
@@ -20,11 +18,8 @@ pub fn equalise(values: &mut [f64], cohort: &Cohort, columns: &[&Vec<f64>]) -> b
     cohort.samples().for_each(|sample| roots[sample] = 1.0);
     let squares = product(&product(values, values), &roots);
     let mean = squares.iter().sum::<f64>() / f64::from(cohort.size());
-    let mut model = Standardised {
-        values: squares.clone(),
-        basis: Basis::new(roots, []),
-        has_unit_variance: false,
-    };
+    let basis = Basis::new(roots, []);
+    let mut model = Standardised { values: squares.clone(), basis, has_unit_variance: false };
     model.add([]);
     let terms = |at: usize| vec![columns[at].clone(), product(columns[at], columns[at])];
     let entry =
@@ -36,9 +31,9 @@ pub fn equalise(values: &mut [f64], cohort: &Cohort, columns: &[&Vec<f64>]) -> b
     let mut ln_variances = vec![0.0; values.len()];
     for _ in 0..8 {
         let mut misfit = vec![0.0; values.len()];
-        cohort
-            .samples()
-            .for_each(|at| misfit[at] = squares[at] / (mean * libm::exp(ln_variances[at])) - 1.0);
+        for at in cohort.samples() {
+            misfit[at] = squares[at] / (mean * libm::exp(ln_variances[at])) - 1.0;
+        }
         for (own, step) in ln_variances.iter_mut().zip(model.fitted(&misfit)) {
             *own = (*own + step.clamp(-1.0, 1.0)).clamp(-3.0, 3.0);
         }
@@ -62,8 +57,8 @@ pub fn weighted_by_genotype(response: &Response, pair: &PairData) -> Option<Resp
             let value = residuals.values[sample];
             (sum, squares[cell]) = (sum + value, squares[cell] + value * value);
         });
-        (squares[cell], freedoms[cell]) =
-            (squares[cell] - sum * sum / f64::from(size), f64::from(size - 1));
+        squares[cell] -= sum * sum / f64::from(size);
+        freedoms[cell] = f64::from(size - 1);
     }
     let pooled = squares.iter().sum::<f64>() / freedoms.iter().sum::<f64>();
     if !pooled.is_normal() {
@@ -87,12 +82,8 @@ pub fn weighted_by_genotype(response: &Response, pair: &PairData) -> Option<Resp
         return None;
     }
     let mut weights = vec![0.0; residuals.values.len()];
-    (0..9).for_each(|cell| {
-        cells.for_each_in(cell, |sample| weights[sample] = 1.0 / (pooled * ratio(cell)))
-    });
-    let Response { cohort, regressors, .. } = response;
-    let residuals =
-        Residuals::new(product(&residuals.values, &weights), weights, cohort, regressors);
-    let (cohort, regressors) = (Arc::clone(cohort), Arc::clone(regressors));
-    Some(Response { cohort, regressors, model: TraitModel::Linear { residuals, raw: None } })
+    for cell in 0..9 {
+        cells.for_each_in(cell, |sample| weights[sample] = 1.0 / (pooled * ratio(cell)));
+    }
+    Some(response.with_residuals(product(&residuals.values, &weights), weights))
 }

@@ -15,11 +15,11 @@ use crate::work::Task;
 
 /// Each level of unevenness widens a screen's margin by this factor.
 pub const MARGIN_OF_A_LEVEL: f32 = 2.0;
-/// A SNP has a level for each of these that a genotype's mean weight, over that of all samples, is below.
+/// A SNP gains a level for each of these that a genotype's mean weight, over the overall mean, is below.
 const LEVELS: [f64; 3] = [0.65, 0.33, 0.16];
 
-/// Finds the level of unevenness of each of some variants, which are in ascending order.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The task of finding the level of unevenness of some variants, which are in ascending order.
+#[derive(Serialize, Deserialize)]
 pub struct Unevenness {
     pub response: Arc<Response>,
     pub variants: Vec<u32>,
@@ -34,22 +34,16 @@ impl Task for Unevenness {
     }
 
     fn run(&self, source: &dyn GenotypeSource) -> Vec<u8> {
-        /// So few samples can make no finding however little they weigh.
+        /// A number of samples too small to make a finding, however little they weigh.
         const FEW: f64 = 3.0;
         let level = |&variant: &u32| {
-            let alone = PairData::new(
-                &self.response,
-                Statistic::Smaller,
-                [(source.calls(variant), false); 2],
-                None,
-            );
-            let residuals = self.response.residuals()?;
-            let ([weights, _], sizes) =
-                (alone.cells().sums(residuals, false).by_cell(), alone.table.pooled());
-            let mean =
-                weights.iter().sum::<f64>() / f64::from(alone.table.sizes().iter().sum::<u32>());
+            let snps = [(source.calls(variant), false); 2];
+            let alone = PairData::new(&self.response, Statistic::Smaller, snps, None);
+            let [weights, _] = alone.cells().sums(self.response.residuals()?, false).by_cell();
+            let (sizes, [controls, cases]) = (alone.table.pooled(), alone.table.sizes());
+            let mean = weights.iter().sum::<f64>() / f64::from(controls + cases);
             let ratio =
-                |own: usize| (weights[4 * own] / mean + FEW) / (f64::from(sizes[own][own]) + FEW);
+                |at: usize| (weights[4 * at] / mean + FEW) / (f64::from(sizes[at][at]) + FEW);
             let least = (0..3).map(ratio).fold(1.0, f64::min);
             Some(LEVELS.iter().filter(|&&limit| least < limit).count() as u8)
         };

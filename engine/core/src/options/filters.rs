@@ -97,7 +97,7 @@ pub struct FilterOptions {
 pub struct Region {
     /// The chromosome's name.
     pub chromosome: String,
-    /// Its first and its last position.
+    /// The region's first and last position.
     pub bases: std::ops::RangeInclusive<i64>,
 }
 
@@ -123,7 +123,7 @@ impl Region {
 }
 
 impl FilterOptions {
-    /// The files that it names.
+    /// The files that the filters name.
     pub fn files(&self) -> impl Iterator<Item = &String> {
         [&self.extract, &self.exclude, &self.keep, &self.remove, &self.genes].into_iter().flatten()
     }
@@ -137,22 +137,16 @@ impl FilterOptions {
     pub(crate) fn pruning(&self) -> Result<Option<(Window, f64)>> {
         let parse = || {
             let [window, step, r2] = &self.indep_pairwise[..] else { return None };
-            step.to_lowercase()
-                .trim_end_matches("kb")
-                .parse::<u32>()
-                .ok()
-                .filter(|&step| step > 0)?;
+            let step: u32 = step.to_lowercase().trim_end_matches("kb").parse().ok()?;
             let window = match window.to_lowercase().strip_suffix("kb") {
                 Some(kb) => {
                     let kb = kb.trim().parse::<f64>().ok().filter(|kb| (1e-3..1e9).contains(kb))?;
                     Window { variants: usize::MAX, bases: Some(libm::round(1000.0 * kb) as i64) }
                 }
-                None => Window {
-                    variants: window.parse().ok().filter(|&count| count >= 2)?,
-                    bases: None,
-                },
+                None => Window { variants: window.parse().ok()?, bases: None },
             };
-            Some((window, r2.parse().ok().filter(|r2| (0.0..1.0).contains(r2))?))
+            let r2 = r2.parse().ok()?;
+            (step > 0 && window.variants >= 2 && (0.0..1.0).contains(&r2)).then_some((window, r2))
         };
         let pruning = parse();
         require(
@@ -180,10 +174,9 @@ impl FilterOptions {
             self.genes.is_some() || !is_about_genes,
             "--upstream, --downstream and --keep-intergenic need --genes",
         )?;
-        self.region
-            .iter()
-            .chain(&self.not_region)
-            .try_for_each(|text| Region::parse(text).map(drop))?;
+        for text in self.region.iter().chain(&self.not_region) {
+            Region::parse(text)?;
+        }
         self.pruning().map(drop)
     }
 }

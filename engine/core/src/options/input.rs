@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{FilterOptions, one_or_many};
-use crate::error::require;
+use crate::Result;
+use crate::error::{bail, require};
 use crate::text::thousands;
-use crate::{Error, Result};
 
 /// Everything that makes a study of the input files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,12 +34,12 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
-    /// The files that it names.
+    /// The files that the options name.
     pub fn files(&self) -> impl Iterator<Item = &String> {
         self.traits.files().chain(self.filters.files())
     }
 
-    /// The memory that may be used.
+    /// The memory that may be used, in megabytes.
     #[doc(hidden)]
     pub fn megabytes(&self) -> u64 {
         self.memory.unwrap_or(u64::MAX).min(isize::MAX as u64 / 1_000_000)
@@ -48,20 +48,14 @@ impl InputOptions {
     /// Checks every option's range.
     ///
     /// # Errors
-    /// [`Error::Usage`], naming the option.
+    /// [`Error::Usage`](crate::Error::Usage), naming the option.
     pub fn validate(&self) -> Result<()> {
         let FormatOptions { snp_columns, chr_set, genotype_codes: codes, .. } = &self.format;
-        require(
-            match &codes[..] {
-                [a, b, c] => a != b && b != c && a != c,
-                others => others.is_empty(),
-            },
-            "--genotype-codes needs three different codes, such as 1,2,3",
-        )?;
-        require(
-            self.traits.case.is_none() || !self.traits.quantitative,
-            "--case cannot go with --quantitative",
-        )?;
+        let differ =
+            codes.is_empty() || matches!(&codes[..], [a, b, c] if a != b && b != c && a != c);
+        require(differ, "--genotype-codes needs three different codes, such as 1,2,3")?;
+        let TraitOptions { case, quantitative, .. } = &self.traits;
+        require(case.is_none() || !quantitative, "--case cannot go with --quantitative")?;
         require(matches!(snp_columns.len(), 0 | 2), "--snp-columns needs two names")?;
         require(*chr_set != Some(0), "--chr-set must be at least 1")?;
         self.filters.validate()
@@ -75,18 +69,19 @@ impl InputOptions {
         what: impl Fn() -> String,
         remedy: impl Fn() -> String,
     ) -> Result<()> {
-        let most = self.megabytes();
-        let elsewhere = if cfg!(target_family = "wasm") { ", or use the command line" } else { "" };
-        match bytes.div_ceil(1_000_000) {
-            needed if needed <= most => Ok(()),
-            needed => Err(Error::Study(format!(
-                "{} need {} MB of memory, and there are {} MB. {}{elsewhere}",
-                what(),
-                thousands(needed),
-                thousands(most),
-                remedy()
-            ))),
+        let (needed, most) = (bytes.div_ceil(1_000_000), self.megabytes());
+        if needed <= most {
+            return Ok(());
         }
+        let elsewhere = if cfg!(target_family = "wasm") { ", or use the command line" } else { "" };
+        let [needed, most] = [needed, most].map(thousands);
+        bail!(
+            "{} need {} MB of memory, and there are {} MB. {}{elsewhere}",
+            what(),
+            needed,
+            most,
+            remedy()
+        )
     }
 }
 
@@ -126,11 +121,8 @@ impl FormatOptions {
     /// Fails if `--id-column` has a name that is not among those that were `used`.
     pub(crate) fn check_id_columns(&self, used: &[String]) -> Result<()> {
         let is_used = |name: &&String| used.iter().any(|one| one.eq_ignore_ascii_case(name));
-        self.id_column.iter().find(|name| !is_used(name)).map_or(Ok(()), |name| {
-            Err(Error::Study(format!(
-                "--id-column {name}: no table or list has its IDs in a column of that name"
-            )))
-        })
+        let Some(name) = self.id_column.iter().find(|name| !is_used(name)) else { return Ok(()) };
+        bail!("--id-column {name}: no table or list has its IDs in a column of that name")
     }
 }
 
@@ -176,7 +168,7 @@ pub struct TraitOptions {
 }
 
 impl TraitOptions {
-    /// The files that it names.
+    /// The files that the options name.
     pub fn files(&self) -> impl Iterator<Item = &String> {
         self.pheno.iter().chain(&self.covar)
     }
@@ -184,8 +176,7 @@ impl TraitOptions {
     /// Whether a column of this name is asked for, as the trait or as a covariate.
     #[doc(hidden)]
     pub fn names_column(&self, name: &str) -> bool {
-        let mut asked =
-            self.pheno_name.iter().chain(&self.covar_name).chain(&self.covar_categorical);
-        asked.any(|asked| asked.eq_ignore_ascii_case(name))
+        let asked = self.pheno_name.iter().chain(&self.covar_name);
+        asked.chain(&self.covar_categorical).any(|asked| asked.eq_ignore_ascii_case(name))
     }
 }

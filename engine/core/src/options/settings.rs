@@ -69,10 +69,10 @@ pub fn fields(options: &impl Serialize) -> Map<String, Value> {
 
 /// A number or a truth value if the text is one, or else the text.
 pub fn value(text: &str) -> Value {
-    let scalar = serde_json::from_str(text)
-        .ok()
-        .filter(|value: &Value| value.is_number() || value.is_boolean());
-    scalar.unwrap_or_else(|| text.trim().into())
+    match serde_json::from_str(text) {
+        Ok(scalar @ (Value::Number(_) | Value::Bool(_))) => scalar,
+        _ => text.trim().into(),
+    }
 }
 
 /// Options from a JSON object that has the flags' names in camelCase.
@@ -80,10 +80,8 @@ pub fn value(text: &str) -> Value {
 /// # Errors
 /// [`Error::Usage`](crate::Error::Usage), if an option is unknown or of the wrong type.
 pub fn from_json<T: Serialize + DeserializeOwned>(text: &str) -> crate::Result<T> {
-    serde_json::from_slice(text.as_bytes())
-        .map_err(|cause| cause.to_string())
-        .and_then(parse)
-        .map_err(crate::Error::Usage)
+    let fields = serde_json::from_slice(text.as_bytes()).map_err(|cause| cause.to_string());
+    fields.and_then(parse).map_err(crate::Error::Usage)
 }
 
 /// Options from their fields. Serde lets unknown fields through flattened structs, and a misspelt

@@ -23,13 +23,13 @@ impl PairTest {
     pub const ALL: [Self; 4] =
         [Self::Association, Self::Interaction, Self::Compositional, Self::Regression];
 
-    /// Whether it leaves the SNPs' main effects out of what it tests.
+    /// Whether the test leaves out the SNPs' main effects.
     #[doc(hidden)]
     pub fn is_of_interaction(self) -> bool {
         matches!(self, Self::Interaction | Self::Regression)
     }
 
-    /// The word for it in flags and tables.
+    /// The test's name in flags and tables.
     pub fn name(self) -> &'static str {
         match self {
             Self::Association => "association",

@@ -8,11 +8,11 @@ use super::counts;
 use super::filtering::Filtering;
 use super::lists::VariantSelection;
 use super::source::StudySource;
-use crate::options::{FilterOptions, InputOptions};
-use crate::study::{Genotypes, Phenotype, Study, Variant, evenly};
+use crate::options::FilterOptions;
+use crate::study::{Genotypes, Phenotype, Study, Variant, distinct, evenly};
 use crate::{Error, Result};
 
-/// The most variants to hold for this, and the most bytes of their calls.
+/// The most variants in a background, and the most bytes of their calls.
 const MAX_VARIANTS: usize = 32_768;
 const MAX_BYTES: usize = 128 << 20;
 
@@ -24,17 +24,13 @@ fn most(samples: usize) -> usize {
 pub(super) fn held(study: &Study, named: &[String]) -> Study {
     let all: Vec<_> = (0..study.variants.len() as u32).collect();
     let is_named = |&at: &u32| is_among(&study.variants[at as usize], named);
-    study.subset(&crate::study::distinct(
-        evenly(&all, most(study.samples.len()))
-            .into_iter()
-            .chain(all.iter().copied().filter(is_named)),
-    ))
+    let spread = evenly(&all, most(study.samples.len()));
+    study.subset(&distinct(all.into_iter().filter(is_named).chain(spread)))
 }
 
 fn is_among(variant: &Variant, named: &[String]) -> bool {
-    named.iter().any(|id| {
-        *id == variant.id || id.rsplit_once('@').is_some_and(|(bare, _)| bare == variant.id)
-    })
+    let is_same = |id: &str| id == variant.id;
+    named.iter().any(|id| is_same(id) || id.rsplit_once('@').is_some_and(|(bare, _)| is_same(bare)))
 }
 
 /// Variants of the whole input, if the filters narrow the study. Those that are `named` are among
@@ -54,13 +50,9 @@ pub(super) fn of(
 /// Takes the input again, without `--chr`, `--region` and `--extract`.
 #[inline(never)]
 fn read(work: &Filtering, source: &dyn StudySource, named: &[String]) -> Result<Study> {
-    let filters = FilterOptions {
-        chr: Vec::new(),
-        region: Vec::new(),
-        extract: None,
-        ..work.filters().clone()
-    };
-    let options = &InputOptions { filters, ..work.options.clone() };
+    let options = &mut work.options.clone();
+    let filters = &mut options.filters;
+    (filters.chr, filters.region, filters.extract) = Default::default();
     let (variants, samples) =
         work.record.input.as_ref().map_or((0, 0), |input| (input.variants, input.samples));
     // Text formats are parsed in any order, so a variant's own name and place decide whether it is read.

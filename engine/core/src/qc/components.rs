@@ -1,18 +1,19 @@
 //! Principal components: the leading eigenvectors of the relationship matrix.
 
-use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::eigen::{self, Stopping, Vector};
+use super::eigen::{self, Eigenpairs, Stopping, Vector};
 use super::filtering::Filtering;
 use super::standardised::ScaledGenotypes;
 use super::{OnProgress, RelationshipMatrix};
+use crate::Result;
+use crate::error::bail;
 use crate::model::{LANES, Lanes, Lookups, MarkerSlab, ROWS, slab};
+use crate::stats::vectors::scale;
 use crate::study::Covariate;
 use crate::text::counted;
-use crate::{Error, Result};
 
-/// With more samples, passes over the genotypes cost less than making the matrix.
+/// The most samples for which making the matrix costs less than passes over the genotypes.
 const MAX_SAMPLES_FOR_MATRIX: usize = 5000;
 const MAX_PASSES_OVER_GENOTYPES: usize = 20;
 /// A pass is cut into this many parts, whatever the number of threads, and they are summed in order.
@@ -25,49 +26,43 @@ pub(super) fn apply(work: &mut Filtering, wants_matrix: bool) -> Result<()> {
     }
     let (genotypes, on_progress) = (ScaledGenotypes::of(work)?, work.on_progress);
     let (samples, variants) = (genotypes.samples, genotypes.variants);
-    let sizes = || {
-        format!(
-            "{} and {}",
-            counted(samples as u64, "sample"),
-            counted(variants as u64, "autosomal variant")
-        )
-    };
+    let of_samples = counted(samples as u64, "sample");
+    let sizes = format!("{} and {}", of_samples, counted(variants as u64, "autosomal variant"));
     if count >= samples.min(variants) {
-        return Err(Error::Study(format!("--pcs {count} is too many for {}", sizes())));
+        bail!("--pcs {count} is too many for {}", sizes);
     }
     let is_small = samples <= MAX_SAMPLES_FOR_MATRIX;
     if wants_matrix {
-        let what = || format!("the relationships of {}", counted(samples as u64, "sample"));
-        work.options.check_memory(4 * samples as u64 * samples as u64, what, || {
-            "--rel-cutoff and --pcs need no whole matrix".into()
-        })?;
+        let what = || format!("the relationships of {}", of_samples);
+        let remedy = || "--rel-cutoff and --pcs need no whole matrix".into();
+        work.options.check_memory(4 * samples as u64 * samples as u64, what, remedy)?;
     }
     let matrix = (is_small || wants_matrix)
         .then(|| RelationshipMatrix::of(&genotypes, on_progress))
         .transpose()?;
     if count > 0 {
         let found = match &matrix {
-            Some(matrix) if is_small => from_matrix(matrix, count, on_progress),
+            Some(matrix) if is_small => {
+                on_progress(STAGE, 0.0);
+                from_matrix(matrix, count)
+            }
             _ => from_genotypes(&genotypes, count, on_progress),
         };
         if found.len() < count || found[count - 1].0 <= 1e-5 * found[0].0 {
-            return Err(Error::Study(format!(
-                "the genotypes of {} have fewer than {count} components",
-                sizes()
-            )));
+            bail!("the genotypes of {} have fewer than {count} components", sizes);
         }
         let (eigenvalues, mut vectors): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         for vector in &mut vectors {
             // The sign is arbitrary, so it is fixed by the largest value.
             let largest = vector.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()));
-            vector.iter_mut().for_each(|value| *value *= largest.map_or(1.0, f64::signum));
+            scale(vector, largest.map_or(1.0, f64::signum));
         }
         let covariate = |(number, vector): (u32, &Vector)| {
             (format!("PC{number}"), Covariate::Numeric(vector.iter().copied().map(Some).collect()))
         };
         work.study.add_covariates((1..).zip(&vectors).map(covariate));
         if let Some(input) = &mut work.record.input {
-            input.notes.push(format!("The principal components are of {}.", sizes()));
+            input.notes.push(format!("The principal components are of {}.", sizes));
         }
         (work.record.eigenvalues, work.record.components) = (eigenvalues, Some(vectors));
     }
@@ -80,41 +75,28 @@ const STAGE: &str = "Finding principal components";
 /// Applies `product` to vectors, sixteen at a time and in single precision.
 fn by_lanes(vectors: &[Vector], product: impl Fn(Vec<Lanes>) -> Vec<Lanes>) -> Vec<Vector> {
     let some = |vectors: &[Vector]| {
-        let row = |at| {
-            Lanes(std::array::from_fn(|lane| {
-                vectors.get(lane).map_or(0.0, |vector: &Vector| vector[at] as f32)
-            }))
-        };
+        let row = |at| Lanes::from_fn(|lane| vectors.get(lane).map_or(0.0, |own| own[at] as f32));
         let rows = product((0..vectors[0].len()).map(row).collect());
         (0..vectors.len()).map(move |lane| rows.iter().map(|row| f64::from(row.0[lane])).collect())
     };
     vectors.chunks(LANES).flat_map(some).collect()
 }
 
-fn from_matrix(
-    RelationshipMatrix { samples, values }: &RelationshipMatrix,
-    count: usize,
-    on_progress: OnProgress,
-) -> Vec<(f64, Vector)> {
-    on_progress(STAGE, 0.0);
+fn from_matrix(matrix: &RelationshipMatrix, count: usize) -> Eigenpairs {
+    let RelationshipMatrix { samples, values } = matrix;
     let product = |columns: Vec<Lanes>| {
-        let mut product = vec![Lanes::default(); *samples];
+        let mut product = Lanes::zeros(*samples);
         (product.par_chunks_mut(ROWS).zip(values.par_chunks(ROWS * samples)))
             .for_each(|(product, rows)| slab::multiply_rows(rows, &columns, product));
         product
     };
-    eigen::leading(*samples, Stopping { count, tolerance: 1e-5, max_passes: 200 }, |vectors| {
-        by_lanes(vectors, product)
-    })
+    let stopping = Stopping { count, tolerance: 1e-5, max_passes: 200 };
+    eigen::leading(*samples, stopping, |vectors| by_lanes(vectors, product))
 }
 
-/// The matrix is never made. Two samples are taken to lack calls independently, so that it is
-/// D Z Zᵀ D / M with D = M / (a sample's calls), but for its diagonal, which is put right.
-fn from_genotypes(
-    genotypes: &ScaledGenotypes,
-    count: usize,
-    on_progress: OnProgress,
-) -> Vec<(f64, Vector)> {
+/// The leading eigenpairs, without making the matrix. Samples are taken to lack calls independently,
+/// so that it is D Z Zᵀ D / M with D = M / (a sample's calls), but for its diagonal, which is put right.
+fn from_genotypes(genotypes: &ScaledGenotypes, count: usize, progress: OnProgress) -> Eigenpairs {
     let (samples, variants) = (genotypes.samples, genotypes.variants as f64);
     let slabs: Vec<_> = genotypes.slabs().collect();
     let parts = || slabs.par_chunks(slabs.len().div_ceil(PARTS).max(16));
@@ -133,34 +115,23 @@ fn from_genotypes(
         .collect();
 
     let product = |given: Vec<Lanes>| {
-        let columns: Vec<_> = given
-            .iter()
-            .zip(&scales)
-            .map(|(row, [scale, _])| Lanes(row.0.map(|value| value * scale)))
-            .collect();
+        let columns: Vec<_> = given.iter().zip(&scales).map(|(row, by)| row.times(by[0])).collect();
         let of_part = |slabs: &[MarkerSlab]| {
-            let (mut sums, mut tables) = (vec![Lanes::default(); samples], Lookups::default());
-            for slab in slabs {
-                dispatch!(Level::new(), simd => {
-                    let factors = slab.transposed_product(simd, &columns, &mut tables);
-                    slab.add_product(simd, &factors, &mut tables, &mut sums);
-                });
-            }
+            let (mut sums, mut tables) = (Lanes::zeros(samples), Lookups::default());
+            slabs.iter().for_each(|slab| slab.add_gram(&columns, &mut tables, &mut sums));
             sums
         };
         let sums: Vec<_> = parts().map(of_part).collect();
         let row = |(at, [scale, excess]): (usize, &[f32; 2])| {
-            let total = sums.iter().fold([0.0; LANES], |total, part| {
-                std::array::from_fn(|lane| total[lane] + part[at].0[lane])
-            });
-            Lanes(std::array::from_fn(|lane| total[lane] * scale - given[at].0[lane] * excess))
+            let total = sums.iter().fold(Lanes::default(), |total, part| total.plus(&part[at]));
+            Lanes::from_fn(|lane| total.0[lane] * scale - given[at].0[lane] * excess)
         };
         scales.par_iter().enumerate().map(row).collect()
     };
     let mut passes = 0;
-    let goal = Stopping { count, tolerance: 1e-4, max_passes: MAX_PASSES_OVER_GENOTYPES };
-    eigen::leading(samples, goal, |vectors| {
-        on_progress(STAGE, f64::from(passes) / MAX_PASSES_OVER_GENOTYPES as f64);
+    let stopping = Stopping { count, tolerance: 1e-4, max_passes: MAX_PASSES_OVER_GENOTYPES };
+    eigen::leading(samples, stopping, |vectors| {
+        progress(STAGE, f64::from(passes) / MAX_PASSES_OVER_GENOTYPES as f64);
         passes += 1;
         by_lanes(vectors, product)
     })

@@ -5,13 +5,14 @@ use rayon::prelude::*;
 
 use super::filtering::Filtering;
 use crate::Result;
+use crate::options::FilterOptions;
 use crate::stats::departs_from_hardy_weinberg;
 use crate::study::{
     Calls, ChromosomeKind, GenotypeSource, Sex, Status, Study, Trait, Variant, mask,
 };
 use crate::text::counted;
 
-/// Keeps a share that equals its threshold from falling on the wrong side by rounding.
+/// A margin that keeps rounding from putting a share that equals its threshold on the wrong side.
 const SLACK: f64 = 1e-13;
 
 pub(super) fn filter_samples(work: &mut Filtering) -> Result<()> {
@@ -19,8 +20,7 @@ pub(super) fn filter_samples(work: &mut Filtering) -> Result<()> {
     let Study { variants, samples, chromosomes, .. } = &work.study;
     let (on_y, others): (Vec<u32>, Vec<u32>) = (0..variants.len() as u32)
         .partition(|&at| chromosomes.kind(&variants[at as usize].chromosome) == ChromosomeKind::Y);
-    let [missing_on_y, missing] =
-        [&on_y, &others].map(|variants| missing_by_sample(&work.study, variants));
+    let [missing_on_y, missing] = [&on_y, &others].map(|some| missing_by_sample(&work.study, some));
     let is_kept = |at: usize| {
         let has_y = usize::from(samples[at].sex == Some(Sex::Male));
         let lacking = missing[at] as usize + has_y * missing_on_y[at] as usize;
@@ -52,46 +52,35 @@ fn missing_by_sample(study: &Study, variants: &[u32]) -> Vec<u32> {
 }
 
 pub(super) fn filter_variants(work: &mut Filtering) -> Result<()> {
-    let filters = work.filters();
-    if filters.geno.or(filters.hwe).or(filters.maf).is_none() {
+    let FilterOptions { geno, hwe, maf, .. } = *work.filters();
+    if geno.or(hwe).or(maf).is_none() {
         return Ok(());
     }
-    let judge = SampleMasks::new(work);
-    let study = &work.study;
+    let (masks, study) = (SampleMasks::new(work), &work.study);
     let fails = |(at, variant): (usize, &Variant)| {
-        let (calls, kind) =
-            (study.genotypes.calls(at as u32), study.chromosomes.kind(&variant.chromosome));
+        let calls = study.genotypes.calls(at as u32);
+        let kind = study.chromosomes.kind(&variant.chromosome);
         let tests = [
-            filters
-                .geno
-                .is_some_and(|most| judge.missing_share(calls, kind) > most * (1.0 + SLACK)),
-            filters.hwe.is_some_and(|level| judge.departs(calls, kind, level)),
-            filters
-                .maf
-                .is_some_and(|least| judge.minor_frequency(calls, kind) < least * (1.0 - SLACK)),
+            geno.is_some_and(|most| masks.missing_share(calls, kind) > most * (1.0 + SLACK)),
+            hwe.is_some_and(|level| masks.departs(calls, kind, level)),
+            maf.is_some_and(|least| masks.minor_frequency(calls, kind) < least * (1.0 - SLACK)),
         ];
         tests.iter().position(|&fails| fails)
     };
     let failures: Vec<_> = study.variants.par_iter().enumerate().map(fails).collect();
-    let removed =
-        work.study.retain_variants(&failures.iter().map(Option::is_none).collect::<Vec<_>>());
+    let kept: Vec<_> = failures.iter().map(Option::is_none).collect();
+    let removed = work.study.retain_variants(&kept);
     let mut by_test = [const { Vec::new() }; 3];
-    removed
-        .into_iter()
-        .zip(failures.into_iter().flatten())
-        .for_each(|(variant, test)| by_test[test].push(variant));
+    for (variant, test) in removed.into_iter().zip(failures.into_iter().flatten()) {
+        by_test[test].push(variant);
+    }
     // Inbred lines have almost no heterozygotes, so nearly every variant of theirs departs.
-    let mut tested_in = judge.tested_in;
-    if 3 * by_test[1].len()
-        > by_test.iter().map(Vec::len).sum::<usize>() + work.study.variants.len()
-    {
+    let mut tested_in = masks.tested_in;
+    if 3 * by_test[1].len() > kept.len() {
         tested_in += "; so many fail if the samples are inbred lines or of mixed ancestry, which --hwe does not suit";
     }
-    let steps = [
-        ("--geno", filters.geno, None),
-        ("--hwe", filters.hwe, Some(tested_in)),
-        ("--maf", filters.maf, judge.counted_in),
-    ];
+    let steps =
+        [("--geno", geno, None), ("--hwe", hwe, Some(tested_in)), ("--maf", maf, masks.counted_in)];
     for ((flag, value, note), removed) in steps.into_iter().zip(by_test) {
         if let Some(value) = value {
             let value =
@@ -113,8 +102,7 @@ struct SampleMasks {
 
 impl SampleMasks {
     fn new(work: &Filtering) -> Self {
-        let both =
-            |a: &[u64], b: &[u64]| -> Vec<u64> { a.iter().zip(b).map(|(a, b)| a & b).collect() };
+        let both = |a: &[u64], b: &[u64]| Vec::from_iter(a.iter().zip(b).map(|(a, b)| a & b));
         let (everyone, founders) = (work.mask(|_| true), work.founders());
         let controls = match &work.study.phenotype.values {
             Trait::Binary(statuses) => {
@@ -152,7 +140,7 @@ impl SampleMasks {
         departs_from_hardy_weinberg(by_ploidy(calls, kind, &self.controls)[0], level)
     }
 
-    /// A variant without calls passes, as in PLINK.
+    /// A variant's minor allele frequency. One without calls passes any filter, as in PLINK.
     fn minor_frequency(&self, calls: Calls, kind: ChromosomeKind) -> f64 {
         let [diploid, haploid] = by_ploidy(calls, kind, &self.founders);
         let copies = [0, 2].map(|code| f64::from(2 * diploid[code] + diploid[1] + haploid[code]));

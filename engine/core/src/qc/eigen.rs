@@ -12,11 +12,13 @@ use crate::random::{self, Purpose};
 use crate::stats::vectors::{add_scaled, inner};
 
 pub type Vector = Vec<f64>;
+/// Eigenvalues with their vectors, from the largest.
+pub type Eigenpairs = Vec<(f64, Vector)>;
 
-/// When to stop.
+/// How many eigenvectors to find, and when to stop.
 pub struct Stopping {
     pub count: usize,
-    /// Of each residual, as a share of its eigenvalue.
+    /// The largest residual that is accepted, as a share of its eigenvalue.
     pub tolerance: f64,
     pub max_passes: usize,
 }
@@ -26,7 +28,7 @@ pub fn leading(
     size: usize,
     Stopping { count, tolerance, max_passes }: Stopping,
     mut multiply: impl FnMut(&[Vector]) -> Vec<Vector>,
-) -> Vec<(f64, Vector)> {
+) -> Eigenpairs {
     let block = (count + 4).next_multiple_of(LANES);
     let mut rng = random::stream(0, Purpose::Eigenvectors, 0);
     let mut fresh: Vec<Vector> =
@@ -53,10 +55,8 @@ pub fn leading(
         let restarts = basis.len() >= 5 * block;
         order.truncate(if restarts { 3 * block } else { block });
         let values: Vec<_> = order.iter().map(|&at| solved.eigenvalues[at]).collect();
-        let weights: Vec<Vector> = order
-            .iter()
-            .map(|&at| solved.eigenvectors.column(at).iter().copied().collect())
-            .collect();
+        let column = |&at: &usize| solved.eigenvectors.column(at).iter().copied().collect();
+        let weights: Vec<Vector> = order.iter().map(column).collect();
         let (vectors, their_images) = (combine(&basis, &weights), combine(&images, &weights));
 
         let residual = |at: usize| {
@@ -74,29 +74,24 @@ pub fn leading(
             break;
         }
         if restarts {
-            (basis, images, small) =
-                (vectors, their_images, DMatrix::from_diagonal(&values.into()));
+            small = DMatrix::from_diagonal(&values.into());
+            (basis, images) = (vectors, their_images);
         }
     }
     best
 }
 
-/// Each of `vectors` against all of `basis`.
+/// The dot product of each of `vectors` with each of `basis`.
 fn all_dots(basis: &[Vector], vectors: &[Vector]) -> Vec<Vector> {
-    vectors
-        .par_iter()
-        .map(|vector| basis.iter().map(|other| inner(other, vector)).collect())
-        .collect()
+    let dots = |vector: &Vector| basis.iter().map(|other| inner(other, vector)).collect();
+    vectors.par_iter().map(dots).collect()
 }
 
 /// A sum of `basis` for each set of weights.
 fn combine(basis: &[Vector], weights: &[Vector]) -> Vec<Vector> {
     let sum = |weights: &Vector| {
         let mut sum = vec![0.0; basis[0].len()];
-        weights
-            .iter()
-            .zip(basis)
-            .for_each(|(&weight, vector)| add_scaled(&mut sum, weight, vector));
+        weights.iter().zip(basis).for_each(|(&weight, own)| add_scaled(&mut sum, weight, own));
         sum
     };
     weights.par_iter().map(sum).collect()
@@ -106,10 +101,10 @@ fn combine(basis: &[Vector], weights: &[Vector]) -> Vec<Vector> {
 fn extend_orthonormal(basis: &mut Vec<Vector>, mut fresh: Vec<Vector>) {
     // Gives what length is left, and makes it 1.
     let clear = |vector: &mut Vector, basis: &[Vector]| {
-        basis.iter().for_each(|other| {
+        for other in basis {
             let projection = inner(other, vector);
             add_scaled(vector, -projection, other);
-        });
+        }
         let length = libm::sqrt(inner(vector, vector));
         vector.iter_mut().for_each(|value| *value /= length);
         length

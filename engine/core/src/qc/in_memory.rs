@@ -50,7 +50,7 @@ pub struct Pruning {
 }
 
 impl Filters {
-    /// What is left of `study`. If only a part of the genome is kept, variants from all of it stay
+    /// Filters a copy of `study`. If only a part of the genome is kept, variants from all of it stay
     /// in the background, so that a null model can still measure ancestry and kinship.
     ///
     /// # Errors
@@ -92,8 +92,8 @@ impl InMemory<'_> {
 impl StudySource for InMemory<'_> {
     fn study(&self, wanted: IsWanted) -> Result<(Study, InputFacts)> {
         let (samples, variants) = (self.0.samples.len() as u32, self.0.variants.len() as u32);
-        let facts =
-            InputFacts { files: vec!["memory".into()], samples, variants, ..Default::default() };
+        let files = vec!["memory".into()];
+        let facts = InputFacts { files, samples, variants, ..Default::default() };
         Ok((self.part(0..variants, wanted), facts))
     }
 

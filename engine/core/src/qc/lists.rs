@@ -9,15 +9,15 @@ use foldhash::HashSet;
 use super::filtering::Filtering;
 use super::source::StudySource;
 use crate::Result;
-use crate::options::{InputOptions, Region};
+use crate::options::{FilterOptions, InputOptions, Region};
 use crate::study::{Chromosomes, Variant, chromosome_key};
 use crate::text::{counted, quoted};
 
 enum Members {
-    /// Names, and ranges of numbers.
+    /// Chromosomes by name, and by ranges of numbers.
     Chromosomes(Vec<String>, Vec<std::ops::RangeInclusive<u32>>),
     Regions(Vec<Region>),
-    /// The IDs, and the first of them.
+    /// Variant IDs, and one of them as an example for messages.
     Ids(HashSet<String>, String),
 }
 
@@ -38,17 +38,10 @@ pub struct VariantSelection {
 
 impl Members {
     fn chromosomes(names: &[String]) -> Self {
-        let range = |name: &String| {
-            let (from, to) = name.split_once('-')?;
-            Some(
-                chromosome_key(from.trim()).parse().ok()?
-                    ..=chromosome_key(to.trim()).parse().ok()?,
-            )
-        };
-        Self::Chromosomes(
-            names.iter().map(|name| name.trim().to_owned()).collect(),
-            names.iter().filter_map(range).collect(),
-        )
+        let number = |name: &str| chromosome_key(name.trim()).parse().ok();
+        let spans = names.iter().filter_map(|name| name.split_once('-'));
+        let ranges = spans.filter_map(|(from, to)| Some(number(from)?..=number(to)?)).collect();
+        Self::Chromosomes(names.iter().map(|name| name.trim().to_owned()).collect(), ranges)
     }
 
     fn contains(&self, variant: &Variant, numbering: Chromosomes) -> bool {
@@ -61,70 +54,53 @@ impl Members {
                 number.is_ok_and(|number| ranges.iter().any(|range| range.contains(&number)))
                     || names.iter().any(|name| is_on(name))
             }
-            Self::Regions(regions) => regions.iter().any(|region| {
-                region.bases.contains(&variant.position) && is_on(&region.chromosome)
-            }),
+            Self::Regions(all) => all
+                .iter()
+                .any(|one| one.bases.contains(&variant.position) && is_on(&one.chromosome)),
             Self::Ids(ids, _) => ids.contains(&*variant.id),
         }
     }
 }
 
 impl VariantSelection {
-    pub fn new(
-        InputOptions { filters, format, .. }: &InputOptions,
-        source: &dyn StudySource,
-    ) -> Result<Self> {
+    pub fn new(options: &InputOptions, source: &dyn StudySource) -> Result<Self> {
+        let FilterOptions { chr, not_chr, region, not_region, extract, exclude, .. } =
+            &options.filters;
         let mut rules = Vec::new();
         let mut add = |flag: &str, value: &str, keeps, members| {
-            rules.push(VariantFilter {
-                filter: format!("{flag} {value}"),
-                members,
-                keeps,
-                unread: AtomicU32::new(0),
-            });
+            let filter = format!("{flag} {value}");
+            rules.push(VariantFilter { filter, members, keeps, unread: AtomicU32::new(0) });
         };
-        for (flag, names, keeps) in
-            [("--chr", &filters.chr, true), ("--not-chr", &filters.not_chr, false)]
-        {
+        for (flag, names, keeps) in [("--chr", chr, true), ("--not-chr", not_chr, false)] {
             if !names.is_empty() {
                 add(flag, &names.join(","), keeps, Members::chromosomes(names));
             }
         }
-        for (flag, texts, keeps) in
-            [("--region", &filters.region, true), ("--not-region", &filters.not_region, false)]
+        for (flag, list, keeps) in [("--region", region, true), ("--not-region", not_region, false)]
         {
-            if !texts.is_empty() {
-                let regions =
-                    texts.iter().map(|text| Region::parse(text)).collect::<Result<_>>()?;
-                add(flag, &texts.join(" "), keeps, Members::Regions(regions));
+            if !list.is_empty() {
+                let regions = list.iter().map(|text| Region::parse(text)).collect::<Result<_>>()?;
+                add(flag, &list.join(" "), keeps, Members::Regions(regions));
             }
         }
-        for (flag, file, keeps) in
-            [("--extract", &filters.extract, true), ("--exclude", &filters.exclude, false)]
-        {
+        for (flag, file, keeps) in [("--extract", extract, true), ("--exclude", exclude, false)] {
             if let Some(file) = file {
                 let ids = source.variant_list(file)?;
-                let first = ids.get(ids.len() / 2).cloned().unwrap_or_default();
-                add(flag, file, keeps, Members::Ids(ids.into_iter().collect(), first));
+                let example = ids.get(ids.len() / 2).cloned().unwrap_or_default();
+                add(flag, file, keeps, Members::Ids(ids.into_iter().collect(), example));
             }
         }
-        let numberings = [format.chr_set.or(Chromosomes::HUMAN.autosomes), format.chr_set]
+        let chr_set = options.format.chr_set;
+        let numberings = [chr_set.or(Chromosomes::HUMAN.autosomes), chr_set]
             .map(|autosomes| Chromosomes { autosomes, all_wanted: false });
-        Ok(Self {
-            rules,
-            numberings,
-            saw_other_species: AtomicBool::new(false),
-            first: OnceLock::new(),
-        })
+        Ok(Self { rules, numberings, saw_other_species: false.into(), first: OnceLock::new() })
     }
 
-    /// `false` if a rule removes the variant, whatever its chromosome's number means.
+    /// Whether a variant passes the rules under some meaning of its chromosome's number.
     pub fn may_keep(&self, variant: &Variant) -> bool {
-        let removes = |rule: &&VariantFilter| match rule.members {
-            Members::Ids(..) => rule.members.contains(variant, Chromosomes::HUMAN) != rule.keeps,
-            _ => {
-                self.numberings.iter().all(|&one| rule.members.contains(variant, one) != rule.keeps)
-            }
+        let removes = |VariantFilter { members, keeps, .. }: &&VariantFilter| match members {
+            Members::Ids(..) => members.contains(variant, Chromosomes::HUMAN) != *keeps,
+            _ => self.numberings.iter().all(|&one| members.contains(variant, one) != *keeps),
         };
         let Some(rule) = self.rules.iter().find(removes) else { return true };
         rule.unread.fetch_add(1, Relaxed);
@@ -151,21 +127,20 @@ impl VariantSelection {
             let count = work.study.retain_variants(&kept).len() as u32 + unread.into_inner();
             let example = work.study.variants.first().or(self.first.get());
             let is_in_vain = if keeps { work.study.variants.is_empty() } else { count == 0 };
-            let note = match (members, example) {
-                (Members::Ids(ids, first), Some(example)) if is_in_vain && !ids.is_empty() => {
-                    Some(format!(
-                        "of its {}, such as {}, none names a variant that is left, such as {}",
-                        counted(ids.len() as u64, "ID"),
-                        quoted(&first),
-                        quoted(&example.id)
-                    ))
-                }
-                (_, Some(example)) if is_in_vain && keeps => Some(format!(
-                    "the study has places such as {}:{}",
-                    example.chromosome, example.position
+            let note = example.filter(|_| is_in_vain).and_then(|example| match members {
+                Members::Ids(ids, listed) if !ids.is_empty() => Some(format!(
+                    "of its {}, such as {}, none names a variant that is left, such as {}",
+                    counted(ids.len() as u64, "ID"),
+                    quoted(&listed),
+                    quoted(&example.id)
                 )),
-                _ => None,
-            };
+                _ => keeps.then(|| {
+                    format!(
+                        "the study has places such as {}:{}",
+                        example.chromosome, example.position
+                    )
+                }),
+            });
             work.note_variants(filter, Vec::new(), note);
             work.record.filters.last_mut().into_iter().for_each(|step| step.variants = Some(count));
         }

@@ -11,7 +11,7 @@ use crate::options::Transform;
 use crate::stats::Statistic;
 use crate::work::Task;
 
-/// `--marginal-p`, for the commands that do not set SNPs aside round by round.
+/// The filter of `--marginal-p`, for the commands that do not set SNPs aside round by round.
 pub struct MarginalFilter {
     pub level: f64,
     pub transform: Transform,
@@ -39,13 +39,13 @@ impl MarginalFilter {
                 .run(&*study.genotypes)
         };
         let (firsts, mut kept): (Vec<_>, _) = ((0..count).step_by(256).collect(), Vec::new());
-        with_progress(("Testing single SNPs", on_progress), &firsts, test, |_, singles| {
+        with_progress(("Testing single SNPs", on_progress), &firsts, test, |singles| {
             kept.extend(singles.iter().map(|single| !single.is_marginal(self.level)));
             Ok(())
         })?;
         let options = Default::default();
-        let mut work =
-            Filtering { record: preparation, ..Filtering::new(study, &options, on_progress) };
+        let mut work = Filtering::new(study, &options, on_progress);
+        work.record = preparation;
         work.keep_variants("--marginal-p", self.level, &kept, None)?;
         Ok(FilteredStudy { study: work.study, preparation: work.record })
     }

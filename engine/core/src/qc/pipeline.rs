@@ -6,7 +6,7 @@ use super::record::FilteredStudy;
 use super::source::{SampleList, StudySource};
 use super::{background, components, counts, genes, pruning, relatedness, sex};
 use crate::Result;
-use crate::options::InputOptions;
+use crate::options::{FilterOptions, InputOptions};
 use crate::text::{counted, quoted};
 
 /// What the analysis that follows needs of the filters.
@@ -24,8 +24,7 @@ pub fn prepare(
     needs: &Needs,
     on_progress: OnProgress,
 ) -> Result<FilteredStudy> {
-    let filters = &options.filters;
-    let gene_list = filters.genes.as_ref().map(|name| source.genes(name)).transpose()?;
+    let gene_list = options.filters.genes.as_ref().map(|name| source.genes(name)).transpose()?;
     let selection = VariantSelection::new(options, source)?;
     let (study, input) = source.study(&|variant| selection.may_keep(variant))?;
     let mut work = Filtering::new(study, options, on_progress);
@@ -56,10 +55,8 @@ pub fn prepare(
 }
 
 fn apply_sample_lists(work: &mut Filtering, source: &dyn StudySource) -> Result<()> {
-    let filters = work.filters();
-    for (flag, name, keeps) in
-        [("--keep", &filters.keep, true), ("--remove", &filters.remove, false)]
-    {
+    let FilterOptions { keep, remove, .. } = work.filters();
+    for (flag, name, keeps) in [("--keep", keep, true), ("--remove", remove, false)] {
         let Some(name) = name else { continue };
         let SampleList { is_listed, unmatched, id_name } =
             source.sample_list(name, &work.study.samples)?;

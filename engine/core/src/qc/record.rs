@@ -9,13 +9,13 @@ use crate::study::{Genes, InputFacts, Sample, Study, Variant};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct FilterStep {
-    /// Its flag and value.
+    /// The filter's flag and value.
     pub filter: String,
-    /// The number of samples, if it is a filter of samples.
+    /// The number of samples removed, if it is a filter of samples.
     pub samples: Option<u32>,
-    /// The number of variants, if it is a filter of variants.
+    /// The number of variants removed, if it is a filter of variants.
     pub variants: Option<u32>,
-    /// What it rested on, where that is not plain.
+    /// What the filter rested on, where that is not obvious.
     pub note: Option<String>,
 }
 
@@ -45,13 +45,13 @@ pub struct Preparation {
     #[serde(skip)]
     #[doc(hidden)]
     pub genes: Option<Genes>,
-    /// The samples that frequencies and linkage are taken from.
+    /// The samples that allele frequencies and LD are taken from.
     #[serde(skip)]
     #[doc(hidden)]
     pub founders: Option<Vec<u64>>,
 }
 
-/// The whole matrix, row by row.
+/// The whole genomic relationship matrix, row by row.
 #[derive(Clone, Debug)]
 pub struct RelationshipMatrix {
     pub samples: usize,
@@ -62,7 +62,7 @@ pub struct RelationshipMatrix {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FilteredStudy {
-    /// What is left.
+    /// The study that passed the filters.
     pub study: Study,
     /// What each filter removed.
     pub preparation: Preparation,

@@ -1,6 +1,8 @@
 //! GCTA's relationship matrix: for two samples, the mean product of their standardised genotypes
 //! over the variants at which both have a call.
 
+use std::convert::identity;
+
 use fearless_simd::{Level, dispatch};
 
 use super::OnProgress;
@@ -10,19 +12,19 @@ use super::standardised::ScaledGenotypes;
 use crate::Result;
 use crate::model::{LANES, Lanes, Lookups, missing_in};
 
-/// So many slabs are summed in single precision before they join the total.
+/// The number of slabs that are summed in single precision before they join the total.
 const SLABS_IN_A_SUM: usize = 64;
 
 /// Sixteen columns of the matrix, from the diagonal down.
 pub struct ColumnBand {
-    pub first: usize,
+    first: usize,
     rows: Vec<Lanes>,
 }
 
 impl ColumnBand {
     fn new(genotypes: &ScaledGenotypes, first: usize, least: f32) -> Self {
         let height = genotypes.samples - first;
-        let (mut totals, mut rows) = (vec![[0.0; LANES]; height], vec![Lanes::default(); height]);
+        let (mut totals, mut rows) = (vec![[0.0; LANES]; height], Lanes::zeros(height));
         let (mut tables, last) = (Lookups::default(), genotypes.slabs().len() - 1);
         for (at, slab) in genotypes.slabs().enumerate() {
             dispatch!(Level::new(), simd => {
@@ -51,7 +53,7 @@ impl ColumnBand {
         let mut shared = exact.iter().zip(both_lack(genotypes, first, &exact)).peekable();
         for (at, (row, totals)) in rows.iter_mut().zip(&totals).enumerate() {
             let both = shared.next_if(|(row, _)| **row == at).map_or([0; LANES], |(_, both)| both);
-            row.0 = std::array::from_fn(|lane| {
+            *row = Lanes::from_fn(|lane| {
                 (totals[lane] / (fewest(at, lane) + f64::from(both[lane])).max(1.0)) as f32
             });
         }
@@ -67,13 +69,13 @@ impl ColumnBand {
     }
 }
 
-/// For some rows of a panel, the variants that the row's sample and each column's both lack.
+/// Counts the variants that both samples lack, for each entry in some rows of a panel.
 fn both_lack(genotypes: &ScaledGenotypes, first: usize, rows: &[usize]) -> Vec<[u32; LANES]> {
     let mut counts = vec![[0; LANES]; rows.len()];
     let slabs: Vec<_> = genotypes.slabs().map(|slab| &slab.codes[first..]).collect();
     for pair in slabs.chunks(2).filter(|_| !rows.is_empty()) {
-        let (even, odd, odd_mask) =
-            (pair[0], pair[pair.len() - 1], if pair.len() == 2 { u64::MAX } else { 0 });
+        let (even, odd) = (pair[0], pair[pair.len() - 1]);
+        let odd_mask = if pair.len() == 2 { u64::MAX } else { 0 };
         let lacking = |row: usize| missing_in(even[row]) | missing_in(odd[row]) << 1 & odd_mask;
         let columns: [u64; LANES] =
             std::array::from_fn(|lane| if lane < even.len() { lacking(lane) } else { 0 });
@@ -89,36 +91,29 @@ fn both_lack(genotypes: &ScaledGenotypes, first: usize, rows: &[usize]) -> Vec<[
 /// Hands `gather` what `digest` makes of each panel, in order. Only entries of `least` and more
 /// need be exact; the rest stay below it.
 pub fn for_each_panel<T: Send>(
-    (genotypes, least): (&ScaledGenotypes, f32),
+    genotypes: &ScaledGenotypes,
+    least: f32,
     on_progress: OnProgress,
     digest: impl Fn(ColumnBand) -> T + Sync,
-    mut gather: impl FnMut(T) -> Result<()>,
+    gather: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     let firsts: Vec<_> = (0..genotypes.samples).step_by(LANES).collect();
     // The panels of a triangle grow shorter.
     let on_progress = |stage: &str, share: f64| on_progress(stage, share * (2.0 - share));
     let panel = |&first: &usize| digest(ColumnBand::new(genotypes, first, least));
-    with_progress(("Measuring relatedness", &on_progress), &firsts, panel, |_, digested| {
-        gather(digested)
-    })
+    with_progress(("Measuring relatedness", &on_progress), &firsts, panel, gather)
 }
 
 impl RelationshipMatrix {
     pub fn of(genotypes: &ScaledGenotypes, on_progress: OnProgress) -> Result<Self> {
         let samples = genotypes.samples;
         let mut values = vec![0.0; samples * samples];
-        for_each_panel(
-            (genotypes, f32::NEG_INFINITY),
-            on_progress,
-            |panel| panel,
-            |panel| {
-                panel.entries().for_each(|([row, column], value)| {
-                    (values[row * samples + column], values[column * samples + row]) =
-                        (value, value);
-                });
-                Ok(())
-            },
-        )?;
+        for_each_panel(genotypes, f32::NEG_INFINITY, on_progress, identity, |panel| {
+            for ([row, column], value) in panel.entries() {
+                (values[row * samples + column], values[column * samples + row]) = (value, value);
+            }
+            Ok(())
+        })?;
         Ok(Self { samples, values })
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::filtering::Filtering;
 use crate::study::{ChromosomeKind, Covariate, Sex};
 
-/// Males become 0 or 2, and sex a covariate: where the trait differs by sex, every variant on X
-/// would otherwise be associated with it.
+/// Codes males as 0 or 2 on X and Y, and makes sex a covariate: where the trait differs by sex,
+/// every variant on X would otherwise be associated with it.
 pub(super) fn prepare(work: &mut Filtering) {
     if !work.study.chromosomes.all_wanted {
         return;
@@ -20,21 +20,17 @@ pub(super) fn prepare(work: &mut Filtering) {
         if let ChromosomeKind::X | ChromosomeKind::Y = kind {
             let (low, high) = Arc::make_mut(&mut study.genotypes).planes_mut(at);
             for (word, (low, high)) in low.iter_mut().zip(high).enumerate() {
-                *low |= if kind == ChromosomeKind::Y { females[word] } else { 0 };
-                *high |= *low
-                    & (males[word] | if kind == ChromosomeKind::Y { females[word] } else { 0 });
+                let absent = if kind == ChromosomeKind::Y { females[word] } else { 0 };
+                *low |= absent;
+                *high |= *low & (males[word] | absent);
             }
         }
     }
     let levels: Vec<_> =
         study.samples.iter().map(|sample| Some(sample.sex.map_or(2, |sex| sex as u32))).collect();
-    let is_sex = |(name, _): &(String, _)| {
-        ["sex", "gender"].iter().any(|sex| name.eq_ignore_ascii_case(sex))
-    };
-    if has_any
-        && levels.iter().any(|level| *level != levels[0])
-        && !study.phenotype.covariates.iter().any(is_sex)
-    {
+    let mut names = study.phenotype.covariates.iter().map(|(name, _)| name);
+    let has_sex = names.any(|name| ["sex", "gender"].contains(&&*name.to_ascii_lowercase()));
+    if has_any && !has_sex && levels.iter().any(|level| *level != levels[0]) {
         study.add_covariates([("sex".to_owned(), Covariate::Categorical(levels))]);
     }
     if let Some(input) = work.record.input.as_mut().filter(|_| has_any) {

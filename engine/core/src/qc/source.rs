@@ -9,11 +9,11 @@ pub struct SampleList {
     pub is_listed: Vec<bool>,
     /// The number of rows that name no sample.
     pub unmatched: u64,
-    /// The name of its column of IDs, or that column's number if there is no header.
+    /// The name of the list's column of IDs, or that column's number if there is no header.
     pub id_name: Option<String>,
 }
 
-/// Is asked once of each variant, before its calls take any memory.
+/// A test that is put once to each variant, before its calls take any memory.
 pub type IsWanted<'a> = &'a (dyn Fn(&Variant) -> bool + Sync);
 
 /// A study in files or in memory, with the lists that its filters name.

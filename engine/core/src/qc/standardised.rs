@@ -4,19 +4,20 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::filtering::Filtering;
+use crate::Result;
+use crate::error::bail;
 use crate::model::{MarkerSlab, SLAB, missing_in, slab};
 use crate::study::GenotypeSource;
-use crate::{Error, Result};
 
 /// The autosomal variants of a study, a sample at a time.
 pub struct ScaledGenotypes {
     pub samples: usize,
     pub variants: usize,
-    /// For each slab of variants, each sample's codes.
+    /// Each sample's codes, slab after slab of variants.
     codes: Vec<u64>,
-    /// For each variant, what its three genotypes stand for: (x − 2p) / √(2p(1 − p)).
+    /// What each variant's three genotypes stand for: (x − 2p) / √(2p(1 − p)).
     values: Vec<[f32; 3]>,
-    /// For each sample, how many calls it lacks.
+    /// The number of calls that each sample lacks.
     pub missing: Vec<u32>,
 }
 
@@ -28,24 +29,17 @@ impl ScaledGenotypes {
         let chosen: Vec<_> = (0..study.variants.len() as u32).filter(is_autosomal).collect();
         let (samples, slabs) = (study.samples.len(), chosen.len().div_ceil(SLAB));
         if chosen.is_empty() {
-            return Err(Error::Study(
-                "relatedness and components need autosomal variants, and none is left".into(),
-            ));
+            bail!("relatedness and components need autosomal variants, and none is left");
         }
         let bytes = study.genotypes.bytes() as u64 + 8 * slabs as u64 * samples as u64;
-        work.options.check_memory(
-            bytes,
-            || "relatedness and components".into(),
-            || "Prune first, with --indep-pairwise".into(),
-        )?;
+        let remedy = || "Prune first, with --indep-pairwise".into();
+        work.options.check_memory(bytes, || "relatedness and components".into(), remedy)?;
 
         let (mut codes, mut values) = (vec![0; slabs * samples], vec![[0.0; 3]; slabs * SLAB]);
-        let parts = chosen
-            .par_chunks(SLAB)
-            .zip(codes.par_chunks_mut(samples))
-            .zip(values.par_chunks_mut(SLAB));
-        type SlabParts<'a> = ((&'a [u32], &'a mut [u64]), &'a mut [[f32; 3]]);
-        let fill = |mut missing: Vec<u32>, ((members, codes), values): SlabParts| {
+        let outputs = codes.par_chunks_mut(samples).zip(values.par_chunks_mut(SLAB));
+        let parts = chosen.par_chunks(SLAB).zip(outputs);
+        type SlabParts<'a> = (&'a [u32], (&'a mut [u64], &'a mut [[f32; 3]]));
+        let fill = |mut missing: Vec<u32>, (members, (codes, values)): SlabParts| {
             let calls: Vec<_> = members.iter().map(|&at| study.genotypes.calls(at)).collect();
             for (calls, values) in calls.iter().zip(values) {
                 let [none, one, two, _] = calls.count_codes(&founders).map(f64::from);
@@ -67,9 +61,7 @@ impl ScaledGenotypes {
     }
 
     pub fn slabs(&self) -> impl ExactSizeIterator<Item = MarkerSlab<'_>> {
-        self.codes
-            .chunks(self.samples)
-            .zip(self.values.as_chunks().0)
-            .map(|(codes, values)| MarkerSlab { codes, values })
+        let slabs = self.codes.chunks(self.samples).zip(self.values.as_chunks().0);
+        slabs.map(|(codes, values)| MarkerSlab { codes, values })
     }
 }

@@ -1,25 +1,30 @@
-//! The test of one case share for all genotypes, of a SNP or of a pair.
+//! The test of association between case status and the genotypes of a SNP or a pair.
 
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Table, ln_tail};
-use crate::stats::LnP;
+use super::table::add_cell;
+use super::{Cell, LnP, Table, ln_tail};
 
 /// Which statistic gives the p-value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Statistic {
-    /// The smaller of the two, on the table's own degrees of freedom. The deviance is too large
-    /// in small samples, and Pearson's statistic in unbalanced ones.
+    /// The smaller of Pearson's statistic and the deviance, on the table's own degrees of freedom.
+    /// The deviance is too large in small samples, and Pearson's statistic in unbalanced ones.
     Smaller,
-    /// Pearson's, on the degrees of freedom of a full table.
+    /// Pearson's statistic, on the degrees of freedom of a full table.
     Pearson,
     /// The deviance (G), on the degrees of freedom of a full table.
     Deviance,
 }
 
 impl Statistic {
+    /// The statistic for a 2×2 table of risk, where the paper's own is Pearson's.
+    pub(crate) fn for_splits(self) -> Self {
+        if self == Self::Smaller { self } else { Self::Pearson }
+    }
+
     pub(super) fn choose(self, pearson: f64, deviance: f64, df: u8) -> Test {
         let statistic = match self {
             Self::Smaller => pearson.min(deviance),
@@ -33,18 +38,15 @@ impl Statistic {
 /// How far a table lies from the counts that a model expects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Test {
-    /// Pearson's statistic.
     pub pearson: f64,
-    /// The deviance, G.
+    /// The likelihood-ratio statistic, G.
     pub deviance: f64,
-    /// The one of them that gives the p-value.
+    /// Whichever of `pearson` and `deviance` gives the p-value.
     pub statistic: f64,
-    /// The degrees of freedom of `statistic`.
     pub df: u8,
 }
 
 impl Test {
-    /// The logarithm of the p-value.
     pub fn ln_p(&self) -> LnP {
         ln_tail(self.statistic, self.df)
     }
@@ -56,10 +58,8 @@ const STEPS: f64 = (1_u64 << 32) as f64;
 
 /// Tests whether the share of cases differs between `cells`.
 pub fn association<const CELLS: usize>(cells: &[Cell; CELLS], statistic: Statistic) -> Test {
-    let [controls, cases] =
-        cells.iter().fold([0; 2], |all, cell| [all[0] + cell[0], all[1] + cell[1]]);
-    let mut test = Test::default();
-    let mut occupied = 0;
+    let [controls, cases] = cells.iter().fold([0; 2], add_cell);
+    let (mut test, mut occupied) = (Test::default(), 0);
     if controls > 0 && cases > 0 {
         let x_ln_x = XLnX(&SMALL_X_LN_X);
         let scale = STEPS / (f64::from(controls) * f64::from(cases));
@@ -74,12 +74,8 @@ pub fn association<const CELLS: usize>(cells: &[Cell; CELLS], statistic: Statist
         test.pearson = pearson as f64 / STEPS;
         test.deviance = if pearson == 0 { 0.0 } else { 2.0 * half_deviance.max(0) as f64 / STEPS };
     }
-    let df = if statistic == Statistic::Smaller {
-        u8::saturating_sub(occupied, 1)
-    } else {
-        CELLS as u8 - 1
-    };
-    statistic.choose(test.pearson, test.deviance, df)
+    let levels = if statistic == Statistic::Smaller { occupied } else { CELLS as u8 };
+    statistic.choose(test.pearson, test.deviance, levels.saturating_sub(1))
 }
 
 /// The deviance that a pair's cells explain beyond each SNP's, with its degrees of freedom.
@@ -95,8 +91,7 @@ pub fn gains_over_singles(table: &Table) -> [(f64, u8); 2] {
     [gain(fit(&rows)), gain(fit(&columns))]
 }
 
-/// x ln x in steps, looked up for small counts: a flood of hits would otherwise spend its time
-/// on logarithms.
+/// x ln x in [`STEPS`], looked up for small counts, or many hits would spend their time on logarithms.
 struct XLnX(&'static [i64]);
 
 static SMALL_X_LN_X: LazyLock<Vec<i64>> = LazyLock::new(|| (0..8192).map(XLnX::compute).collect());
@@ -112,7 +107,7 @@ impl XLnX {
         self.0.get(count as usize).copied().unwrap_or_else(|| Self::compute(count))
     }
 
-    /// Of a cell under its own share of cases.
+    /// The log-likelihood of a cell at its own share of cases.
     #[inline]
     fn log_likelihood(&self, [controls, cases]: Cell) -> i64 {
         self.of(controls) + self.of(cases) - self.of(controls + cases)

@@ -50,18 +50,15 @@ mod tests {
             let cells = [one, (rare - one) / 2, samples - one - (rare - one) / 2];
             one as f64 * 2_f64.ln() - cells.map(ln_factorial).iter().sum::<f64>()
         };
-        let relative: Vec<_> =
-            (rare % 2..=rare).step_by(2).map(|other| (weight(other) - weight(one)).exp()).collect();
-        relative.iter().filter(|&&chance| chance < 1.0 + 1e-9).sum::<f64>()
-            / relative.iter().sum::<f64>()
+        let relative = (rare % 2..=rare).step_by(2).map(|at| (weight(at) - weight(one)).exp());
+        relative.clone().filter(|&chance| chance < 1.0 + 1e-9).sum::<f64>() / relative.sum::<f64>()
     }
 
     #[test]
     fn the_decision_turns_at_the_p_value_from_factorials() {
         let sizes = [0, 1, 2, 3, 7, 20, 55, 300];
-        for table in
-            sizes.iter().flat_map(|&a| sizes.iter().flat_map(move |&b| sizes.map(|c| [a, b, c])))
-        {
+        let tables = sizes.map(|a| sizes.map(|b| sizes.map(|c| [a, b, c])));
+        for &table in tables.as_flattened().as_flattened() {
             let (p, counts) = (p_value(table), table.map(|count| count as u32));
             assert!(!departs_from_hardy_weinberg(counts, p * 0.999), "{table:?}");
             assert!(departs_from_hardy_weinberg(counts, p * 1.001), "{table:?}");

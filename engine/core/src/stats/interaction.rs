@@ -13,15 +13,14 @@ pub fn interaction(table: &Table, statistic: Statistic) -> Test {
     }
     let table = informative(table);
     let (odds, mut pearson, mut deviance) = (fit_main_effects(&table), 0.0, 0.0);
-    for (cell, odds) in
-        table.cells().iter().zip(odds.as_flattened()).filter(|(cell, _)| **cell != [0, 0])
-    {
+    for (&cell, odds) in table.cells().iter().zip(odds.as_flattened()) {
+        if cell == [0, 0] {
+            continue;
+        }
         let controls = f64::from(cell[0] + cell[1]) / (1.0 + odds);
-        for (observed, expected) in cell.map(f64::from).into_iter().zip([controls, controls * odds])
-        {
-            pearson += (observed - expected) * (observed - expected) / expected;
-            deviance +=
-                if observed > 0.0 { 2.0 * observed * libm::log(observed / expected) } else { 0.0 };
+        for (seen, expected) in cell.map(f64::from).into_iter().zip([controls, controls * odds]) {
+            pearson += (seen - expected) * (seen - expected) / expected;
+            deviance += if seen > 0.0 { 2.0 * seen * libm::log(seen / expected) } else { 0.0 };
         }
     }
     statistic.choose(pearson, f64::max(deviance, 0.0), df)
@@ -49,8 +48,8 @@ fn fit_main_effects(table: &Table) -> [[f64; 3]; 3] {
     for _ in 0..200 {
         let (mut weights, mut scores) = ([[0.0; 3]; 3], [[0.0; 3]; 3]);
         for (row, column) in cells() {
-            let (odds, controls, cases) =
-                (rows[row] * columns[column], counts[0][row][column], counts[1][row][column]);
+            let odds = rows[row] * columns[column];
+            let (controls, cases) = (counts[0][row][column], counts[1][row][column]);
             let control_share = 1.0 / (1.0 + odds);
             weights[row][column] = (controls + cases) * odds * control_share * control_share;
             scores[row][column] = (cases - controls * odds) * control_share;
@@ -61,9 +60,8 @@ fn fit_main_effects(table: &Table) -> [[f64; 3]; 3] {
             promised += (by_row[row] + by_column[column]) * scores[row][column];
             longest = longest.max((by_row[row] + by_column[column]).abs());
         }
-        for (odds, step) in
-            rows.iter_mut().zip(by_row).chain(columns.iter_mut().zip(by_column).skip(1))
-        {
+        let free_columns = columns.iter_mut().zip(by_column).skip(1);
+        for (odds, step) in rows.iter_mut().zip(by_row).chain(free_columns) {
             *odds *= libm::exp(step * SAFE_STEP / longest);
         }
         if promised < 1e-8 {
@@ -88,21 +86,17 @@ fn newton_step(weights: &[[f64; 3]; 3], scores: &[[f64; 3]; 3]) -> [[f64; 3]; 2]
     let shares = weights.map(|[first, second, third]| over(1.0, first + second + third, 0.0));
     for (([first, second, third], score), share) in weights.iter().zip(scores).zip(shares) {
         let mean = score.iter().sum::<f64>() * share;
-        (a, b, c) = (
-            a + second * (first + third) * share,
-            b - second * third * share,
-            c + third * (first + second) * share,
-        );
+        a += second * (first + third) * share;
+        b -= second * third * share;
+        c += third * (first + second) * share;
         (u, v) = (u + score[1] - second * mean, v + score[2] - third * mean);
     }
     let slope = over(b, a, 0.0);
     let third = over(v - slope * u, c - slope * b, c);
     let by_column = [0.0, over(u - b * third, a, 0.0), third];
     let by_row = std::array::from_fn(|row| {
-        (0..3)
-            .map(|column| scores[row][column] - weights[row][column] * by_column[column])
-            .sum::<f64>()
-            * shares[row]
+        let left = |column: usize| scores[row][column] - weights[row][column] * by_column[column];
+        (0..3).map(left).sum::<f64>() * shares[row]
     });
     [by_row, by_column]
 }

@@ -8,8 +8,7 @@ use fearless_simd::Simd;
 use serde::{Deserialize, Serialize};
 
 use super::terms::{CELLS, Term};
-use super::{Score, vectors};
-use crate::stats::Effect;
+use super::{Effect, Score, vectors};
 
 /// A column that keeps less than this share of its squares is explained by those before it.
 const ALIASED: f64 = 1e-10;
@@ -21,10 +20,9 @@ pub struct Sums {
     width: usize,
     weights: [f64; 9],
     responses: [f64; 9],
-    /// By cell: each covariate, weighted.
+    /// Each cell's weighted sum of each covariate.
     covariates: Vec<f64>,
-    /// Over all cells: the weighted products of covariates (the lower triangle of a square),
-    /// each covariate times the response, and the squared response.
+    /// The weighted products of covariates over all cells, as the lower triangle of a square.
     products: Vec<f64>,
     with_response: Vec<f64>,
     squares: f64,
@@ -35,7 +33,7 @@ pub struct Sums {
 pub enum Summand {
     Weight,
     Response,
-    /// One of them, weighted.
+    /// The covariate with this index, weighted.
     Covariate(usize),
 }
 
@@ -62,11 +60,8 @@ impl Sums {
             let scaled = sign * weight * value;
             self.covariates[cell * self.width + at] += scaled;
             self.with_response[at] += sign * response * value;
-            vectors::add_multiple(
-                &mut self.products[at * self.width..],
-                scaled,
-                &covariates[..=at],
-            );
+            let products = &mut self.products[at * self.width..];
+            vectors::add_multiple(products, scaled, &covariates[..=at]);
         }
     }
 
@@ -100,14 +95,10 @@ impl Sums {
         }
     }
 
-    /// The same sums, without the covariates.
+    /// A copy of the sums without the covariates.
     pub fn plain(&self) -> Self {
-        Self {
-            weights: self.weights,
-            responses: self.responses,
-            squares: self.squares,
-            ..Self::new(0)
-        }
+        let Self { weights, responses, squares, .. } = *self;
+        Self { weights, responses, squares, ..Self::new(0) }
     }
 
     /// Shares out what is in cell 0. `parts` gives a column's sums in all cells but one, which
@@ -122,9 +113,8 @@ impl Sums {
         self.weights = divided(self.weights[0], Summand::Weight);
         self.responses = divided(self.responses[0], Summand::Response);
         for at in 0..self.width {
-            for (cell, part) in
-                divided(self.covariates[at], Summand::Covariate(at)).into_iter().enumerate()
-            {
+            let parts = divided(self.covariates[at], Summand::Covariate(at));
+            for (cell, part) in parts.into_iter().enumerate() {
                 self.covariates[cell * self.width + at] = part;
             }
         }
@@ -155,9 +145,8 @@ impl Sums {
             let target = if let Some(term) = at.checked_sub(width).map(|at| &terms[at]) {
                 let weighted: Term = std::array::from_fn(|cell| term[cell] * self.weights[cell]);
                 for (covariate, entry) in row[..width].iter_mut().enumerate() {
-                    *entry = (0..9)
-                        .map(|cell| term[cell] * self.covariates[cell * width + covariate])
-                        .sum();
+                    let part = |cell: usize| term[cell] * self.covariates[cell * width + covariate];
+                    *entry = (0..9).map(part).sum();
                 }
                 for (entry, other) in row[width..=at].iter_mut().zip(terms) {
                     *entry = dot(&weighted, other);
@@ -193,21 +182,18 @@ impl Sums {
         let solution = self.solve(&[null, extra].concat());
         let (explained, df) = solution.last(extra.len());
         let residual_df = samples.saturating_sub(solution.last(usize::MAX).1 as u32);
-        let effect = (extra.len() == 1 && df == 1).then(|| solution.last_effect());
-        Score {
-            effect,
-            ..Score::from_squares(explained, df as u8, residual_df.into(), residual_df)
-        }
+        let mut score = Score::from_squares(explained, df as u8, residual_df.into(), residual_df);
+        score.effect = (extra.len() == 1 && df == 1).then(|| solution.last_effect());
+        score
     }
 
     /// The F test of `extra` terms beyond `null` ones, where every weight is 1.
     pub fn f_test(&self, null: &[Term], extra: &[Term]) -> Score {
         // Without covariates, a level for each cell is just its mean, and needs no solving.
         let is_of_means = self.width == 0 && extra == CELLS;
-        let solution =
-            if is_of_means { self.solve(null) } else { self.solve(&[null, extra].concat()) };
-        let ((mut explained, mut df), (mut all, mut rank)) =
-            (solution.last(extra.len()), solution.last(usize::MAX));
+        let solution = self.solve(&[null, if is_of_means { &[] } else { extra }].concat());
+        let (mut explained, mut df) = solution.last(extra.len());
+        let (mut all, mut rank) = solution.last(usize::MAX);
         if is_of_means {
             let means = self.means();
             let between: f64 =
@@ -219,16 +205,11 @@ impl Sums {
         let noise = 1e-13 * self.squares;
         let residual = (self.squares - all).max(noise);
         let residual_df = (self.weights.iter().sum::<f64>() as u32).saturating_sub(rank as u32);
-        let mut score = Score::from_squares(
-            if explained > noise { explained } else { 0.0 },
-            df as u8,
-            residual,
-            residual_df,
-        );
+        let explained = if explained > noise { explained } else { 0.0 };
+        let mut score = Score::from_squares(explained, df as u8, residual, residual_df);
         if let ([_], 1, 1..) = (extra, df, residual_df) {
-            let Effect { beta, se } = solution.last_effect();
-            score.effect =
-                Some(Effect { beta, se: se * libm::sqrt(residual / f64::from(residual_df)) });
+            let effect = score.effect.insert(solution.last_effect());
+            effect.se *= libm::sqrt(residual / f64::from(residual_df));
         }
         score
     }
@@ -267,14 +248,12 @@ impl Solution {
 
     /// Every column's coefficient; 0 for an aliased one.
     pub fn coefficients(&self) -> Vec<f64> {
-        let mut coefficients = self.reduced.clone();
-        for at in (0..coefficients.len()).rev() {
-            let later: f64 = (at + 1..coefficients.len())
-                .map(|row| self.entry(row, at) * coefficients[row])
-                .sum();
-            coefficients[at] = (coefficients[at] - later) * self.entry(at, at);
+        let mut betas = self.reduced.clone();
+        for at in (0..betas.len()).rev() {
+            let later: f64 = (at + 1..betas.len()).map(|i| self.entry(i, at) * betas[i]).sum();
+            betas[at] = (betas[at] - later) * self.entry(at, at);
         }
-        coefficients
+        betas
     }
 
     fn entry(&self, row: usize, column: usize) -> f64 {

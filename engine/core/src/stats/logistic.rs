@@ -4,12 +4,12 @@ use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use super::linear::{Solution, Sums};
+use super::table::add_cell;
 use super::terms::Term;
 use super::vectors::{self, LANES};
-use super::{Cell, Limit, Score, Statistic};
-use crate::stats::Effect;
+use super::{Cell, Effect, Limit, Score, Statistic};
 
-/// So many observations are worked on at once, which keeps their columns in the cache.
+/// The observations that are worked on at once, few enough for their columns to stay in the cache.
 const BLOCK: usize = 256;
 
 /// Groups of samples that share a cell and all covariates, as columns.
@@ -18,14 +18,14 @@ pub struct Observations {
     runs: Vec<(usize, usize)>,
     counts: Vec<Cell>,
     covariates: Vec<Vec<f64>>,
-    /// So many of the first covariates are the categories of one.
+    /// The number of leading columns that are the categories of one covariate.
     pub exclusive: usize,
     /// The totals of `counts`.
     cells: [Cell; 9],
 }
 
 impl Observations {
-    /// With room for `count` of them, which have `width` covariates.
+    /// An empty set with room for `count` observations of `width` covariates.
     pub fn new(width: usize, count: usize) -> Self {
         let room = if width > 0 { count + 9 * LANES } else { count };
         let covariates = (0..width).map(|_| Vec::with_capacity(room)).collect();
@@ -33,10 +33,9 @@ impl Observations {
         Self { runs, counts, covariates, exclusive: 0, cells: [[0; 2]; 9] }
     }
 
-    /// Adds some of one cell, each with its row in the `columns` of covariates.
+    /// Adds observations of one cell, each with its row in the `columns` of covariates.
     pub fn extend(&mut self, cell: usize, observed: &[(u32, Cell)], columns: &[Vec<f64>]) {
-        let add = |sum: Cell, one: &(u32, Cell)| [sum[0] + one.1[0], sum[1] + one.1[1]];
-        self.cells[cell] = observed.iter().fold(self.cells[cell], add);
+        self.cells[cell] = observed.iter().map(|one| &one.1).fold(self.cells[cell], add_cell);
         self.counts.extend(observed.iter().map(|one| one.1));
         // Empty observations fill up the last vector.
         let end = self.counts.len().next_multiple_of(if columns.is_empty() { 1 } else { LANES });
@@ -48,14 +47,11 @@ impl Observations {
         self.runs.push((cell, end));
     }
 
-    /// Whether the samples in a term's cells are all cases, or else all controls, if either holds
-    /// and the term is an indicator.
+    /// Whether an indicator term marks only cases (`true`) or only controls (`false`), if either.
     fn only_class(&self, term: &Term) -> Option<bool> {
         let members = || self.cells.iter().zip(term).filter(|(_, value)| **value != 0.0);
-        let [has_controls, has_cases] =
-            [0, 1].map(|class| members().any(|(cell, _)| cell[class] > 0));
-        (has_controls != has_cases && members().all(|(_, &value)| value == 1.0))
-            .then_some(has_cases)
+        let [controls, cases] = [0, 1].map(|class| members().any(|(cell, _)| cell[class] > 0));
+        (controls != cases && members().all(|(_, &value)| value == 1.0)).then_some(cases)
     }
 }
 
@@ -76,22 +72,17 @@ impl Predictor {
         Self { cells, slopes: slopes.to_vec() }
     }
 
-    /// The log-odds of a class sizes' ratio, and no slopes.
+    /// The predictor with the overall log-odds of being a case, and no slopes.
     pub fn overall([controls, cases]: Cell, covariates: usize) -> Self {
         let log_odds = libm::log((f64::from(cases) + 0.5) / (f64::from(controls) + 0.5));
         Self { cells: [log_odds; 9], slopes: vec![0.0; covariates] }
     }
 
     fn moved(&self, step: &Self, length: f64) -> Self {
-        Self {
-            cells: std::array::from_fn(|cell| self.cells[cell] + length * step.cells[cell]),
-            slopes: self
-                .slopes
-                .iter()
-                .zip(&step.slopes)
-                .map(|(slope, step)| slope + length * step)
-                .collect(),
-        }
+        let mut moved = self.clone();
+        vectors::add_multiple(&mut moved.cells, length, &step.cells);
+        vectors::add_multiple(&mut moved.slopes, length, &step.slopes);
+        moved
     }
 }
 
@@ -164,12 +155,8 @@ impl<'a> Logistic<'a> {
             let coefficients = solution.coefficients();
             let step = Predictor::new(&coefficients, terms);
             // A step of more than a few log-odds can land where the likelihood is flat.
-            let longest = 4.0
-                / step
-                    .cells
-                    .iter()
-                    .chain(&step.slopes)
-                    .fold(4.0, |most, value| value.abs().max(most));
+            let moves = step.cells.iter().chain(&step.slopes);
+            let longest = 4.0 / moves.fold(4.0, |most, value| value.abs().max(most));
             let attempt = |halvings: i32| {
                 let length = libm::ldexp(longest, -halvings);
                 let next = Self::at(self.observations, self.predictor.moved(&step, length));
@@ -177,17 +164,15 @@ impl<'a> Logistic<'a> {
             };
             let promises = round < 100 && solution.last(usize::MAX).0 > 1e-9;
             let last_step = coefficients[coefficients.len() - 1];
-            match (0..if promises { 20 } else { 0 }).find_map(attempt) {
-                Some((next, length)) => {
-                    (self, last_coefficient) = (next, last_coefficient + length * last_step)
-                }
-                None => return (self, solution, last_coefficient + last_step),
-            }
+            let Some((next, length)) = (0..20).take_while(|_| promises).find_map(attempt) else {
+                return (self, solution, last_coefficient + last_step);
+            };
+            (self, last_coefficient) = (next, last_coefficient + length * last_step);
         }
         unreachable!("the hundredth round ends the loop")
     }
 
-    /// A genotype of one class has an infinite effect, which Newton's method nears by 1 a round.
+    /// Jumps to the infinite effect of a genotype of one class, which Newton's method nears by 1 a round.
     fn with_infinite_effects(self, terms: &[Term]) -> Self {
         let mut cells = self.predictor.cells;
         for term in terms {
@@ -202,22 +187,20 @@ impl<'a> Logistic<'a> {
     }
 
     /// Tests `extra` terms beyond `null` ones, by the score and by the likelihood ratio. Gives
-    /// `None`, sooner, if the p-value is sure to be beyond `max_ln_p`.
+    /// `None`, sooner, if the p-value is sure to be beyond `limit`.
     pub fn test(
         self,
         null: &[Term],
         extra: &[Term],
         statistic: Statistic,
-        max_ln_p: Option<&Limit>,
+        limit: Option<&Limit>,
     ) -> Option<Score> {
         // The rank is taken before a fit has driven any cell's weight to 0.
         let terms = [null, extra].concat();
         let df = self.sums.solve(&terms).last(extra.len()).1 as u8;
         let reduced = self.fit(null).0;
         let (score, deviance) = (reduced.sums.solve(&terms).last(extra.len()).0, reduced.deviance);
-        if statistic != Statistic::Deviance
-            && max_ln_p.is_some_and(|max_ln_p| max_ln_p.rules_out(score, df))
-        {
+        if statistic != Statistic::Deviance && limit.is_some_and(|it| it.rules_out(score, df)) {
             return None;
         }
         let (full, solution, beta) = reduced.fit(&terms);
@@ -232,9 +215,8 @@ impl<'a> Logistic<'a> {
 /// Turns each observation's log-odds in `values` into its loss, and gives its weight and residual.
 #[inline(always)]
 fn weigh(counts: &[Cell], values: &mut [f64], weights: &mut [f64], residuals: &mut [f64]) {
-    for (((counts, value), weight), residual) in
-        counts.iter().zip(values).zip(weights).zip(residuals)
-    {
+    let outputs = values.iter_mut().zip(weights).zip(residuals);
+    for (counts, ((value, weight), residual)) in counts.iter().zip(outputs) {
         let [chances, losses] = chances_and_losses(*value);
         // Signed integers convert in one instruction.
         let (controls, cases) = (f64::from(counts[0] as i32), f64::from(counts[1] as i32));

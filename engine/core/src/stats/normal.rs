@@ -103,9 +103,8 @@ mod tests {
     #[test]
     fn each_stratum_is_ranked_alone_and_ties_follow_the_given_order() {
         let mut values = [5.0, 100.0, 5.0, -1.0, 200.0, 9.0];
-        rank_normalise(&mut values, 0..5, |sample| {
-            [[0, 9], [1, 0], [0, 1], [0, 5], [1, 3]][sample]
-        });
+        let order = [[0, 9], [1, 0], [0, 1], [0, 5], [1, 3]];
+        rank_normalise(&mut values, 0..5, |sample| order[sample]);
         let [sixth, quarter] = [1.0 / 6.0, 0.25].map(normal_quantile);
         assert_eq!(values, [-sixth, quarter, 0.0, sixth, -quarter, 9.0]);
     }

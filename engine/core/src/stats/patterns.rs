@@ -1,17 +1,15 @@
 //! Compositional epistasis: a pair's nine genotypes, split into high and low risk.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Limit, Statistic, Test, association};
-use crate::stats::{Effect, LnP};
+use super::table::add_cell;
+use super::{Cell, Effect, Limit, LnP, Statistic, Test, association};
 
 /// The high-risk cells as nine bits, from the highest, row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Pattern(pub u16);
-
-/// Each pattern's class.
-static CLASSES: std::sync::LazyLock<Vec<Pattern>> =
-    std::sync::LazyLock::new(|| (0..512).map(|bits| Pattern(bits).min_variant()).collect());
 
 impl std::fmt::Display for Pattern {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -28,10 +26,12 @@ impl Pattern {
     /// The least pattern that this one becomes by swapping the SNPs, either SNP's alleles, or
     /// high and low risk. There are 51 of them, written M0 to M186.
     pub fn class(self) -> Self {
+        static CLASSES: LazyLock<Vec<Pattern>> =
+            LazyLock::new(|| (0..512).map(|bits| Pattern(bits).min_variant()).collect());
         CLASSES[usize::from(self.0)]
     }
 
-    /// The literature's name of its class, if there is one.
+    /// The literature's name for the pattern's class, if it has one.
     pub fn class_name(self) -> Option<&'static str> {
         Some(match self.class().0 {
             1 => "recessive",
@@ -53,9 +53,8 @@ impl Pattern {
         let occupied = occupied_bits(cells);
         let is_uniform =
             |line: &u16| self.0 & line & occupied == 0 || !self.0 & line & occupied == 0;
-        [[0o700, 0o070, 0o007], [0o444, 0o222, 0o111]]
-            .iter()
-            .any(|lines| lines.iter().all(is_uniform))
+        let snps = [[0o700, 0o070, 0o007], [0o444, 0o222, 0o111]];
+        snps.iter().any(|lines| lines.iter().all(is_uniform))
     }
 
     fn min_variant(self) -> Self {
@@ -65,12 +64,8 @@ impl Pattern {
             };
             let bits = (0..9).fold(0, |bits, cell| {
                 let (row, column) = (flip(1, cell / 3), flip(2, cell % 3));
-                bits << 1
-                    | u16::from(self.marks(if changes & 4 == 0 {
-                        3 * row + column
-                    } else {
-                        3 * column + row
-                    }))
+                let cell = if changes & 4 == 0 { 3 * row + column } else { 3 * column + row };
+                bits << 1 | u16::from(self.marks(cell))
             });
             if changes & 8 == 0 { bits } else { 511 - bits }
         };
@@ -81,7 +76,6 @@ impl Pattern {
 /// A pattern, and the 2×2 table that it makes of a pair's cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Split {
-    /// The high-risk cells.
     pub pattern: Pattern,
     /// The controls and cases at low risk, and those at high risk.
     pub table: [Cell; 2],
@@ -93,7 +87,7 @@ impl Split {
         let mut table = [[0; 2]; 2];
         for (at, cell) in cells.iter().enumerate() {
             let side = &mut table[usize::from(pattern.marks(at))];
-            *side = [side[0] + cell[0], side[1] + cell[1]];
+            *side = add_cell(*side, cell);
         }
         Self { pattern, table }
     }
@@ -112,16 +106,15 @@ impl Split {
         for (at, &own) in keys.iter().enumerate() {
             order[keys.iter().map(|&other| usize::from(other > own)).sum::<usize>()] = at;
         }
-        let all = cells.iter().fold([0; 2], |all, cell| [all[0] + cell[0], all[1] + cell[1]]);
+        let all = cells.iter().fold([0; 2], add_cell);
         let (mut high, mut bits, mut best) = ([0, 0], 0, (0.0, 0, [0, 0]));
+        let total = i64::from(all[0]) + i64::from(all[1]);
         for at in order {
-            (high, bits) = ([high[0] + cells[at][0], high[1] + cells[at][1]], bits | 1 << (8 - at));
-            let [controls, cases, all_controls, all_cases] =
-                [high[0].into(), high[1].into(), all[0].into(), i64::from(all[1])];
-            let (size, excess) =
-                (controls + cases, (cases * all_controls - controls * all_cases) as f64);
-            let pearson =
-                excess * excess / (size * (all_controls + all_cases - size)).max(1) as f64;
+            (high, bits) = (add_cell(high, &cells[at]), bits | 1 << (8 - at));
+            let (controls, cases) = (i64::from(high[0]), i64::from(high[1]));
+            let size = controls + cases;
+            let excess = (cases * i64::from(all[0]) - controls * i64::from(all[1])) as f64;
+            let pearson = excess * excess / (size * (total - size)).max(1) as f64;
             best = std::hint::select_unpredictable(pearson > best.0, (pearson, bits, high), best);
         }
         let (_, bits, high) = best;
@@ -136,8 +129,9 @@ impl Split {
         let [all_weight, all_residual] = [weights, residuals].map(|sums| sums.iter().sum::<f64>());
         let (mut weight, mut residual, mut bits, mut best) = (0.0, 0.0, 0, (0.0, 0));
         for &at in &order[..order.len().saturating_sub(1)] {
-            (weight, residual, bits) =
-                (weight + weights[at], residual + residuals[at], bits | 1 << (8 - at));
+            weight += weights[at];
+            residual += residuals[at];
+            bits |= 1 << (8 - at);
             let excess = residual * all_weight - weight * all_residual;
             let score = excess * excess / (weight * (all_weight - weight)).max(1e-6);
             best = if score > best.0 { (score, bits) } else { best };
@@ -156,12 +150,9 @@ impl Split {
         patterns.map(|bits| Self::new(cells, Pattern(bits))).filter(is_riskier).collect()
     }
 
-    /// The 2×2 table's test. The paper's own is Pearson's.
+    /// The test of the 2×2 table.
     pub fn test(&self, statistic: Statistic) -> Test {
-        association(
-            &self.table,
-            if statistic == Statistic::Smaller { statistic } else { Statistic::Pearson },
-        )
+        association(&self.table, statistic.for_splits())
     }
 
     /// The log odds ratio of high against low risk, and its standard error. If a count is 0,
@@ -176,11 +167,8 @@ impl Split {
     /// The number of splits that the best one's p-value is corrected for. The data chose the
     /// order of the cells, so that is all splits, where the paper counts 8.
     pub fn tried(occupied_cells: usize, statistic: Statistic) -> f64 {
-        if statistic == Statistic::Smaller {
-            f64::from((1 << (occupied_cells.max(2) - 1)) - 1)
-        } else {
-            8.0
-        }
+        let all = (1 << (occupied_cells.max(2) - 1)) - 1;
+        if statistic == Statistic::Smaller { f64::from(all) } else { 8.0 }
     }
 
     /// The limit of the best split's corrected p-value, by the pair's [`freedom`](Self::freedom).
@@ -206,18 +194,11 @@ mod tests {
 
     #[test]
     fn there_are_the_literatures_51_classes() {
-        let classes: std::collections::BTreeSet<_> =
-            (0..512).map(|bits| Pattern(bits).class().0).collect();
+        let class = |bits| Pattern(bits).class().0;
+        let classes: std::collections::BTreeSet<_> = (0..512).map(class).collect();
         assert_eq!((classes.len(), classes.last()), (51, Some(&186)));
-        assert!(
-            [0, 1, 2, 3, 7, 11, 15, 27, 56, 78, 84, 170]
-                .iter()
-                .all(|class| classes.contains(class))
-        );
-        assert_eq!(
-            [192, 0b110_110_000, 0b001_001_110].map(|bits| Pattern(bits).class().0),
-            [3, 27, 78]
-        );
+        assert!(classes.is_superset(&[0, 1, 2, 3, 7, 11, 15, 27, 56, 78, 84, 170].into()));
+        assert_eq!([192, 0b110_110_000, 0b001_001_110].map(class), [3, 27, 78]);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Numbers that are easily taken for others, as types of their own.
+//! Types for p-values and effects, which as bare numbers are easily confused.
 
 use std::cmp::Ordering;
 

@@ -2,20 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::patterns::Split;
-use super::{Pattern, Statistic, Test, ln_f_tail, ln_tail};
-use crate::stats::{Effect, LnP};
+use super::{Effect, LnP, Pattern, Split, Statistic, Test, ln_f_tail, ln_tail};
 
 /// A test's statistic and p-value, with whatever else the test gives. The default shows nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     /// χ² for a case/control trait, and F for a quantitative one.
     pub statistic: f64,
-    /// Its degrees of freedom.
+    /// The statistic's degrees of freedom.
     pub df: u8,
-    /// F's degrees of freedom for error.
+    /// The residual degrees of freedom of an F test.
     pub residual_df: Option<u32>,
-    /// The logarithm of the p-value.
+    /// The p-value.
     pub ln_p: LnP,
     /// Pearson's statistic, or the score statistic that generalises it, and the deviance.
     pub pearson_and_deviance: Option<[f64; 2]>,
@@ -28,28 +26,19 @@ pub struct Score {
 impl Score {
     /// A χ² test with its statistics multiplied by `factor`, and its standard error to match.
     pub(crate) fn scaled(self, factor: f64) -> Self {
-        let statistic = self.statistic * factor;
-        let effect = self.effect.filter(|_| factor > 0.0);
-        Self {
-            statistic,
-            ln_p: ln_tail(statistic, self.df),
-            pearson_and_deviance: self
-                .pearson_and_deviance
-                .map(|both| both.map(|one| one * factor)),
-            effect: effect.map(|old| Effect { se: old.se / libm::sqrt(factor), ..old }),
-            ..self
-        }
+        let Self { statistic, df, pearson_and_deviance: both, effect, .. } = self;
+        let (statistic, effect) = (statistic * factor, effect.filter(|_| factor > 0.0));
+        let pearson_and_deviance = both.map(|both| both.map(|one| one * factor));
+        let effect = effect.map(|old| Effect { se: old.se / libm::sqrt(factor), ..old });
+        Self { statistic, ln_p: ln_tail(statistic, df), pearson_and_deviance, effect, ..self }
     }
 
     /// The F test of a sum of squares against that of the residuals.
     #[doc(hidden)]
     pub fn from_squares(explained: f64, df: u8, residual: f64, residual_df: u32) -> Self {
         let testable = df > 0 && residual_df > 0 && explained > 0.0;
-        let statistic = if testable {
-            explained / f64::from(df) / (residual / f64::from(residual_df))
-        } else {
-            0.0
-        };
+        let error_variance = residual / f64::from(residual_df);
+        let statistic = if testable { explained / f64::from(df) / error_variance } else { 0.0 };
         let ln_p = ln_f_tail(statistic, df, residual_df);
         Self { statistic, df, residual_df: Some(residual_df), ln_p, ..Self::default() }
     }
@@ -58,13 +47,8 @@ impl Score {
 impl From<Test> for Score {
     fn from(test: Test) -> Self {
         let Test { pearson, deviance, statistic, df } = test;
-        Self {
-            statistic,
-            df,
-            ln_p: test.ln_p(),
-            pearson_and_deviance: Some([pearson, deviance]),
-            ..Self::default()
-        }
+        let pearson_and_deviance = Some([pearson, deviance]);
+        Self { statistic, df, ln_p: test.ln_p(), pearson_and_deviance, ..Self::default() }
     }
 }
 

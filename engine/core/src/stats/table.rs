@@ -7,6 +7,11 @@ use serde::{Deserialize, Serialize};
 /// The controls and the cases that share a genotype.
 pub type Cell = [u32; 2];
 
+#[inline(always)]
+pub(super) fn add_cell(sum: Cell, cell: &Cell) -> Cell {
+    [sum[0] + cell[0], sum[1] + cell[1]]
+}
+
 /// Samples by class (controls, cases), by the first SNP's genotype and by the second's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Table(pub [[[u32; 3]; 3]; 2]);
@@ -46,9 +51,8 @@ impl Table {
 
     /// The 3×3 table of both classes together.
     pub fn pooled(&self) -> [[u32; 3]; 3] {
-        array::from_fn(|row| {
-            array::from_fn(|column| self.0[0][row][column] + self.0[1][row][column])
-        })
+        let [controls, cases] = &self.0;
+        array::from_fn(|row| array::from_fn(|column| controls[row][column] + cases[row][column]))
     }
 
     /// The number of cells that hold a sample.

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize};
 
-use crate::stats::LnP;
+use super::LnP;
 
 /// ln P(χ² ≥ `statistic`), which stays exact long after the probability underflows.
 ///
@@ -58,7 +58,7 @@ pub fn ln_f_tail(statistic: f64, df: u8, residual_df: u32) -> LnP {
     }
 }
 
-/// The continued fraction 26.5.8, by Lentz's method.
+/// The continued fraction of Abramowitz and Stegun's 26.5.8, by Lentz's method.
 fn beta_fraction(x: f64, a: f64, b: f64) -> f64 {
     let (mut value, mut above, mut below) = (1.0, 1.0, 0.0);
     for step in 1..100_000 {
@@ -94,7 +94,7 @@ pub fn critical_value(ln_p: LnP, ln_tail: impl Fn(f64) -> LnP) -> f64 {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limit {
     pub ln_p: LnP,
-    /// By degrees of freedom, from 1.
+    /// The critical value for each number of degrees of freedom, from 1.
     critical: [f64; 8],
 }
 
@@ -103,7 +103,7 @@ impl Limit {
         Self::by(ln_p, |freedom| (ln_p, freedom))
     }
 
-    /// For a test whose own limit and degrees of freedom follow from another measure of freedom.
+    /// A limit for a test whose own limit and degrees of freedom follow from another count of freedom.
     pub fn by(ln_p: LnP, own: impl Fn(u8) -> (LnP, u8)) -> Self {
         let critical = |at: usize| {
             let (ln_p, df) = own(at as u8 + 1);
@@ -140,19 +140,13 @@ mod tests {
 
     #[test]
     fn a_limit_decides_as_the_tail_does() {
-        for (ln_p, df) in [0.0, -1e-9, -3.0, -25.0, -900.0, f64::MIN]
-            .map(LnP)
-            .into_iter()
-            .flat_map(|ln_p| (0..=9).map(move |df| (ln_p, df)))
-        {
+        let limits = [0.0, -1e-9, -3.0, -25.0, -900.0, f64::MIN].map(LnP);
+        for (ln_p, df) in limits.into_iter().flat_map(|ln_p| (0..=9).map(move |df| (ln_p, df))) {
             let (limit, critical) = (Limit::new(ln_p), critical_value(ln_p, |at| ln_tail(at, df)));
             for factor in [0.0, 0.5, 1.0 - 1e-5, 1.0 - 1e-12, 1.0, 1.0 + 1e-12, 1.0 + 1e-5, 2.0] {
                 let statistic = critical.min(1e6) * factor;
-                assert_eq!(
-                    limit.is_reached(statistic, df),
-                    ln_tail(statistic, df) <= ln_p,
-                    "{statistic} {df}"
-                );
+                let expected = ln_tail(statistic, df) <= ln_p;
+                assert_eq!(limit.is_reached(statistic, df), expected, "{statistic} {df}");
             }
         }
     }

@@ -31,7 +31,7 @@ pub const CELLS: [Term; 9] = {
     terms
 };
 
-/// 1 in the cells that `bits` marks, from its highest bit.
+/// The term that is 1 in the cells that `bits` marks, from its highest bit.
 pub const fn indicator(bits: u16) -> Term {
     let (mut term, mut cell) = ([0.0; 9], 0);
     while cell < 9 {

@@ -7,7 +7,7 @@ use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
-/// So many partial sums run side by side. A length that is a multiple of it is the fastest.
+/// The number of partial sums that run side by side. A multiple of it is the fastest length.
 pub const LANES: usize = 16;
 
 #[inline(always)]
@@ -52,7 +52,11 @@ pub fn add_scaled(sum: &mut [f64], factor: f64, vector: &[f64]) {
     dispatch!(Level::new(), _ => add_multiple(sum, factor, vector));
 }
 
-/// The coefficients are in ascending order. Even and odd powers go apart, to halve the wait.
+pub fn scale(vector: &mut [f64], factor: f64) {
+    vector.iter_mut().for_each(|value| *value *= factor);
+}
+
+/// A polynomial with coefficients in ascending order. Even and odd powers go apart, to halve latency.
 #[inline(always)]
 pub fn polynomial<const TERMS: usize>(coefficients: &[f64; TERMS], x: f64) -> f64 {
     let (pairs, square) = (coefficients.as_chunks::<2>().0, x * x);
@@ -102,8 +106,6 @@ pub fn ln_1p(x: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
-
     use super::*;
 
     #[test]

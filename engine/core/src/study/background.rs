@@ -6,17 +6,15 @@ use std::sync::Arc;
 
 use super::{GenotypeSubset, Genotypes, Study, Variant, chromosome_key};
 
+#[doc(hidden)]
 impl Study {
     /// A variant of the study or of its background.
-    #[doc(hidden)]
     pub fn variant(&self, at: u32) -> &Variant {
-        self.variants
-            .get(at as usize)
-            .unwrap_or_else(|| &self.background[at as usize - self.variants.len()])
+        let (at, own) = (at as usize, &self.variants);
+        own.get(at).unwrap_or_else(|| &self.background[at - own.len()])
     }
 
     /// The variants that kinship is measured from: the background, if there is one.
-    #[doc(hidden)]
     pub fn kinship_variants(&self) -> Range<u32> {
         let own = self.variants.len() as u32;
         if self.background.is_empty() { 0..own } else { own..own + self.background.len() as u32 }
@@ -38,17 +36,13 @@ impl Study {
         Self { variants, genotypes: genotypes.into(), background: Vec::new(), ..self.clone() }
     }
 
-    /// Some variants by chromosome and position. The input's order settles what that leaves open.
-    #[doc(hidden)]
+    /// Sorts some variants by chromosome and position, and then by their order in the input.
     pub fn along_genome(&self, variants: &[u32]) -> Vec<u32> {
         let mut numbers = BTreeMap::new();
         let place = |&at: &u32| {
             let (variant, next) = (self.variant(at), numbers.len());
-            (
-                *numbers.entry(chromosome_key(&variant.chromosome)).or_insert(next),
-                variant.position,
-                at,
-            )
+            let number = *numbers.entry(chromosome_key(&variant.chromosome)).or_insert(next);
+            (number, variant.position, at)
         };
         // The markers of kinship number the chromosomes, so that no narrowing changes their order.
         let (markers, others): (Vec<u32>, Vec<u32>) =

@@ -10,7 +10,7 @@ const CONVINCING_VARIANTS: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChromosomeKind {
-    /// Also an unknown chromosome, which is kept.
+    /// An autosome or an unknown chromosome, which is kept too.
     Autosome,
     X,
     Y,
@@ -23,7 +23,7 @@ pub enum ChromosomeKind {
 /// Tells autosomes from the rest, for the species that a study suggests.
 #[derive(Clone, Copy, Debug)]
 pub struct Chromosomes {
-    /// The four numbers after this are PLINK's for X, Y, XY and MT. Without it, none is.
+    /// The number of autosomes, if known. The next four numbers are PLINK's X, Y, XY and MT.
     pub autosomes: Option<u32>,
     /// Whether chromosomes were asked for by name, so that none is skipped.
     pub all_wanted: bool,
@@ -33,18 +33,16 @@ impl Chromosomes {
     pub const HUMAN: Self = Self { autosomes: Some(HUMAN_AUTOSOMES), all_wanted: false };
 
     pub fn of(variants: &[Variant], genotypes: &Genotypes) -> Self {
-        let runs = || variants.chunk_by(|a, b| a.chromosome == b.chromosome);
-        let is_human = !runs().any(|run| Self::rules_out_human(&run[0].chromosome))
+        let is_human = !runs(variants).any(|run| Self::rules_out_human(&run[0].chromosome))
             && !Self::haploids_look_diploid(variants, genotypes);
         Self { autosomes: is_human.then_some(HUMAN_AUTOSOMES), all_wanted: false }
     }
 
-    /// A study that spells out X, or counts past 26, does not mean X by 23.
+    /// Whether a name shows that 23 does not mean X, as when a study spells out X or counts past 26.
     pub fn rules_out_human(name: &str) -> bool {
         let name = chromosome_key(name);
         name.parse().is_ok_and(|number: u32| number > HUMAN_AUTOSOMES + 4)
-            || name.eq_ignore_ascii_case("X")
-            || name.eq_ignore_ascii_case("Z")
+            || matches!(name, "X" | "x" | "Z" | "z")
     }
 
     /// Whether 24 or 26 has heterozygotes, as in a sheep and not on a Y or a mitochondrion.
@@ -73,22 +71,18 @@ impl Chromosomes {
                 _ => Autosome,
             };
         }
-        let names = [
-            ("X", X),
-            ("Y", Y),
-            ("XY", PseudoAutosomal),
-            ("PAR1", PseudoAutosomal),
-            ("PAR2", PseudoAutosomal),
-            ("M", Mitochondrion),
-            ("MT", Mitochondrion),
-            ("Z", OtherSex),
-            ("W", OtherSex),
-        ];
         // An assembly's loose contigs are named as in chrY_KI270740v1_random.
         let is_contig = ["_random", "_alt", "_fix"].iter().any(|end| name.ends_with(end));
         let name = name.split('_').next().filter(|_| is_contig).unwrap_or(name);
-        let known = names.iter().find(|(known, _)| name.eq_ignore_ascii_case(known));
-        known.map_or(Autosome, |&(_, kind)| kind)
+        let is_any = |known: &[&str]| known.iter().any(|one| name.eq_ignore_ascii_case(one));
+        let names: [(&[&str], _); _] = [
+            (&["X"], X),
+            (&["Y"], Y),
+            (&["XY", "PAR1", "PAR2"], PseudoAutosomal),
+            (&["M", "MT"], Mitochondrion),
+            (&["Z", "W"], OtherSex),
+        ];
+        names.iter().find(|(known, _)| is_any(known)).map_or(Autosome, |&(_, kind)| kind)
     }
 
     pub fn is_autosome(self, name: &str) -> bool {
@@ -100,11 +94,10 @@ impl Chromosomes {
     }
 
     pub fn skips_by_guess(self, variants: &[Variant]) -> bool {
-        let mut names =
-            variants.chunk_by(|a, b| a.chromosome == b.chromosome).map(|run| &*run[0].chromosome);
+        let is_skipped =
+            |name: &str| chromosome_key(name).parse::<u32>().is_ok() && !self.is_analysed(name);
         self.autosomes == Some(HUMAN_AUTOSOMES)
-            && names
-                .any(|name| chromosome_key(name).parse::<u32>().is_ok() && !self.is_analysed(name))
+            && runs(variants).any(|run| is_skipped(&run[0].chromosome))
     }
 
     /// One spelling for all the names of a chromosome: `chrX`, `x` and a human's `23` give `X`.
@@ -123,11 +116,15 @@ impl Chromosomes {
     }
 }
 
-/// Each chromosome's variants by position. The input's order settles what that leaves open.
+fn runs(variants: &[Variant]) -> impl Iterator<Item = &[Variant]> {
+    variants.chunk_by(|a, b| a.chromosome == b.chromosome)
+}
+
+/// Each chromosome's variants by position, and then by their order in the input.
 pub fn in_genome_order(variants: &[Variant]) -> Vec<Vec<u32>> {
     let (mut numbers, mut chromosomes) = (BTreeMap::new(), Vec::<Vec<u32>>::new());
     let mut places = 0..;
-    for run in variants.chunk_by(|a, b| a.chromosome == b.chromosome) {
+    for run in runs(variants) {
         let number = *numbers.entry(chromosome_key(&run[0].chromosome)).or_insert_with(|| {
             chromosomes.push(Vec::new());
             chromosomes.len() - 1

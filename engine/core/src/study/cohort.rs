@@ -48,9 +48,19 @@ impl Cohort {
 
     /// A sample's class, if it takes part.
     pub fn status(&self, sample: usize) -> Option<Status> {
-        [Status::Control, Status::Case]
-            .into_iter()
-            .find(|&status| mask::has(&self.masks[status as usize], sample))
+        let is_in = |&status: &Status| mask::has(self.mask(status as usize), sample);
+        [Status::Control, Status::Case].into_iter().find(is_in)
+    }
+
+    /// 1 for a case, and 0 for any other sample.
+    #[inline]
+    pub(crate) fn class(&self, sample: usize) -> u32 {
+        mask::has(self.mask(1), sample).into()
+    }
+
+    /// A column of zeros, with one for every bit of a mask.
+    pub(crate) fn zeros(&self) -> Vec<f64> {
+        vec![0.0; 64 * self.words()]
     }
 
     /// The samples that take part, in ascending order.
@@ -58,7 +68,7 @@ impl Cohort {
         mask::members((0..self.words()).map(|word| self.members(word)))
     }
 
-    /// The length of a mask.
+    /// The number of words in a mask.
     #[doc(hidden)]
     pub fn words(&self) -> usize {
         self.masks[0].len()
@@ -89,8 +99,7 @@ impl Cohort {
         self.masks.each_ref().map(|mask| calls.count_codes(mask))
     }
 
-    /// The samples of each class that have each pair of genotypes: one pair's table, counted
-    /// directly. Scans use the far faster kernels.
+    /// One pair's table, counted directly. Scans use the far faster kernels.
     #[doc(hidden)]
     pub fn count_pair(&self, first: Calls, second: Calls) -> Table {
         let count = |mask: &Vec<u64>| dispatch!(Level::new(), simd => overlaps::<_, 0, 3>(simd, [first, second], mask));

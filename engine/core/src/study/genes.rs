@@ -2,21 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::Chromosomes;
 
 pub struct Gene {
     pub name: String,
     pub chromosome: String,
-    /// Its first and last base, counted from 1.
+    /// The gene's first and last base, counted from 1.
     pub span: [i64; 2],
-    /// `+`, `-`, or anything else if the strand is unknown.
+    /// The strand: `+`, `-`, or anything else if it is unknown.
     pub strand: u8,
 }
 
+/// A gene with its flanks.
 #[derive(Clone, Debug)]
-pub struct Reach {
+struct Reach {
     from: i64,
     to: i64,
     /// The furthest that this gene or any before it reaches.
@@ -42,12 +41,9 @@ impl Genes {
                 _ => [upstream.max(downstream); 2],
             };
             let reach = Reach { from: start - before, to: end + after, furthest: 0, name };
-            by_chromosome
-                .entry(numbering.canonical(&chromosome).to_owned())
-                .or_default()
-                .entry((reach.to - reach.from).max(1).ilog(16))
-                .or_default()
-                .push(reach);
+            let name = numbering.canonical(&chromosome).to_owned();
+            let length = (reach.to - reach.from).max(1).ilog(16);
+            by_chromosome.entry(name).or_default().entry(length).or_default().push(reach);
         }
         for reaches in by_chromosome.values_mut().flat_map(BTreeMap::values_mut) {
             reaches.sort_by_key(|reach| reach.from);
@@ -70,7 +66,7 @@ impl Genes {
         })
     }
 
-    /// In the order of the alphabet, each once.
+    /// The names of the genes that cover a position, sorted and each once.
     pub fn at(&self, chromosome: &str, position: i64) -> Vec<&str> {
         let mut names: Vec<_> = self.covering(chromosome, position).collect();
         names.sort_unstable();

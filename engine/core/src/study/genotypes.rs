@@ -19,7 +19,14 @@ pub struct Calls<'a> {
     pub high: &'a [u64],
 }
 
-impl Calls<'_> {
+impl<'a> Calls<'a> {
+    /// The `place`-th variant in `words`, where each variant takes `stride` words.
+    #[inline]
+    fn at(words: &'a [u64], place: usize, stride: usize) -> Self {
+        let (low, high) = words[place * stride..][..stride].split_at(stride / 2);
+        Self { low, high }
+    }
+
     /// One sample's code.
     pub fn get(self, sample: usize) -> u8 {
         let bit = |plane: &[u64]| (plane[sample / 64] >> (sample % 64) & 1) as u8;
@@ -95,7 +102,7 @@ pub trait GenotypeSource {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Genotypes {
     pub(super) samples: usize,
-    /// For each variant, the low plane and then the high plane.
+    /// Each variant's low plane and then its high plane.
     pub(super) words: Vec<u64>,
 }
 
@@ -115,22 +122,6 @@ impl Genotypes {
         genotypes
     }
 
-    #[doc(hidden)]
-    pub fn zeroed(variants: usize, samples: usize) -> Self {
-        Self { samples, words: vec![0; variants * Self::words_per_variant(samples)] }
-    }
-
-    /// For adding whole variants, by their planes.
-    #[doc(hidden)]
-    pub fn storage(&mut self) -> &mut Vec<u64> {
-        &mut self.words
-    }
-
-    #[doc(hidden)]
-    pub fn words_per_variant(samples: usize) -> usize {
-        2 * samples.div_ceil(64).max(1)
-    }
-
     /// The number of samples.
     pub fn samples(&self) -> usize {
         self.samples
@@ -141,18 +132,32 @@ impl Genotypes {
         self.words.len() / Self::words_per_variant(self.samples)
     }
 
-    /// The memory that the calls take.
+    /// The memory that the calls take, in bytes.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.words[..])
     }
+}
+
+#[doc(hidden)]
+impl Genotypes {
+    pub fn zeroed(variants: usize, samples: usize) -> Self {
+        Self { samples, words: vec![0; variants * Self::words_per_variant(samples)] }
+    }
+
+    pub fn words_per_variant(samples: usize) -> usize {
+        2 * samples.div_ceil(64).max(1)
+    }
+
+    /// The words themselves, for adding the planes of whole variants.
+    pub fn storage(&mut self) -> &mut Vec<u64> {
+        &mut self.words
+    }
 
     /// Every variant's planes, one variant after another.
-    #[doc(hidden)]
     pub fn words(&self) -> &[u64] {
         &self.words
     }
 
-    #[doc(hidden)]
     pub fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words
     }
@@ -163,7 +168,6 @@ impl Genotypes {
         self.words[variant * stride..][..stride].split_at_mut(stride / 2)
     }
 
-    #[doc(hidden)]
     pub fn set(&mut self, variant: usize, sample: usize, code: u8) {
         let (low, high) = self.planes_mut(variant);
         for (plane, bit) in [(low, code & 1), (high, code >> 1 & 1)] {
@@ -175,9 +179,7 @@ impl Genotypes {
 
 impl GenotypeSource for Genotypes {
     fn calls(&self, variant: u32) -> Calls<'_> {
-        let stride = Self::words_per_variant(self.samples);
-        let (low, high) = self.words[variant as usize * stride..][..stride].split_at(stride / 2);
-        Calls { low, high }
+        Calls::at(&self.words, variant as usize, Self::words_per_variant(self.samples))
     }
 }
 
@@ -191,12 +193,8 @@ pub struct GenotypeSubset {
 impl GenotypeSubset {
     /// Copies out the calls of `variants`, to be sent to a worker.
     pub fn pack(source: &dyn GenotypeSource, variants: impl IntoIterator<Item = u32>) -> Vec<u64> {
-        let planes: Vec<&[u64]> = variants
-            .into_iter()
-            .map(|variant| source.calls(variant))
-            .flat_map(|calls| [calls.low, calls.high])
-            .collect();
-        planes.concat()
+        let calls = variants.into_iter().map(|variant| source.calls(variant));
+        calls.flat_map(|calls| [calls.low, calls.high]).collect::<Vec<_>>().concat()
     }
 
     /// Takes what [`GenotypeSubset::pack`] gave for `variants`, which are in ascending order.
@@ -208,8 +206,6 @@ impl GenotypeSubset {
 impl GenotypeSource for GenotypeSubset {
     fn calls(&self, variant: u32) -> Calls<'_> {
         let place = self.variants.binary_search(&variant).expect("a unit names its variants");
-        let stride = self.words.len() / self.variants.len();
-        let (low, high) = self.words[place * stride..][..stride].split_at(stride / 2);
-        Calls { low, high }
+        Calls::at(&self.words, place, self.words.len() / self.variants.len())
     }
 }

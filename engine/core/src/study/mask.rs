@@ -1,9 +1,8 @@
 //! Sets of samples, as a bit for each.
 
-/// As long as a plane of so many samples.
+/// The mask of the flagged samples, which is as long as a plane of their calls.
 pub fn of(flags: &[bool]) -> Vec<u64> {
-    let word =
-        |flags: &[bool]| flags.iter().rev().fold(0, |word, &flag| word << 1 | u64::from(flag));
+    let word = |flags: &[bool]| flags.iter().rfold(0, |word, &flag| word << 1 | u64::from(flag));
     let mut mask: Vec<_> = flags.chunks(64).map(word).collect();
     mask.resize(mask.len().max(1), 0);
     mask
@@ -25,10 +24,8 @@ pub fn size(mask: &[u64]) -> u32 {
 /// The samples of a mask's words, in ascending order.
 #[inline(always)]
 pub fn members(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = usize> {
-    (0..)
-        .step_by(64)
-        .zip(words)
-        .flat_map(|(first, word)| set_bits(word).map(move |bit| first + bit))
+    let words = (0..).step_by(64).zip(words);
+    words.flat_map(|(first, word)| set_bits(word).map(move |bit| first + bit))
 }
 
 /// The positions of the set bits, from the lowest.

@@ -4,13 +4,13 @@ use std::ops::{BitAnd, Not};
 
 use fearless_simd::prelude::*;
 
-use crate::study::{Calls, GenotypeSource};
+use super::Calls;
 
 /// A variant's calls among some samples, with their counts.
 #[derive(Clone, Copy)]
 pub struct Counted<'a> {
     calls: Calls<'a>,
-    /// By code, missing calls last.
+    /// The number of samples with each code, missing calls last.
     pub counts: [u32; 4],
 }
 

@@ -1,7 +1,5 @@
 //! A trait, and the covariates that it is adjusted for.
 
-use rayon::prelude::*;
-
 use super::{Cohort, Status};
 use crate::text::counted;
 
@@ -31,7 +29,7 @@ impl Trait {
 pub enum Covariate {
     /// A number, which enters a model linearly.
     Numeric(Vec<Option<f64>>),
-    /// The number of a level.
+    /// A category, as the number of its level.
     Categorical(Vec<Option<u32>>),
 }
 
@@ -58,10 +56,7 @@ impl Phenotype {
     }
 
     fn samples(&self) -> usize {
-        match &self.values {
-            Trait::Binary(statuses) => statuses.len(),
-            Trait::Quantitative(values) => values.len(),
-        }
+        self.values.numbers().count()
     }
 
     pub(super) fn cohort(&self) -> Cohort {
@@ -82,9 +77,7 @@ impl Phenotype {
     pub fn status(&self, sample: usize) -> Option<Status> {
         match &self.values {
             Trait::Binary(statuses) => statuses[sample],
-            Trait::Quantitative(values) => {
-                values[sample].filter(|value| value.is_finite()).and(Some(Status::Control))
-            }
+            Trait::Quantitative(values) => values[sample]?.is_finite().then_some(Status::Control),
         }
     }
 
@@ -96,8 +89,7 @@ impl Phenotype {
     }
 }
 
-/// "3 cases, 5 controls".
-/// The numbers of cases and of controls, in words.
+/// The numbers of cases and of controls in words, as in "3 cases, 5 controls".
 pub fn count_classes(statuses: &[Option<Status>]) -> String {
     let cases = statuses.iter().flatten().map(|&status| status as u64).sum::<u64>();
     let controls = statuses.iter().flatten().count() as u64 - cases;

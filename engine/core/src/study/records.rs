@@ -8,15 +8,15 @@ use serde::{Deserialize, Serialize};
 /// A site with two alleles.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variant {
-    /// Its name, which need not be unique.
+    /// The variant's name, which need not be unique.
     pub id: CompactString,
-    /// Its chromosome as the file spells it; `0` if unknown.
+    /// The chromosome as the file spells it; `0` if unknown.
     pub chromosome: Arc<str>,
-    /// Its position in bases; 0 if unknown, and negative to leave the variant out, as in PLINK.
+    /// The position in bases; 0 if unknown, and negative to leave the variant out, as in PLINK.
     pub position: i64,
     /// The allele whose copies a call counts, then the other.
     pub alleles: [Arc<str>; 2],
-    /// Its place on the genetic map; 0 if unknown. No analysis uses it.
+    /// The place on the genetic map; 0 if unknown. No analysis uses it.
     pub centimorgans: f64,
 }
 
@@ -35,9 +35,9 @@ impl Variant {
 /// The sex that a sample's record states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sex {
-    /// 1 in PLINK's files.
+    /// A male, 1 in PLINK's files.
     Male,
-    /// 2 in PLINK's files.
+    /// A female, 2 in PLINK's files.
     Female,
 }
 
@@ -68,9 +68,9 @@ impl Sample {
 pub struct InputFacts {
     /// The files that held the genotypes.
     pub files: Vec<String>,
-    /// Their samples.
+    /// The number of samples in the files.
     pub samples: u32,
-    /// Their variants.
+    /// The number of variants in the files.
     pub variants: u32,
     /// What had to be interpreted, a sentence each.
     pub notes: Vec<String>,

@@ -13,7 +13,7 @@ fn retain<T>(items: &mut Vec<T>, kept: &[bool]) -> Vec<T> {
 }
 
 impl Study {
-    /// Gives the variants that were dropped.
+    /// Keeps the marked variants, and returns the others.
     pub(crate) fn retain_variants(&mut self, kept: &[bool]) -> Vec<Variant> {
         if kept.contains(&false) {
             let kept = [kept, &vec![true; self.background.len()]].concat();
@@ -22,7 +22,7 @@ impl Study {
         retain(&mut self.variants, kept)
     }
 
-    /// Gives the samples that were dropped.
+    /// Keeps the marked samples, and returns the others.
     pub(crate) fn retain_samples(&mut self, kept: &[bool]) -> Vec<Sample> {
         if !kept.contains(&false) {
             return Vec::new();
@@ -43,8 +43,8 @@ impl Study {
     }
 }
 
+#[doc(hidden)]
 impl Genotypes {
-    #[doc(hidden)]
     pub fn retain_variants(&mut self, kept: &[bool]) {
         let stride = Self::words_per_variant(self.samples);
         let (mut from, mut to) = (0, 0);
@@ -82,25 +82,22 @@ impl Genotypes {
         self.samples = samples;
     }
 
-    /// The same calls, with each sample moved to its place in `places`.
-    #[doc(hidden)]
+    /// A copy with each sample moved to its place in `places`.
     pub fn reordered(&self, places: &[usize]) -> Self {
         let mut moved = Self::zeroed(self.variants(), self.samples);
         let length = Self::words_per_variant(self.samples) / 2;
-        moved.words.par_chunks_mut(length).zip(self.words.par_chunks(length)).for_each(
-            |(to, from)| {
-                for (word, places) in from.iter().zip(places.chunks(64)) {
-                    for place in set_bits(*word).filter_map(|bit| places.get(bit)) {
-                        to[place / 64] |= 1 << (place % 64);
-                    }
+        let planes = moved.words.par_chunks_mut(length).zip(self.words.par_chunks(length));
+        planes.for_each(|(to, from)| {
+            for (word, places) in from.iter().zip(places.chunks(64)) {
+                for place in set_bits(*word).filter_map(|bit| places.get(bit)) {
+                    to[place / 64] |= 1 << (place % 64);
                 }
-            },
-        );
+            }
+        });
         moved
     }
 
-    /// Samples for variants, and variants for samples.
-    #[doc(hidden)]
+    /// A copy in which samples and variants have changed places.
     pub fn transposed(&self) -> Self {
         let mut turned = Self::zeroed(self.samples, self.variants());
         let [from, to] = [self.samples, turned.samples].map(Self::words_per_variant);
@@ -168,7 +165,7 @@ impl Squeezer {
         Self { counts: mask.iter().map(|word| word.count_ones()).collect(), mask, moves }
     }
 
-    /// Spoils `plane`.
+    /// Packs the kept bits of `plane` into `squeezed`, and overwrites `plane` on the way.
     fn squeeze(&self, plane: &mut [u64], squeezed: &mut [u64]) {
         dispatch!(Level::new(), _ => {
             let length = plane.len();

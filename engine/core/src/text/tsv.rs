@@ -45,7 +45,11 @@ pub fn write_row<'a>(
                 if real <= -5e-7 {
                     out.write_all(b"-")?;
                 }
-                write_millionths((real.abs() * 1e6 + 0.5) as u64, &mut digits, out)?
+                // Integers print several times faster than `{:.6}`, which would outlast a small scan.
+                let millionths = (real.abs() * 1e6 + 0.5) as u64;
+                out.write_all(digits.format(millionths / 1_000_000).as_bytes())?;
+                out.write_all(b".")?;
+                out.write_all(&digits.format(millionths % 1_000_000 + 1_000_000).as_bytes()[1..])?
             }
             Value::Chance(0.0) => out.write_all(b"0")?,
             Value::Chance(p) => write!(out, "{p:.5e}")?,
@@ -55,23 +59,12 @@ pub fn write_row<'a>(
     out.write_all(b"\n")
 }
 
-/// A header of names from a user's file.
+/// Writes a header of names from a user's file.
 pub fn write_names<'a>(
     names: impl Iterator<Item = &'a str>,
     out: &mut impl Write,
 ) -> io::Result<()> {
     write_row(names.map(Value::Text), out)
-}
-
-/// Integers print several times faster than `{:.6}`, which would take longer than a small scan.
-fn write_millionths(
-    millionths: u64,
-    digits: &mut itoa::Buffer,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    out.write_all(digits.format(millionths / 1_000_000).as_bytes())?;
-    out.write_all(b".")?;
-    out.write_all(&digits.format(millionths % 1_000_000 + 1_000_000).as_bytes()[1..])
 }
 
 /// Text that a spreadsheet would run as a formula gets a leading apostrophe, and text with a

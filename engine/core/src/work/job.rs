@@ -1,4 +1,4 @@
-//! The state machine.
+//! The state machine that runs an analysis.
 //!
 //! A method is written as an `async fn` that awaits [`Planner::run`] for each stage, so that it
 //! reads from top to bottom and the compiler makes its states. No executor is involved: the job
@@ -26,9 +26,9 @@ pub type MethodFuture<T> = Pin<Box<dyn Future<Output = Result<T>> + Send>>;
 
 /// What a job wants next.
 pub enum Step<T> {
-    /// The outcome of each of its [wanted](Job::wanted) units, through [`Job::deliver`].
+    /// A stage, whose [wanted](Job::wanted) units each need an outcome through [`Job::deliver`].
     Run(Arc<Stage>),
-    /// Nothing: this is the result, and the job is spent.
+    /// The result, after which the job is spent.
     Done(T),
 }
 
@@ -54,10 +54,8 @@ impl<T> Job<T> {
             Poll::Ready(result) => result.map(Step::Done),
             Poll::Pending => {
                 self.method = Some(method);
-                let current = &self.planner.state().current;
-                Ok(Step::Run(
-                    current.as_ref().expect("a method waits only for stages").stage.clone(),
-                ))
+                let stage = self.planner.state().current.as_ref().map(|all| all.stage.clone());
+                Ok(Step::Run(stage.expect("a method waits only for stages")))
             }
         }
     }
@@ -90,14 +88,14 @@ impl<T> Job<T> {
         is_taken.ok_or_else(foreign)
     }
 
-    /// What the method has said to expect.
+    /// The method's estimate of its work, once it has made one.
     pub fn estimate(&self) -> Option<Estimate> {
         self.planner.state().estimate
     }
 
-    /// Before the first step: plans for so many shards, takes up what `earlier` jobs of the same
-    /// analysis and shards did, and keeps a journal. Any thread can get that from the function
-    /// that is returned, at any time.
+    /// Plans for so many shards, takes up what `earlier` jobs of the same analysis and shards did,
+    /// and keeps a journal. Call it before the first step. The returned function gives the journal
+    /// on any thread, at any time.
     pub fn resume(
         &mut self,
         shards: u32,

@@ -1,5 +1,6 @@
 //! What a job has done so far, in a form that another job can take up.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -13,28 +14,23 @@ pub struct Journal(pub(super) Vec<JournalEntry>);
 pub(super) struct JournalEntry {
     /// The stage's number in its job.
     pub stage: u32,
-    /// The stage's [plan](super::Stage::plan).
+    /// The hash of the stage's [plan](super::Stage::plan).
     pub plan: u64,
     pub units: Vec<u32>,
-    /// In postcard's encoding.
+    /// The outcome in postcard's encoding.
     pub outcome: Arc<[u8]>,
 }
 
 impl Journal {
-    /// The number of units whose outcomes it has.
+    /// The number of units whose outcomes the journal has.
     pub fn units(&self) -> usize {
         self.0.iter().map(|entry| entry.units.len()).sum()
     }
 
     /// Adds what another job of the same analysis did. What both did counts once.
     pub fn extend(&mut self, other: Self) {
-        let key = |entry: &JournalEntry| {
-            (
-                entry.stage,
-                entry.plan,
-                std::cmp::Reverse(entry.units.len()),
-                entry.units.first().copied(),
-            )
+        let key = |JournalEntry { stage, plan, units, .. }: &JournalEntry| {
+            (*stage, *plan, Reverse(units.len()), units.first().copied())
         };
         self.0.extend(other.0);
         self.0.sort_by_key(key);

@@ -18,9 +18,9 @@ use crate::Result;
 /// What a method expects, as it comes to its first stage of real work.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
-    /// The pairs that it tests.
+    /// The number of pairs that the method tests.
     pub pairs: Option<u64>,
-    /// How many times as long as that stage all of it may take, if that is known.
+    /// The most that the whole may take, as a multiple of that first stage, if it is known.
     pub at_most: Option<f64>,
 }
 
@@ -63,9 +63,8 @@ impl State {
 
     fn begin(&mut self, stage: Stage) {
         let (number, mut reduction) = (stage.number(), Reduction::new(stage));
-        self.ahead
-            .extract_if(.., |entry| entry.stage == number)
-            .for_each(|entry| reduction.replay(entry));
+        let earlier = self.ahead.extract_if(.., |entry| entry.stage == number);
+        earlier.for_each(|entry| reduction.replay(entry));
         self.current = Some(reduction);
     }
 
@@ -115,13 +114,13 @@ impl Planner {
         self.run(label.into(), costs, unit).await
     }
 
-    /// For stages that only prepare or describe the main work.
+    /// A planner for auxiliary stages, which only prepare or describe the main work.
     pub fn auxiliary(&self) -> Self {
         Self { role: StageRole::Auxiliary, ..self.clone() }
     }
 
-    /// For the many short stages of one iterative fit. Every shard runs them, and they are saved
-    /// only through [`Planner::remember`].
+    /// A planner for the many short stages of one iterative fit. Every shard runs them, and they
+    /// are saved only through [`Planner::remember`].
     pub fn in_steps(&self) -> Self {
         Self { role: StageRole::Step, ..self.clone() }
     }
@@ -131,17 +130,14 @@ impl Planner {
         &self,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        /// Stands in a journal where a stage has the hash of its plan.
+        /// What a journal has here in place of the hash of a stage's plan.
         const PLAN: u64 = 0;
         let stage = self.state().next_number();
-        let earlier: Vec<_> =
-            self.state().ahead.extract_if(.., |entry| entry.stage == stage).collect();
-        let earlier = earlier.iter().find(|entry| entry.plan == PLAN);
-        let value = match earlier.and_then(|entry| postcard::from_bytes_exact(&entry.outcome).ok())
-        {
-            Some(value) => value,
-            None => work.await?,
-        };
+        let is_own = |entry: &mut JournalEntry| entry.stage == stage;
+        let earlier: Vec<_> = self.state().ahead.extract_if(.., is_own).collect();
+        let saved = earlier.iter().find(|entry| entry.plan == PLAN);
+        let saved = saved.and_then(|entry| postcard::from_bytes_exact(&entry.outcome).ok());
+        let value = if let Some(value) = saved { value } else { work.await? };
         if let Some(behind) = &mut self.state().behind {
             let outcome = postcard::to_vec(&value).expect("it is plain data").into();
             behind.push(JournalEntry { stage, plan: PLAN, units: vec![0], outcome });

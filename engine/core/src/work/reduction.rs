@@ -16,7 +16,7 @@ pub(super) struct Reduction {
     pub stage: Arc<Stage>,
     is_done: Vec<bool>,
     joined: Option<Piece>,
-    /// By their first unit, those that wait for an earlier one.
+    /// The pieces that wait for an earlier one, by their first unit.
     early: BTreeMap<u32, Piece>,
 }
 
@@ -66,7 +66,7 @@ impl Reduction {
 
     /// Takes an entry if it is of this very plan. Leaving one out costs only time.
     pub fn replay(&mut self, entry: JournalEntry) {
-        if entry.plan == self.stage.plan()
+        if entry.plan == self.stage.plan
             && let Some(outcome) = (self.stage.read_output)(&entry.outcome)
         {
             self.accept((entry.units, outcome));
@@ -77,7 +77,7 @@ impl Reduction {
         let pieces = self.joined.iter().chain(self.early.values());
         pieces.filter(|_| !self.stage.is_unsaved()).map(|(units, outcome)| JournalEntry {
             stage: self.stage.number(),
-            plan: self.stage.plan(),
+            plan: self.stage.plan,
             units: units.clone(),
             outcome: outcome.to_bytes().into(),
         })

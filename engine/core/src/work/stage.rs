@@ -9,7 +9,7 @@ use super::unit::{AnyOutput, AnyTask, Outcome, OutputOf, Task, Unit};
 
 /// The cost that a core gets through in a second, give or take a factor of three.
 pub const COST_IN_A_SECOND: f64 = 1e11;
-/// A stage beside the main work is an errand if it costs less than this.
+/// An auxiliary stage is not saved if it costs less than this.
 const MAX_UNSAVED_COST: f64 = 10.0 * COST_IN_A_SECOND;
 
 /// What a stage is to its job.
@@ -17,9 +17,9 @@ const MAX_UNSAVED_COST: f64 = 10.0 * COST_IN_A_SECOND;
 pub(super) enum StageRole {
     #[default]
     Main,
-    /// It prepares or describes the main work.
+    /// A stage that prepares or describes the main work.
     Auxiliary,
-    /// It is one of the many short steps of a fit.
+    /// One of the many short steps of a fit.
     Step,
 }
 
@@ -28,7 +28,8 @@ pub struct Stage {
     number: u32,
     label: String,
     costs: Vec<f64>,
-    plan: u64,
+    /// A hash that tells whether another version of the program cut the stage into the same units.
+    pub(super) plan: u64,
     is_unsaved: bool,
     span: [f64; 2],
     task: Box<dyn Fn(usize) -> Arc<dyn AnyTask> + Send + Sync>,
@@ -57,7 +58,7 @@ impl Stage {
         }
     }
 
-    /// Its place among its job's stages, from 0. The steps of a fit are not counted.
+    /// The stage's place in its job, from 0. The steps of a fit are not counted.
     pub fn number(&self) -> u32 {
         self.number
     }
@@ -78,12 +79,7 @@ impl Stage {
         &self.costs
     }
 
-    /// A hash that tells whether another version of the program cut the stage into the same units.
-    pub(super) fn plan(&self) -> u64 {
-        self.plan
-    }
-
-    /// Whether it is a short step beside the main work, which is redone sooner than saved or shared.
+    /// Whether the stage is short and beside the main work, and so is redone, not saved or shared.
     pub fn is_unsaved(&self) -> bool {
         self.is_unsaved
     }
