@@ -93,12 +93,10 @@ impl Study {
         }
         let [chromosome, alleles @ ..] = ["0", "1", "0"].map(Arc::<str>::from);
         let variant = |at| Variant::new(format!("snp{at}"), chromosome.clone(), 0, alleles.clone());
-        Self::new(
-            (1..=rows.len()).map(variant).collect(),
-            (1..=samples).map(|at| Sample::new("0", at.to_string())).collect(),
-            Genotypes::from_fn(rows.len(), samples, |variant, sample| row(variant)[sample]),
-            Phenotype::new(values, "given in memory"),
-        )
+        let variants = (1..=rows.len()).map(variant).collect();
+        let calls = Genotypes::from_fn(rows.len(), samples, |variant, sample| row(variant)[sample]);
+        let samples = (1..=samples).map(|at| Sample::new("0", at.to_string())).collect();
+        Self::new(variants, samples, calls, Phenotype::new(values, "given in memory"))
     }
 
     /// Fails unless there is a trait to analyse.
@@ -124,7 +122,7 @@ impl Study {
         bail!("an analysis needs {lack}{among} ({})", phenotype.origin)
     }
 
-    /// The same genotypes with another trait.
+    /// Replaces the study's trait and covariates.
     ///
     /// # Errors
     /// If the trait is of another number of samples.

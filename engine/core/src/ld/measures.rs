@@ -50,11 +50,8 @@ impl Disequilibrium {
     pub fn of(counts: &[[u32; 3]; 3]) -> Option<Self> {
         let [a, b, c, d] = haplotypes(counts);
         let (disequilibrium, variances) = (a * d - b * c, (a + b) * (c + d) * (a + c) * (b + d));
-        let most = if disequilibrium > 0.0 {
-            ((a + b) * (b + d)).min((a + c) * (c + d))
-        } else {
-            ((a + b) * (a + c)).min((b + d) * (c + d))
-        };
+        let [left, right] = if disequilibrium > 0.0 { [b + d, a + c] } else { [a + c, b + d] };
+        let most = ((a + b) * left).min(right * (c + d));
         (variances > 0.0).then(|| Self {
             r2: (disequilibrium * disequilibrium / variances).min(1.0),
             d_prime: (disequilibrium.abs() / most).min(1.0),

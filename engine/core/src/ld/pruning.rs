@@ -28,11 +28,10 @@ pub struct Pruner<'a> {
 impl Pruner<'_> {
     /// The variants of a stretch that survive. As in PLINK, one that does not vary goes too.
     pub fn prune(&self, stretch: Range<usize>) -> Vec<usize> {
-        let varies =
-            |at: usize| self.counted[at].counts[..3].iter().filter(|&&n| n > 0).count() > 1;
         let mut survivors = Vec::new();
         for at in stretch {
-            if varies(at) && self.survives(at, &mut survivors) {
+            let genotypes = self.counted[at].counts[..3].iter().filter(|&&count| count > 0);
+            if genotypes.count() > 1 && self.survives(at, &mut survivors) {
                 survivors.push(at);
             }
         }

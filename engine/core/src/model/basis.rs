@@ -3,7 +3,7 @@
 use super::response::Response;
 use crate::stats::vectors::{add_scaled, inner, scale};
 
-/// A column that keeps less than this share of its squares is explained by those before it.
+/// The share of its squares that a column must keep, or it counts as aliased with earlier ones.
 const ALIASED: f64 = 1e-9;
 
 /// Orthonormal vectors that span some columns, each weighted by the samples' `roots`.
@@ -36,7 +36,7 @@ impl Basis {
         }
     }
 
-    /// Leaves of a weighted vector only what the columns do not explain.
+    /// Removes from a weighted vector all that the columns explain.
     pub fn remove_from(&self, vector: &mut [f64]) {
         for own in &self.vectors {
             let along = inner(own, vector);

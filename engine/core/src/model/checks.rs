@@ -81,8 +81,8 @@ pub struct CheckContext {
     /// The columns of the covariates that a SNP's effect may depend on.
     pub covariates: Vec<usize>,
     pub components: Option<Arc<Components>>,
-    /// What a pair's gain over each of its SNPs must reach, not to be marginal. The second is for a
-    /// pair with one prominent SNP, and allows for all the partners of all such SNPs.
+    /// The limits on p that a pair's gain over each SNP must meet, not to be marginal. The second
+    /// is for a pair with one prominent SNP, and allows for all the partners of all such SNPs.
     pub gains: [Limit; 2],
     /// The p-value at which an interaction is significant.
     pub ln_interaction: LnP,
@@ -161,7 +161,7 @@ struct PairChecker<'a> {
 }
 
 /// A score, and the check that gave it.
-type Verdict = (Score, PairCheck);
+type CheckScore = (Score, PairCheck);
 /// A check, and the response with its mimic fitted.
 type Mimic = (PairCheck, Response);
 
@@ -224,7 +224,7 @@ impl PairChecker<'_> {
     }
 
     /// The score with the largest p-value. Less than a doubling is only the jitter of a refit.
-    fn weakest(&self, so_far: Verdict, mimics: &[Mimic], test: PairTest) -> Verdict {
+    fn weakest(&self, so_far: CheckScore, mimics: &[Mimic], test: PairTest) -> CheckScore {
         let scores = mimics.iter().map(|(check, response)| (self.score(response, test), *check));
         scores.fold(so_far, |old, new| if new.0.ln_p > old.0.ln_p.times(2.0) { new } else { old })
     }
@@ -280,12 +280,11 @@ impl PairChecker<'_> {
         // A neighbour's effect is part of what a test of association is meant to see.
         let neighbours = suspect.neighbours.iter().copied().filter(|_| test.is_of_interaction());
         let column = |variant| vec![allele_column(source.calls(variant), cohort)];
-        let of_neighbours =
-            residuals.select(neighbours, column, entry).into_iter().flat_map(column).collect();
+        let chosen = residuals.select(neighbours, column, entry);
         [
             (PairCheck::Covariate, by_covariates),
             (PairCheck::Ancestry, by_ancestry),
-            (PairCheck::Neighbours, of_neighbours),
+            (PairCheck::Neighbours, chosen.into_iter().flat_map(column).collect()),
         ]
     }
 }

@@ -44,8 +44,7 @@ impl Components {
                 terms.sum::<f64>() as f32
             })
         };
-        let [loadings, first, second]: [Vec<_>; 3] =
-            [scores, halves[0], halves[1]].map(|rows| rows.iter().map(turned).collect());
+        let [first, second]: [Vec<_>; 2] = halves.map(|rows| rows.iter().map(turned).collect());
         let is_ancestry = |&lane: &usize| {
             let dot = |a: &[Lanes], b: &[Lanes]| -> f64 {
                 a.iter().zip(b).map(|(a, b)| f64::from(a.0[lane]) * f64::from(b.0[lane])).sum()
@@ -55,7 +54,7 @@ impl Components {
         };
         let kept = (0..MAX_COMPONENTS).filter(is_ancestry).collect();
         let values = first.iter().zip(&second).map(|(a, b)| a.plus(b)).collect();
-        Self { markers, loadings, values, kept }
+        Self { markers, loadings: scores.iter().map(turned).collect(), values, kept }
     }
 
     pub fn is_empty(&self) -> bool {

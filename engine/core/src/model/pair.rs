@@ -51,9 +51,8 @@ impl<'a> PairData<'a> {
         snps: PairCalls<'a>,
         table: Option<Table>,
     ) -> Self {
-        let ([(first, _), (second, _)], flips) = (snps, snps.map(|(_, flipped)| flipped));
-        let table =
-            table.unwrap_or_else(|| response.cohort.count_pair(first, second).flipped(flips));
+        let ([(a, _), (b, _)], flips) = (snps, snps.map(|(_, flipped)| flipped));
+        let table = table.unwrap_or_else(|| response.cohort.count_pair(a, b).flipped(flips));
         let (sums, correlated, observations) = Default::default();
         Self { response, statistic, snps, table, sums, correlated, observations }
     }
@@ -161,9 +160,8 @@ impl<'a> PairData<'a> {
                 // with decorrelated residuals it is scaled to about that.
                 let margin = if decorrelated.is_some() { 1.2 } else { 2.0 };
                 let may_beat = |gain: Score| limit.is_reached(margin * gain.statistic, gain.df);
-                let beats = |gain: Score| {
-                    limit.is_reached(gain.pearson_and_deviance.map_or(0.0, |both| both[1]), gain.df)
-                };
+                let deviance = |gain: Score| gain.pearson_and_deviance.map_or(0.0, |both| both[1]);
+                let beats = |gain: Score| limit.is_reached(deviance(gain), gain.df);
                 snps().all(|snp| may_beat(self.rough(against(snp)))) && snps().map(gain).all(beats)
             }
         }

@@ -16,7 +16,7 @@ const MAX_COLUMNS: usize = 200;
 /// The covariates of a regression. Without covariates, every field is empty.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Regressors {
-    /// The columns, each with a value for every bit of a cohort's masks: 0 outside the study's cohort.
+    /// The columns, with a value for every bit of a mask, which is 0 outside the study's cohort.
     pub columns: Vec<Vec<f64>>,
     /// The place among the study's covariates of each of the first columns. Any others were added.
     pub origins: Vec<usize>,
@@ -83,8 +83,8 @@ impl Regressors {
     pub fn with(&self, more: impl IntoIterator<Item = Vec<f64>>, cohort: &Cohort) -> Self {
         let (mut all, members) = (self.clone(), Vec::from_iter(cohort.samples()));
         all.samples.resize(64 * cohort.words(), [0; 2]);
-        let mut profiles: Vec<_> = members.iter().map(|&sample| all.samples[sample][0]).collect();
-        profiles = numbered(profiles, std::iter::repeat(()));
+        let profiles = members.iter().map(|&sample| all.samples[sample][0]).collect();
+        let mut profiles = numbered(profiles, std::iter::repeat(()));
         for column in more {
             let values: Vec<_> = members.iter().map(|&sample| column[sample]).collect();
             all.columns.push(spread(cohort, standardised(&values)));

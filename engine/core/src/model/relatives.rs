@@ -20,7 +20,7 @@ const CLOSE: f32 = 0.2;
 /// A sample that is close to more than this many belongs to a population, not to a family.
 const MAX_CIRCLE: usize = 1000;
 
-/// The task of finding close pairs, and equally unlike ones, in some columns of a K too large to hold.
+/// The task of finding close and equally unlike pairs in some columns of a K too large to hold.
 #[derive(Serialize, Deserialize)]
 pub struct KinSearch {
     pub markers: Markers,
@@ -76,19 +76,16 @@ impl Relatives {
             circles[one as usize].push((other, share));
             circles[other as usize].push((one, share));
         }
-        let scale = |circle: &Vec<(u32, f32)>| {
-            1.0 / libm::sqrtf(circle.iter().map(|(_, share)| share * share).sum())
-        };
-        Some(Self { scales: circles.iter().map(scale).collect(), circles })
+        let squares = circles.iter().map(|circle| circle.iter().map(|(_, b)| b * b).sum());
+        Some(Self { scales: squares.map(|sum| 1.0 / libm::sqrtf(sum)).collect(), circles })
     }
 
     /// S · `vectors`.
     pub fn times(&self, vectors: &[Lanes]) -> Vec<Lanes> {
-        self.scaled(&self.summed(&self.summed(&self.scaled(vectors))))
-    }
-
-    fn scaled(&self, rows: &[Lanes]) -> Vec<Lanes> {
-        rows.iter().zip(&self.scales).map(|(row, &scale)| row.times(scale)).collect()
+        let scaled = |rows: &[Lanes]| -> Vec<_> {
+            rows.iter().zip(&self.scales).map(|(row, &scale)| row.times(scale)).collect()
+        };
+        scaled(&self.summed(&self.summed(&scaled(vectors))))
     }
 
     /// B · `rows`.

@@ -89,10 +89,9 @@ struct Spectrum {
 impl Spectrum {
     /// The part of f(V) · (the first vector) that lies along the `at`-th.
     fn apply(&self, share: f64, f: fn(f64) -> f64, at: usize) -> f64 {
-        let term = |(column, value): (usize, &f64)| {
-            self.vectors[(0, column)] * self.vectors[(at, column)] * f(share * value + 1.0 - share)
-        };
-        self.values.iter().enumerate().map(term).sum()
+        let weight = |column| self.vectors[(0, column)] * self.vectors[(at, column)];
+        let values = self.values.iter().enumerate();
+        values.map(|(column, value)| weight(column) * f(share * value + 1.0 - share)).sum()
     }
 }
 

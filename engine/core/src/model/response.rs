@@ -147,10 +147,9 @@ impl Response {
         let explained = squares(&residuals.values, 0.0) <= 1e-12 * squares(&values, mean);
         let mut raw = None;
         if transform == Transform::Rank {
-            let ties = Ties::new(values.len(), seed);
-            let mut ranks = residuals.values.clone();
-            let before = raw.insert(Arc::new(Raw { residuals, ties }));
-            before.ties.normalise(&mut ranks, cohort.samples(), &regressors);
+            let (ties, mut ranks) = (Ties::new(values.len(), seed), residuals.values.clone());
+            ties.normalise(&mut ranks, cohort.samples(), &regressors);
+            raw = Some(Arc::new(Raw { residuals, ties }));
             residuals = Residuals::new(ranks, Vec::new(), &cohort, &regressors);
         }
         if explained || !squares(&residuals.values, 0.0).is_normal() {

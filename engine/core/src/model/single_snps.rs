@@ -59,8 +59,7 @@ impl SingleSnpScan {
             return association(&cells, self.statistic).into();
         }
         // A SNP paired with itself has its three genotypes for cells.
-        let table =
-            Table::from_fn(|class, row, column| if row == column { counts[class][row] } else { 0 });
+        let table = Table::from_fn(|class, a, b| if a == b { counts[class][a] } else { 0 });
         let alone = PairData::new(&self.response, self.statistic, [(calls, false); 2], Some(table));
         match alone.score(PairTest::Association, Depth::ScoreTest, None) {
             test if test.ln_p > LnP::of(REFIT_BELOW) => test,

@@ -160,8 +160,8 @@ impl MarkerSlab<'_> {
         tables: &mut Lookups,
         sums: &mut [Lanes],
     ) {
-        let (codes, zero) =
-            (&self.codes[self.codes.len() - sums.len()..], f32x16::splat(simd, 0.0));
+        let codes = &self.codes[self.codes.len() - sums.len()..];
+        let zero = f32x16::splat(simd, 0.0);
         let lacking = codes.iter().fold(0, |all, &codes| all | missing_in(codes));
         for (group, table) in tables.0.iter_mut().enumerate() {
             let mut halves = [[zero; 16]; 2];

@@ -22,16 +22,13 @@ impl Standardised {
         entry: EntryRule,
     ) -> Vec<T> {
         let (ln_limit, variance) = (LnP::of(entry.p), self.variance());
-        let mut ranked: Vec<_> =
-            terms.into_iter().map(|term| (self.ln_p(columns(term), variance), term)).collect();
-        ranked.retain(|(ln_p, _)| *ln_p <= ln_limit);
+        let tested = terms.into_iter().map(|term| (self.ln_p(columns(term), variance), term));
+        let mut ranked: Vec<_> = tested.filter(|(ln_p, _)| *ln_p <= ln_limit).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut chosen = Vec::new();
         for (_, term) in ranked {
-            if chosen.len() >= entry.max_terms {
-                break;
-            }
-            if self.ln_p(columns(term), self.variance()) <= ln_limit {
+            let has_room = chosen.len() < entry.max_terms;
+            if has_room && self.ln_p(columns(term), self.variance()) <= ln_limit {
                 self.add(columns(term));
                 chosen.push(term);
             }

@@ -15,7 +15,7 @@ use crate::work::Task;
 
 /// Each level of unevenness widens a screen's margin by this factor.
 pub const MARGIN_OF_A_LEVEL: f32 = 2.0;
-/// A SNP gains a level for each of these that a genotype's mean weight, over the overall mean, is below.
+/// The relative mean weights of a genotype below which its SNP gains each level of unevenness.
 const LEVELS: [f64; 3] = [0.65, 0.33, 0.16];
 
 /// The task of finding the level of unevenness of some variants, which are in ascending order.

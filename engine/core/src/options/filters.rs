@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::one_or_many;
 #[cfg(feature = "clap")]
-use super::settings::Usually as _;
+use super::settings::{Usually as _, trimmed};
 use crate::error::require;
 use crate::ld::Window;
 use crate::{Error, Result};
 
-/// How many bases a gene reaches upstream and downstream, by default.
+/// The default lengths of a gene's upstream and downstream flanks, in bases.
 const FLANKS: [u32; 2] = [2000, 500];
 /// The most principal components.
 const MAX_COMPONENTS: u32 = 100;
@@ -21,12 +21,12 @@ const MAX_COMPONENTS: u32 = 100;
 #[serde(default, rename_all = "camelCase")]
 pub struct FilterOptions {
     /// Keep only these chromosomes, such as 1-22,X. An analysis skips X unless it is named here
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = super::settings::trimmed))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | number | (string | number)[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub chr: Vec<String>,
     /// Remove these chromosomes
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = super::settings::trimmed))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | number | (string | number)[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub not_chr: Vec<String>,
@@ -116,9 +116,8 @@ impl Region {
             let bases = Some(base(from)?..=base(to)?).filter(|bases| !bases.is_empty())?;
             Some(Self { chromosome: chromosome.trim().to_owned(), bases })
         };
-        region().ok_or_else(|| {
-            Error::Usage(format!("a region is written as 6:25000000-35000000, not {text}"))
-        })
+        let cause = || format!("a region is written as 6:25000000-35000000, not {text}");
+        region().ok_or_else(|| Error::Usage(cause()))
     }
 }
 
@@ -128,7 +127,7 @@ impl FilterOptions {
         [&self.extract, &self.exclude, &self.keep, &self.remove, &self.genes].into_iter().flatten()
     }
 
-    /// How many bases a gene reaches upstream and downstream.
+    /// The lengths of a gene's upstream and downstream flanks, in bases.
     pub(crate) fn flanks(&self) -> [u32; 2] {
         [self.upstream.unwrap_or(FLANKS[0]), self.downstream.unwrap_or(FLANKS[1])]
     }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "clap")]
+use super::settings::trimmed;
 use super::{FilterOptions, one_or_many};
 use crate::Result;
 use crate::error::{bail, require};
@@ -102,13 +104,13 @@ pub struct FormatOptions {
     #[cfg_attr(feature = "typescript", tsify(type = "[string, string]"))]
     pub snp_columns: Vec<String>,
     /// How a table writes one homozygote, the heterozygote and the other homozygote, as in 1,2,3
-    #[cfg_attr(feature = "clap", arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true, value_parser = super::settings::trimmed))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CODES", value_delimiter = ',', allow_hyphen_values = true, value_parser = trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | (string | number)[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub genotype_codes: Vec<String>,
     /// The column of the samples' IDs in tables and lists: its name, or without a header 1 or 2. If
     /// files call it differently, give each name, parted by commas
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", value_delimiter = ',', value_parser = super::settings::trimmed))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", value_delimiter = ',', value_parser = trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | string[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub id_column: Vec<String>,
@@ -146,7 +148,7 @@ pub struct TraitOptions {
     pub case: Option<String>,
     /// What stands for a missing trait or covariate, such as -99; several are parted by commas. NA
     /// says that no other number does
-    #[cfg_attr(feature = "clap", arg(long, value_name = "CODE", value_delimiter = ',', allow_hyphen_values = true, value_parser = super::settings::trimmed))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CODE", value_delimiter = ',', allow_hyphen_values = true, value_parser = trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | number | (string | number)[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub missing_phenotype: Vec<String>,
@@ -156,12 +158,12 @@ pub struct TraitOptions {
     #[serde(with = "super::settings::files")]
     pub covar: Vec<String>,
     /// The covariates' columns, in those files (by default all) or in the input, parted by commas
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = super::settings::trimmed))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | string[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub covar_name: Vec<String>,
     /// Covariates whose numbers stand for categories, parted by commas
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = super::settings::trimmed))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed))]
     #[cfg_attr(feature = "typescript", tsify(type = "string | string[]"))]
     #[serde(deserialize_with = "one_or_many")]
     pub covar_categorical: Vec<String>,

@@ -21,9 +21,9 @@ fn most(samples: usize) -> usize {
 }
 
 /// Some of the variants that are held now, before a filter narrows them.
-pub(super) fn held(study: &Study, named: &[String]) -> Study {
+pub fn held(study: &Study, named: &[String]) -> Study {
     let all: Vec<_> = (0..study.variants.len() as u32).collect();
-    let is_named = |&at: &u32| is_among(&study.variants[at as usize], named);
+    let is_named = |&at: &u32| is_among(study.variant(at), named);
     let spread = evenly(&all, most(study.samples.len()));
     study.subset(&distinct(all.into_iter().filter(is_named).chain(spread)))
 }
@@ -35,11 +35,7 @@ fn is_among(variant: &Variant, named: &[String]) -> bool {
 
 /// Variants of the whole input, if the filters narrow the study. Those that are `named` are among
 /// them in any case.
-pub(super) fn of(
-    work: &Filtering,
-    source: &dyn StudySource,
-    named: &[String],
-) -> Result<Option<Study>> {
+pub fn of(work: &Filtering, source: &dyn StudySource, named: &[String]) -> Result<Option<Study>> {
     let FilterOptions { chr, region, extract, genes, keep_intergenic, .. } = work.filters();
     if !chr.is_empty() || !region.is_empty() || extract.is_some() || source.is_narrowed() {
         return read(work, source, named).map(Some);
@@ -56,15 +52,12 @@ fn read(work: &Filtering, source: &dyn StudySource, named: &[String]) -> Result<
     let (variants, samples) =
         work.record.input.as_ref().map_or((0, 0), |input| (input.variants, input.samples));
     // Text formats are parsed in any order, so a variant's own name and place decide whether it is read.
-    let share = most(samples as usize) as f64 / f64::from(variants);
-    let is_drawn = |variant: &Variant| {
-        XxHash3_64::oneshot_with_seed(variant.position as u64, variant.id.as_bytes()) as f64
-            <= share * u64::MAX as f64
+    let limit = most(samples as usize) as f64 / f64::from(variants) * u64::MAX as f64;
+    let is_drawn = |Variant { id, position, .. }: &Variant| {
+        XxHash3_64::oneshot_with_seed(*position as u64, id.as_bytes()) as f64 <= limit
     };
     let selection = VariantSelection::new(options, source)?;
-    let wanted = |variant: &Variant| {
-        is_among(variant, named) || (is_drawn(variant) && selection.may_keep(variant))
-    };
+    let wanted = |own: &Variant| is_among(own, named) || (is_drawn(own) && selection.may_keep(own));
     let explained = |cause| {
         Error::Study(format!(
             "ancestry and kinship are measured in the whole input, which --adjust none does not need: {cause}"

@@ -19,7 +19,7 @@ const MAX_PASSES_OVER_GENOTYPES: usize = 20;
 /// A pass is cut into this many parts, whatever the number of threads, and they are summed in order.
 const PARTS: usize = 32;
 
-pub(super) fn apply(work: &mut Filtering, wants_matrix: bool) -> Result<()> {
+pub fn apply(work: &mut Filtering, wants_matrix: bool) -> Result<()> {
     let count = work.filters().pcs.unwrap_or(0) as usize;
     if count == 0 && !wants_matrix {
         return Ok(());
@@ -37,9 +37,8 @@ pub(super) fn apply(work: &mut Filtering, wants_matrix: bool) -> Result<()> {
         let remedy = || "--rel-cutoff and --pcs need no whole matrix".into();
         work.options.check_memory(4 * samples as u64 * samples as u64, what, remedy)?;
     }
-    let matrix = (is_small || wants_matrix)
-        .then(|| RelationshipMatrix::of(&genotypes, on_progress))
-        .transpose()?;
+    let measure = || RelationshipMatrix::of(&genotypes, on_progress);
+    let matrix = (is_small || wants_matrix).then(measure).transpose()?;
     if count > 0 {
         let found = match &matrix {
             Some(matrix) if is_small => {
@@ -57,10 +56,9 @@ pub(super) fn apply(work: &mut Filtering, wants_matrix: bool) -> Result<()> {
             let largest = vector.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()));
             scale(vector, largest.map_or(1.0, f64::signum));
         }
-        let covariate = |(number, vector): (u32, &Vector)| {
-            (format!("PC{number}"), Covariate::Numeric(vector.iter().copied().map(Some).collect()))
-        };
-        work.study.add_covariates((1..).zip(&vectors).map(covariate));
+        let covariate = |own: &Vector| Covariate::Numeric(own.iter().copied().map(Some).collect());
+        let names = (1..).map(|number| format!("PC{number}"));
+        work.study.add_covariates(names.zip(vectors.iter().map(covariate)));
         if let Some(input) = &mut work.record.input {
             input.notes.push(format!("The principal components are of {}.", sizes));
         }
@@ -106,13 +104,12 @@ fn from_genotypes(genotypes: &ScaledGenotypes, count: usize, progress: OnProgres
         squares
     };
     let squares: Vec<_> = parts().map(squares_of).collect();
-    let scale = |at: usize| variants / (variants - f64::from(genotypes.missing[at])).max(1.0);
-    let excess = |at: usize| {
-        squares.iter().map(|part| part[at]).sum::<f64>() / variants * scale(at) * (scale(at) - 1.0)
+    let factors = |at: usize| {
+        let scale = variants / (variants - f64::from(genotypes.missing[at])).max(1.0);
+        let mean_square = squares.iter().map(|part| part[at]).sum::<f64>() / variants;
+        [(scale / libm::sqrt(variants)) as f32, (mean_square * scale * (scale - 1.0)) as f32]
     };
-    let scales: Vec<_> = (0..samples)
-        .map(|at| [scale(at) / libm::sqrt(variants), excess(at)].map(|factor| factor as f32))
-        .collect();
+    let scales: Vec<_> = (0..samples).map(factors).collect();
 
     let product = |given: Vec<Lanes>| {
         let columns: Vec<_> = given.iter().zip(&scales).map(|(row, by)| row.times(by[0])).collect();

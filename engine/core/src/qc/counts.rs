@@ -15,7 +15,7 @@ use crate::text::counted;
 /// A margin that keeps rounding from putting a share that equals its threshold on the wrong side.
 const SLACK: f64 = 1e-13;
 
-pub(super) fn filter_samples(work: &mut Filtering) -> Result<()> {
+pub fn filter_samples(work: &mut Filtering) -> Result<()> {
     let Some(most) = work.filters().mind else { return Ok(()) };
     let Study { variants, samples, chromosomes, .. } = &work.study;
     let (on_y, others): (Vec<u32>, Vec<u32>) = (0..variants.len() as u32)
@@ -51,7 +51,7 @@ fn missing_by_sample(study: &Study, variants: &[u32]) -> Vec<u32> {
     variants.par_chunks(255).fold(zeros, add_run).reduce(zeros, sum)
 }
 
-pub(super) fn filter_variants(work: &mut Filtering) -> Result<()> {
+pub fn filter_variants(work: &mut Filtering) -> Result<()> {
     let FilterOptions { geno, hwe, maf, .. } = *work.filters();
     if geno.or(hwe).or(maf).is_none() {
         return Ok(());
@@ -124,10 +124,8 @@ impl SampleMasks {
         let counted_in =
             (!are_all).then(|| format!("counted in {}", counted(mask::size(&founders), "founder")));
         let males = work.mask(|sample| sample.sex == Some(Sex::Male));
-        let [everyone, founders, controls] = [everyone, founders, controls].map(|mask| {
-            let its_males = both(&mask, &males);
-            [mask, its_males]
-        });
+        let with_males = |mask: Vec<u64>| [mask.clone(), both(&mask, &males)];
+        let [everyone, founders, controls] = [everyone, founders, controls].map(with_males);
         Self { everyone, founders, controls, tested_in, counted_in }
     }
 

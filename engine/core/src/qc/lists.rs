@@ -112,7 +112,7 @@ impl VariantSelection {
     }
 
     /// Settles what the chromosomes' numbers mean, and removes what that decides.
-    pub(super) fn apply(self, work: &mut Filtering) -> Result<()> {
+    pub fn apply(self, work: &mut Filtering) -> Result<()> {
         let (filters, numbering) = (work.filters(), &mut work.study.chromosomes);
         let guessed = numbering.autosomes.filter(|_| !self.saw_other_species.into_inner());
         numbering.autosomes = work.options.format.chr_set.or(guessed);

@@ -15,7 +15,7 @@ use crate::study::{Counted, GenotypeSource, in_genome_order};
 /// least, and many windows long.
 const STRETCH: usize = 2048;
 
-pub(super) fn apply(work: &mut Filtering) -> Result<()> {
+pub fn apply(work: &mut Filtering) -> Result<()> {
     let Some((window, max_r2)) = work.filters().pruning()? else { return Ok(()) };
     let (study, mask) = (&work.study, work.founders());
     if window.bases.is_some() && study.variants.iter().all(|variant| variant.position <= 0) {

@@ -8,7 +8,7 @@ use super::standardised::ScaledGenotypes;
 use crate::Result;
 use crate::text::counted;
 
-pub(super) fn apply(work: &mut Filtering) -> Result<()> {
+pub fn apply(work: &mut Filtering) -> Result<()> {
     let Some(cutoff) = work.filters().rel_cutoff else { return Ok(()) };
     let genotypes = ScaledGenotypes::of(work)?;
     let (mut relatives, mut pairs) = (vec![Vec::new(); genotypes.samples], 0_u64);

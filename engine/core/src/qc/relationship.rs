@@ -43,10 +43,8 @@ impl ColumnBand {
             genotypes.variants as f64 - f64::from(lacking(first + row) + lacking(first + lane))
         };
         let matters = |&row: &usize| {
-            let could_reach = |lane: usize| {
-                lacking(first + lane) > 0
-                    && totals[row][lane] >= f64::from(least) * fewest(row, lane).max(1.0)
-            };
+            let needed = |lane| f64::from(least) * fewest(row, lane).max(1.0);
+            let could_reach = |lane| lacking(first + lane) > 0 && totals[row][lane] >= needed(lane);
             lacking(first + row) > 0 && (0..LANES).any(could_reach)
         };
         let exact: Vec<_> = (0..height).filter(matters).collect();

@@ -7,7 +7,7 @@ use crate::study::{ChromosomeKind, Covariate, Sex};
 
 /// Codes males as 0 or 2 on X and Y, and makes sex a covariate: where the trait differs by sex,
 /// every variant on X would otherwise be associated with it.
-pub(super) fn prepare(work: &mut Filtering) {
+pub fn prepare(work: &mut Filtering) {
     if !work.study.chromosomes.all_wanted {
         return;
     }

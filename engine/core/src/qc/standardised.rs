@@ -22,10 +22,9 @@ pub struct ScaledGenotypes {
 }
 
 impl ScaledGenotypes {
-    pub(super) fn of(work: &Filtering) -> Result<Self> {
+    pub fn of(work: &Filtering) -> Result<Self> {
         let (study, founders) = (&work.study, work.founders());
-        let is_autosomal =
-            |&at: &u32| study.chromosomes.is_autosome(&study.variants[at as usize].chromosome);
+        let is_autosomal = |&at: &u32| study.chromosomes.is_autosome(&study.variant(at).chromosome);
         let chosen: Vec<_> = (0..study.variants.len() as u32).filter(is_autosomal).collect();
         let (samples, slabs) = (study.samples.len(), chosen.len().div_ceil(SLAB));
         if chosen.is_empty() {

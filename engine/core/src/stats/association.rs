@@ -91,7 +91,7 @@ pub fn gains_over_singles(table: &Table) -> [(f64, u8); 2] {
     [gain(fit(&rows)), gain(fit(&columns))]
 }
 
-/// x ln x in [`STEPS`], looked up for small counts, or many hits would spend their time on logarithms.
+/// x ln x in [`STEPS`], looked up for small counts, since logarithms would slow a flood of hits.
 struct XLnX(&'static [i64]);
 
 static SMALL_X_LN_X: LazyLock<Vec<i64>> = LazyLock::new(|| (0..8192).map(XLnX::compute).collect());

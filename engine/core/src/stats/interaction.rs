@@ -13,10 +13,8 @@ pub fn interaction(table: &Table, statistic: Statistic) -> Test {
     }
     let table = informative(table);
     let (odds, mut pearson, mut deviance) = (fit_main_effects(&table), 0.0, 0.0);
-    for (&cell, odds) in table.cells().iter().zip(odds.as_flattened()) {
-        if cell == [0, 0] {
-            continue;
-        }
+    let cells = table.cells().into_iter().zip(odds.as_flattened());
+    for (cell, odds) in cells.filter(|&(cell, _)| cell != [0, 0]) {
         let controls = f64::from(cell[0] + cell[1]) / (1.0 + odds);
         for (seen, expected) in cell.map(f64::from).into_iter().zip([controls, controls * odds]) {
             pearson += (seen - expected) * (seen - expected) / expected;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::terms::{CELLS, Term};
 use super::{Effect, Score, vectors};
 
-/// A column that keeps less than this share of its squares is explained by those before it.
+/// The share of its squares that a column must keep, or it counts as aliased with earlier ones.
 const ALIASED: f64 = 1e-10;
 
 /// The sums over samples that make up the normal equations.
@@ -122,9 +122,8 @@ impl Sums {
 
     /// Each occupied cell's mean response.
     pub fn means(&self) -> [Option<f64>; 9] {
-        std::array::from_fn(|cell| {
-            (self.weights[cell] > 0.0).then(|| self.responses[cell] / self.weights[cell])
-        })
+        let Self { weights, responses, .. } = self;
+        std::array::from_fn(|cell| (weights[cell] > 0.0).then(|| responses[cell] / weights[cell]))
     }
 
     /// Each cell's sum of weights, and its sum of the response.
@@ -135,9 +134,10 @@ impl Sums {
     /// Regresses the response on the covariates and then on `terms`, in order.
     pub fn solve(&self, terms: &[Term]) -> Solution {
         let (width, size) = (self.width, self.width + terms.len());
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-        let mut factor = vec![0.0; size * size];
-        let mut reduced = Vec::with_capacity(size);
+        let inverse_root = |pivot, squares: f64| {
+            if pivot > ALIASED * squares { 1.0 / libm::sqrt(pivot) } else { 0.0 }
+        };
+        let (mut factor, mut reduced) = (vec![0.0; size * size], Vec::with_capacity(size));
         // The first rows have only their diagonal, if they are the categories of one covariate.
         let mut diagonal = 0;
         for at in 0..size {
@@ -158,7 +158,7 @@ impl Sums {
             };
             if diagonal == at && at < width && row[..at].iter().all(|&entry| entry == 0.0) {
                 diagonal += 1;
-                row[at] = if row[at] > ALIASED * 1e-4 { 1.0 / libm::sqrt(row[at]) } else { 0.0 };
+                row[at] = inverse_root(row[at], 1e-4);
                 reduced.push(target * row[at]);
                 continue;
             }
@@ -169,8 +169,7 @@ impl Sums {
                 row[column] = (row[column] - explained) * above[column];
             }
             let pivot = row[at] - dot(&row[..at], &row[..at]);
-            row[at] =
-                if pivot > ALIASED * row[at].max(1e-4) { 1.0 / libm::sqrt(pivot) } else { 0.0 };
+            row[at] = inverse_root(pivot, row[at].max(1e-4));
             reduced.push((target - dot(&row[..at], &reduced)) * row[at]);
         }
         Solution { factor, reduced }
@@ -196,8 +195,7 @@ impl Sums {
         let (mut all, mut rank) = solution.last(usize::MAX);
         if is_of_means {
             let means = self.means();
-            let between: f64 =
-                means.iter().zip(self.responses).map(|(mean, sum)| mean.unwrap_or(0.0) * sum).sum();
+            let between = dot(&means.map(|mean| mean.unwrap_or(0.0)), &self.responses);
             let occupied = means.iter().flatten().count();
             (explained, df, all, rank) = (between - all, occupied - rank, between, occupied);
         }
@@ -215,6 +213,10 @@ impl Sums {
     }
 }
 
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
 /// Factored normal equations. Their columns are the covariates and then the terms.
 pub struct Solution {
     factor: Vec<f64>,
@@ -226,8 +228,8 @@ impl Solution {
     /// The sum of squares that the last `count` columns add, and their rank.
     pub fn last(&self, count: usize) -> (f64, usize) {
         let columns = self.reduced.len().saturating_sub(count)..self.reduced.len();
-        let squares = self.reduced[columns.clone()].iter().map(|value| value * value).sum();
-        (squares, columns.filter(|&at| self.entry(at, at) > 0.0).count())
+        let parts = &self.reduced[columns.clone()];
+        (dot(parts, parts), columns.filter(|&at| self.entry(at, at) > 0.0).count())
     }
 
     /// The last column's coefficient, and its standard error at unit variance.
@@ -243,7 +245,7 @@ impl Solution {
             let earlier: f64 = (0..at).map(|column| self.entry(at, column) * parts[column]).sum();
             parts.push((f64::from(columns.contains(&at)) - earlier) * self.entry(at, at));
         }
-        parts.iter().map(|part| part * part).sum()
+        dot(&parts, &parts)
     }
 
     /// Every column's coefficient; 0 for an aliased one.

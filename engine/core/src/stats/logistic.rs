@@ -172,7 +172,7 @@ impl<'a> Logistic<'a> {
         unreachable!("the hundredth round ends the loop")
     }
 
-    /// Jumps to the infinite effect of a genotype of one class, which Newton's method nears by 1 a round.
+    /// Jumps to the infinite effects of one-class genotypes, which Newton's method nears by 1 a round.
     fn with_infinite_effects(self, terms: &[Term]) -> Self {
         let mut cells = self.predictor.cells;
         for term in terms {
@@ -204,9 +204,8 @@ impl<'a> Logistic<'a> {
             return None;
         }
         let (full, solution, beta) = reduced.fit(&terms);
-        let [score, deviance] =
-            if df == 0 { [0.0; 2] } else { [score, (deviance - full.deviance).max(0.0)] };
-        let se = solution.last_effect().se;
+        let (gain, se) = ((deviance - full.deviance).max(0.0), solution.last_effect().se);
+        let [score, deviance] = if df == 0 { [0.0; 2] } else { [score, gain] };
         let effect = (extra.len() == 1 && df == 1 && se > 0.0).then_some(Effect { beta, se });
         Some(Score { effect, ..statistic.choose(score, deviance, df).into() })
     }

@@ -51,8 +51,7 @@ impl Pattern {
     /// classes M7 and M56, and of others where cells are empty.
     pub fn follows_one_snp(self, cells: &[Cell; 9]) -> bool {
         let occupied = occupied_bits(cells);
-        let is_uniform =
-            |line: &u16| self.0 & line & occupied == 0 || !self.0 & line & occupied == 0;
+        let is_uniform = |line: &u16| [0, line & occupied].contains(&(self.0 & line & occupied));
         let snps = [[0o700, 0o070, 0o007], [0o444, 0o222, 0o111]];
         snps.iter().any(|lines| lines.iter().all(is_uniform))
     }
@@ -205,8 +204,7 @@ mod tests {
     fn the_best_sorted_split_is_the_best_of_all_512_patterns() {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         for most in [2, 4, 30, 5000].repeat(1000) {
-            let cells =
-                [(); 9].map(|()| [most, 1 + most / 3].map(|most| rng.random_range(0..=most)));
+            let cells = [[most, 1 + most / 3]; 9].map(|cell| cell.map(|n| rng.random_range(0..=n)));
             let pearson = |split: Split| split.test(Statistic::Pearson).pearson;
             let expected =
                 (0..512).map(|bits| pearson(Split::new(&cells, Pattern(bits)))).fold(0.0, f64::max);

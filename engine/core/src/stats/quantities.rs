@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 pub struct LnP(pub f64);
 
 impl LnP {
-    /// A p-value of 1, which every test reaches.
+    /// A p-value of 1, which as a limit passes every test.
     pub const ONE: Self = Self(0.0);
-    /// A p-value so small that no test reaches it.
+    /// A p-value so small that as a limit it passes no test.
     pub const ZERO: Self = Self(f64::MIN);
 
     /// Takes the logarithm of a p-value.

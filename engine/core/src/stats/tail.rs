@@ -115,10 +115,9 @@ impl Limit {
     /// Whether a statistic is within the limit, unless it is too close to tell.
     #[inline]
     pub fn decides(&self, statistic: f64, df: u8) -> Option<bool> {
-        let critical = self.critical.get(usize::from(df).wrapping_sub(1))?;
-        let is_clear =
-            self.ln_p < LnP::ONE && (statistic - critical).abs() > 1e-6 * (1.0 + critical);
-        is_clear.then_some(statistic > *critical)
+        let critical = *self.critical.get(usize::from(df).wrapping_sub(1))?;
+        let is_clear = (statistic - critical).abs() > 1e-6 * (1.0 + critical);
+        (self.ln_p < LnP::ONE && is_clear).then_some(statistic > critical)
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{GenotypeSource, Genotypes, Variant, mask};
 
 const HUMAN_AUTOSOMES: u32 = 22;
-/// It takes this many diploid-looking variants on 24 or 26 to say that they are not Y and MT.
+/// The number of diploid-looking variants on 24 or 26 that shows them not to be Y and MT.
 const CONVINCING_VARIANTS: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,10 +94,9 @@ impl Chromosomes {
     }
 
     pub fn skips_by_guess(self, variants: &[Variant]) -> bool {
-        let is_skipped =
-            |name: &str| chromosome_key(name).parse::<u32>().is_ok() && !self.is_analysed(name);
-        self.autosomes == Some(HUMAN_AUTOSOMES)
-            && runs(variants).any(|run| is_skipped(&run[0].chromosome))
+        let is_number = |name: &&str| chromosome_key(name).parse::<u32>().is_ok();
+        let mut numbers = runs(variants).map(|run| &*run[0].chromosome).filter(is_number);
+        self.autosomes == Some(HUMAN_AUTOSOMES) && numbers.any(|name| !self.is_analysed(name))
     }
 
     /// One spelling for all the names of a chromosome: `chrX`, `x` and a human's `23` give `X`.
@@ -163,8 +162,7 @@ mod tests {
     use super::*;
 
     fn autosomes_with(names: &[&str], call: impl Fn(usize) -> u8) -> Vec<bool> {
-        let variant =
-            |&name: &&str| Variant::new(String::new(), name.into(), 0, ["A".into(), "C".into()]);
+        let variant = |&name: &&str| Variant::new("", name.into(), 0, ["A".into(), "C".into()]);
         let genotypes = Genotypes::from_fn(names.len(), 40, |_, sample| call(sample));
         let variants: Vec<_> = names.iter().map(variant).collect();
         let chromosomes = Chromosomes::of(&variants, &genotypes);

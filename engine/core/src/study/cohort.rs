@@ -89,8 +89,7 @@ impl Cohort {
     /// The cohort cut down to the samples that `kept(word)` marks.
     #[doc(hidden)]
     pub fn restricted(&self, kept: impl Fn(usize) -> u64) -> Self {
-        let restrict =
-            |mask: &Vec<u64>| mask.iter().enumerate().map(|(at, word)| word & kept(at)).collect();
+        let restrict = |mask: &Vec<u64>| (0..mask.len()).map(|at| mask[at] & kept(at)).collect();
         Self { masks: self.masks.each_ref().map(restrict) }
     }
 

@@ -41,9 +41,9 @@ impl Genes {
                 _ => [upstream.max(downstream); 2],
             };
             let reach = Reach { from: start - before, to: end + after, furthest: 0, name };
-            let name = numbering.canonical(&chromosome).to_owned();
+            let key = numbering.canonical(&chromosome).to_owned();
             let length = (reach.to - reach.from).max(1).ilog(16);
-            by_chromosome.entry(name).or_default().entry(length).or_default().push(reach);
+            by_chromosome.entry(key).or_default().entry(length).or_default().push(reach);
         }
         for reaches in by_chromosome.values_mut().flat_map(BTreeMap::values_mut) {
             reaches.sort_by_key(|reach| reach.from);

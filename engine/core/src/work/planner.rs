@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::future::poll_fn;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::task::{Context, Poll};
+use std::task::Poll;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -94,9 +94,8 @@ impl Planner {
     ) -> Result<T::Output> {
         let place = self.state().next_place(self.role);
         self.state().begin(Stage::new(place, label, costs, task));
-        let finished =
-            |_: &mut Context| self.state().take_complete().map_or(Poll::Pending, Poll::Ready);
-        let joined = poll_fn(finished).await.into_outcome().map(|all| all as Box<dyn Any>);
+        let finished = poll_fn(|_| self.state().take_complete().map_or(Poll::Pending, Poll::Ready));
+        let joined = finished.await.into_outcome().map(|all| all as Box<dyn Any>);
         let joined = joined.and_then(|all| all.downcast::<OutputOf<T>>().ok());
         Ok(joined.map_or_else(Default::default, |all| all.0))
     }
