@@ -1,4 +1,4 @@
-// Upper bounds on each test's statistic. The engine's cpu/bounds.rs has their twins, and says
+// Upper bounds on each test's statistic. The engine's cpu/bounds.rs mirrors them, and says
 // why each holds.
 
 // A vector for each of the row's slots.
@@ -12,7 +12,7 @@ struct Pair {
     // The copies of an allele in each of the row's slots and the column's, less those in slot 0.
     row_copies: vec3f,
     column_copies: vec3f,
-    // No more than the pair's samples' sum of the squared trait.
+    // A lower bound on the trait's sum of squares in the pair's samples.
     squares: f32,
 }
 

@@ -1,4 +1,4 @@
-// What every pass starts with.
+// Declarations that every pass shares.
 
 struct Shape {
     // The words in one plane of a SNP's calls, at 32 samples each.
@@ -24,11 +24,11 @@ struct Shape {
     partition_strata: u32,
     // The traits that the strata make up.
     traits: u32,
-    // Of a quantitative trait: its sum of squares, and the slack of its rounding.
+    // A quantitative trait's sum of squares, and the slack of its rounding.
     total_squares: f32,
     slack: f32,
     padding: u32,
-    // Each starts with the base and the slope of its threshold.
+    // The screens, each starting with the base and the slope of its threshold.
     screens: array<vec4f, 4>,
 }
 

@@ -68,7 +68,7 @@ fn transpose2(a: Digit, b: Digit, size: u32) -> array<Digit, 2> {
     return array((a & even) | ((b << Digit(size)) & ~even), ((a >> Digit(size)) & even) | (b & ~even));
 }
 
-// Likewise 4×4 matrices.
+// Transposes 4×4 matrices of fields that are `size` bits wide.
 fn transpose4(a: Digit, b: Digit, c: Digit, d: Digit, size: u32) -> array<Digit, 4> {
     let low = transpose2(a, b, size);
     let high = transpose2(c, d, size);

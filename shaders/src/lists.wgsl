@@ -2,7 +2,7 @@
 // Lists ascend, so those that are counted side by side want the same rows at about the same time.
 
 @group(0) @binding(2) var<storage, read> rows: array<Codes>;
-// For each row, the low plane and then the high plane.
+// Each row's low plane and then its high plane.
 @group(0) @binding(3) var<storage, read> calls: array<u32>;
 // A mask for each stratum.
 @group(0) @binding(4) var<storage, read> masks: array<u32>;

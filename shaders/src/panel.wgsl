@@ -1,7 +1,7 @@
 // One invocation transposes 32 columns × 32 samples. The panel's row 0 stays zero, to pad lists.
 
 @group(0) @binding(2) var<storage, read> columns: array<Codes>;
-// For each column, the low plane and then the high plane.
+// Each column's low plane and then its high plane.
 @group(0) @binding(3) var<storage, read> calls: array<u32>;
 @group(0) @binding(4) var<storage, read_write> panel: array<u32>;
 

@@ -1,5 +1,5 @@
-// One invocation screens two columns, whose counts share their words, against a few rows in one
-// view.
+// One invocation screens two columns, whose counts share their words, against a few rows for one
+// trait.
 
 // The constants let the compiler drop whatever a scan does not need.
 override SLOTS: u32;
@@ -28,7 +28,7 @@ struct Stratum {
 }
 
 struct Hit {
-    // Among the rows that have lists, and among the tile's columns.
+    // The pair's place among the rows that have lists, and among the tile's columns.
     row: u32,
     column: u32,
     trait_index: u32,
@@ -39,12 +39,12 @@ struct Hit {
 }
 
 struct Hits {
-    // Goes on counting when `list` is full, which shows how much room is needed.
+    // The number of hits, even past the end of `list`, which shows how much room is needed.
     count: atomic<u32>,
     list: array<Hit>,
 }
 
-// Both have an entry for each view of each SNP.
+// The totals of the row SNPs and of the column SNPs, for each trait.
 @group(0) @binding(2) var<storage, read> row_snps: array<Totals>;
 @group(0) @binding(3) var<storage, read> column_snps: array<Totals>;
 @group(0) @binding(4) var<storage, read> strata: array<Stratum>;
@@ -60,7 +60,7 @@ fn words_at(at: u32) -> vec3u {
     return words;
 }
 
-// For both columns, the samples of one list that are in slots 1, 2 and 3. Counts are exact in f32.
+// Both columns' counts of one list's samples in slots 1, 2 and 3. Counts are exact in f32.
 fn counted(list: u32, row: u32, word: u32) -> mat2x3f {
     var words = words_at(counts_place(0u, list, row) + word);
     var low = words & vec3(0xffffu);

@@ -1,7 +1,7 @@
-//! The passes over genotypes: all pairs, and chosen pairs again.
+//! Scans of SNP pairs: all of them, and chosen ones again.
 //!
 //! The kernels in [`cpu`] and [`gpu`] only count and screen. What they let through is scored
-//! by [`PairData::score`](crate::model::pair::PairData::score), so they cannot differ in their results.
+//! by [`PairData::score`](crate::model::PairData::score), so they cannot differ in their results.
 
 mod cpu;
 mod details;

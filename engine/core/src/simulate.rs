@@ -1,4 +1,4 @@
-//! Studies whose truth is known.
+//! Simulated studies, whose causes are known.
 
 mod cause;
 mod confounders;
@@ -33,16 +33,16 @@ use population::Population;
 use structure::Structure;
 pub use untyped::leave_untyped;
 
+use crate::Result;
 use crate::error::require;
 use crate::random::{self, Purpose};
 use crate::study::{Genotypes, Phenotype, Study, Variant};
-use crate::{Error, Result};
 
 impl Simulation {
-    /// The study, and its causes. Without a model or a confounder, the trait is noise.
+    /// Simulates a study and its causes. Without a model or a confounder, the trait is noise.
     ///
     /// # Errors
-    /// [`Error::Usage`] if what is asked is impossible; the message says what is possible.
+    /// [`Error::Usage`](crate::Error::Usage) if what is asked is impossible; the message says what is possible.
     pub fn generate(&self, seed: u64) -> Result<(Study, Vec<Cause>)> {
         self.validate()?;
         require(self.penetrance.is_none(), "an option that names a file needs Analysis::read")?;
@@ -63,8 +63,6 @@ impl Simulation {
             }
             Some(population) => population.sample(pedigree.samples, fixed, seed),
             None => {
-                let chosen: Vec<_> =
-                    chosen.iter().map(|locus| (locus.variant, locus.frequency)).collect();
                 let structure =
                     confounders.has_structure().then(|| Structure::new(&pedigree, confounders.fst));
                 let size = [variants.len(), pedigree.samples];
@@ -96,7 +94,7 @@ impl Simulation {
         self.finish(Study::new(variants, pedigree.named(), calls, phenotype)?, causes, seed)
     }
 
-    /// A trait on top of a study's own genotypes, with causes among its autosomal variants.
+    /// Simulates a trait on a study's own genotypes, with causes among its autosomal variants.
     ///
     /// # Errors
     /// As for [`Simulation::generate`], or if the study has too few samples that could be cases.
@@ -130,12 +128,10 @@ impl Simulation {
     }
 
     fn check_room(&self, snps: usize) -> Result<()> {
-        match self.model.iter().map(Model::loci).sum::<usize>() {
-            needed if needed > snps => Err(Error::Usage(format!(
-                "--snps must be at least {needed} for these models, and there are {snps}"
-            ))),
-            _ => Ok(()),
-        }
+        let needed: usize = self.model.iter().map(Model::loci).sum();
+        let cause =
+            format!("--snps must be at least {needed} for these models, and there are {snps}");
+        require(needed <= snps, &cause)
     }
 
     fn finish(
@@ -145,18 +141,11 @@ impl Simulation {
         seed: u64,
     ) -> Result<(Study, Vec<Cause>)> {
         if self.missing > 0.0 {
-            genotypes::lose_calls(
-                Arc::<Genotypes>::make_mut(&mut study.genotypes),
-                self.missing,
-                seed,
-            );
+            genotypes::lose_calls(Arc::make_mut(&mut study.genotypes), self.missing, seed);
         }
+        let id = |&at: &u32| study.variants[at as usize].id.to_string();
         for cause in &mut causes {
-            cause.snps = cause
-                .variants
-                .iter()
-                .map(|&at| study.variants[at as usize].id.to_string())
-                .collect();
+            cause.snps = cause.variants.iter().map(id).collect();
         }
         if self.confounders.untyped {
             leave_untyped(&mut study, &causes)?;
@@ -168,20 +157,14 @@ impl Simulation {
 
 fn named(population: Option<&Population>, snps: u32) -> Vec<Variant> {
     let alleles = ["A", "C"].map(Arc::<str>::from);
-    let places = population.map_or_else(
-        || vec![(1..=i64::from(snps)).map(|at| 1000 * at).collect()],
-        Population::positions,
-    );
+    let even = || vec![(1..=i64::from(snps)).map(|at| 1000 * at).collect()];
+    let places = population.map_or_else(even, Population::positions);
     let mut variants = Vec::with_capacity(snps as usize);
     for (number, positions) in (1_u32..).zip(places) {
         let chromosome = Arc::<str>::from(number.to_string());
         for position in positions {
-            variants.push(Variant::new(
-                format_compact!("snp{}", variants.len() + 1),
-                chromosome.clone(),
-                position,
-                alleles.clone(),
-            ));
+            let id = format_compact!("snp{}", variants.len() + 1);
+            variants.push(Variant::new(id, chromosome.clone(), position, alleles.clone()));
         }
     }
     variants

@@ -7,11 +7,11 @@ use super::predictors::{GROUP, PredictorBits, Predictors};
 use super::rule_set::{self, Rule, RuleSet};
 use super::split::{self, GroupSums, NodeSample};
 use super::target::Target;
-use super::tree::{Node, Tree};
+use super::tree::Tree;
 use crate::stats::normal_quantile;
 
 const FEW_SNPS: usize = 100;
-/// In bits. Noise in that many SNPs gains so much about one time in twenty.
+/// The gain, in bits, that noise in `FEW_SNPS` SNPs reaches about one time in twenty.
 const CLEAR_GAIN: f64 = 9.0;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub struct Classifier {
     pub tree: Tree,
     /// Each trial's rules, which without a rule set are its leaves.
     pub trials: Vec<RuleSet>,
-    /// The features that winnowing kept.
+    /// The number of features that winnowing kept.
     pub winnowed: Option<u32>,
 }
 
@@ -42,7 +42,7 @@ impl C50 {
             (vec![1.0; target.values.len()], Vec::new(), None, None);
         for _ in 0..self.trials {
             let (rows, unit) = target.class_rows(|sample| weights[sample as usize]);
-            let grown = self.grow(groups, (rows.clone(), unit), allowed.as_deref(), &mut is_blind);
+            let grown = self.grow(groups, rows.clone(), unit, allowed.as_deref(), &mut is_blind);
             let tree = self.prune(grown.clone(), unit);
             let rules = if self.makes_rules {
                 rule_set::from_tree(&tree, predictors, &rows, unit)
@@ -57,8 +57,8 @@ impl C50 {
             let classes = rules.classify(predictors);
             let is_wrong = |row: &&NodeSample| classes[row.sample as usize] != (row.value > 0);
             let weight = |row: &NodeSample| weights[row.sample as usize];
-            let (all, wrong): (f64, f64) =
-                (rows.iter().map(weight).sum(), rows.iter().filter(is_wrong).map(weight).sum());
+            let all: f64 = rows.iter().map(weight).sum();
+            let wrong: f64 = rows.iter().filter(is_wrong).map(weight).sum();
             let is_useless = wrong >= 0.49 * all;
             if !is_useless || trials.is_empty() {
                 trials.push(rules);
@@ -68,8 +68,8 @@ impl C50 {
             }
             // The samples that it gets wrong go half of the way to weighing as much as the rest. They
             // gain equally, not in proportion, so that noise does not take over.
-            let (moved, count) =
-                (all / 4.0 - wrong / 2.0, rows.iter().filter(is_wrong).count() as f64);
+            let moved = all / 4.0 - wrong / 2.0;
+            let count = rows.iter().filter(is_wrong).count() as f64;
             for row in &rows {
                 let weight = &mut weights[row.sample as usize];
                 *weight +=
@@ -77,12 +77,8 @@ impl C50 {
             }
         }
         let (grown, tree) = first.unwrap_or_default();
-        Classifier {
-            grown,
-            tree,
-            trials,
-            winnowed: allowed.map(|allowed| allowed.iter().filter(|&&is| is).count() as u32),
-        }
+        let winnowed = allowed.map(|allowed| allowed.iter().filter(|&&is| is).count() as u32);
+        Classifier { grown, tree, trials, winnowed }
     }
 
     /// The least weight of a branch, in samples.
@@ -90,12 +86,13 @@ impl C50 {
         (0.05 * samples).min(25.0).max(self.min_cases.into())
     }
 
-    /// The first root settles `is_blind`: that no SNP has a clear effect alone, and that they are so few
-    /// that any split may uncover an interaction. The best test is then taken, however little it gains.
+    /// Grows a tree. The first root settles `is_blind`: no SNP has a clear effect alone, and they
+    /// are so few that any split may uncover an interaction. The best test is then always taken.
     fn grow(
         &self,
         groups: PredictorBits,
-        (rows, unit): (Vec<NodeSample>, f64),
+        rows: Vec<NodeSample>,
+        unit: f64,
         allowed: Option<&[bool]>,
         is_blind: &mut Option<bool>,
     ) -> Tree {
@@ -121,17 +118,12 @@ impl C50 {
                         let gain = dominant.max(recessive)
                             - f32::from(u8::from(dominant.min(recessive) >= 0.0));
                         let lane = 2 * snp + usize::from(recessive > dominant);
+                        let predictor = group * GROUP + lane;
                         let is_test = (gain > 1e-4 * size as f32)
-                            & allowed.is_none_or(|allowed| {
-                                allowed.get((group * GROUP + lane) / 2) == Some(&true)
-                            });
-                        (tests, sum) =
-                            (tests + u32::from(is_test), sum + if is_test { gain } else { 0.0 });
-                        candidates.push((
-                            if is_test { gain } else { 0.0 },
-                            (group * GROUP + lane) as u32,
-                            sums.weights[lane],
-                        ));
+                            & allowed.is_none_or(|snps| snps.get(predictor / 2) == Some(&true));
+                        let gain = if is_test { gain } else { 0.0 };
+                        (tests, sum) = (tests + u32::from(is_test), sum + gain);
+                        candidates.push((gain, predictor as u32, sums.weights[lane]));
                     }
                 },
             );
@@ -148,18 +140,15 @@ impl C50 {
             let min_gain = if is_blind { min_gain.min(max_gain) } else { min_gain };
             let ratio = |&(gain, predictor, weight): &(f32, u32, i32)| {
                 let share = f64::from(weight) / node.weight;
-                (
-                    f64::from(gain)
-                        / -(share * libm::log2(share) + (1.0 - share) * libm::log2(1.0 - share)),
-                    predictor,
-                )
+                let entropy =
+                    -(share * libm::log2(share) + (1.0 - share) * libm::log2(1.0 - share));
+                (f64::from(gain) / entropy, predictor)
             };
             let eligible =
                 candidates.iter().filter(|one| one.0 > 0.0 && f64::from(one.0) >= min_gain - 1e-4);
-            eligible
-                .map(ratio)
-                .reduce(|best, next| if next.0 > best.0 { next } else { best })
-                .map(|best| best.1)
+            let best =
+                eligible.map(ratio).reduce(|best, next| if next.0 > best.0 { next } else { best });
+            Some(best?.1)
         })
     }
 
@@ -189,23 +178,15 @@ impl C50 {
         }
         // Then the weakest links go, until the errors have risen by a standard error.
         let risks: Vec<_> = tree.0.iter().map(|node| node.errors() / unit).collect();
-        let (complexities, outline) = (tree.complexities(&risks), tree.outline());
-        let errors: f64 = outline
-            .iter()
-            .filter(|(at, _)| tree.0[*at].split.is_none())
-            .map(|(at, _)| risks[*at])
-            .sum();
-        let mut links: Vec<_> = outline
-            .iter()
-            .filter_map(|&(at, _)| {
-                tree.0[at]
-                    .children()
-                    .map(|[no, yes]| (complexities[at], risks[at] - risks[no] - risks[yes]))
-            })
-            .collect();
+        let complexities = tree.complexities(&risks);
+        let nodes: Vec<_> = tree.outline().into_iter().map(|(at, _)| at).collect();
+        let is_leaf = |&at: &usize| tree.0[at].split.is_none();
+        let errors: f64 = nodes.iter().copied().filter(is_leaf).map(|at| risks[at]).sum();
+        let link = |&at: &usize| Some((complexities[at], tree.saving(at, &risks)?));
+        let mut links: Vec<_> = nodes.iter().filter_map(link).collect();
         links.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut allowance, mut price) =
-            (libm::sqrt(errors * (1.0 - errors * unit / tree.0[0].weight)), -1.0);
+        let mut allowance = libm::sqrt(errors * (1.0 - errors * unit / tree.0[0].weight));
+        let mut price = -1.0;
         for equals in links.chunk_by(|a, b| a.0 == b.0) {
             allowance -= equals.iter().map(|link| link.1).sum::<f64>();
             price = if allowance >= 0.0 { equals[0].0 } else { break };
@@ -217,11 +198,11 @@ impl C50 {
     fn winnow(&self, groups: PredictorBits, target: &Target, seed: u64) -> Vec<bool> {
         let (half, others) = target.without_fold([0, 2], seed);
         let (rows, unit) = half.class_rows(|_| 1.0);
-        let tree = self.prune(self.grow(groups, (rows, unit), None, &mut None), unit);
+        let tree = self.prune(self.grow(groups, rows, unit, None, &mut None), unit);
         let mut worth = vec![None::<i64>; groups.predictors / 2];
         for sample in others {
             let path: Vec<_> = tree.path(groups, sample).collect();
-            let is_wrong = |at: usize| i64::from((tree.0[at].mean() > 0.5) != target.class(sample));
+            let is_wrong = |at: usize| i64::from(tree.0[at].is_case() != target.class(sample));
             // Without a feature, the sample would stop where it is asked for.
             for (&at, [predictor, _]) in path.iter().filter_map(|at| Some((at, tree.0[*at].split?)))
             {
@@ -235,18 +216,13 @@ impl C50 {
 
 fn leaves(tree: &Tree) -> RuleSet {
     let rule = |(at, conditions): (usize, _)| {
-        let node: &Node = &tree.0[at];
-        node.split.is_none().then(|| Rule {
-            conditions,
-            is_case: node.mean() > 0.5,
-            confidence: 1.0,
-        })
+        let is_case = tree.0[at].is_case();
+        tree.0[at].split.is_none().then_some(Rule { conditions, is_case, confidence: 1.0 })
     };
     RuleSet { rules: tree.outline().into_iter().filter_map(rule).collect(), usual_is_case: false }
 }
 
-/// For each predictor, the bits that it gains over all of a node's samples; −1 if a branch would be
-/// too light.
+/// Each predictor's gain in bits over a node's samples, or −1 if a branch would be too light.
 #[inline(always)]
 fn information_gains(sums: &GroupSums, [weight, cases, least, unit]: [f32; 4]) -> [f32; GROUP] {
     let (mut gains, share) = ([0.0; GROUP], cases / weight);

@@ -24,7 +24,7 @@ pub struct Grown {
     pub tree: Tree,
     /// Each node's complexity, as a share of the root's risk.
     pub complexities: Vec<f64>,
-    /// The risk that each node's split saves, likewise.
+    /// The share of the root's risk that each node's split saves.
     pub savings: Vec<f64>,
 }
 
@@ -43,33 +43,20 @@ impl Cart {
             let squares = rows.iter().map(|row| f64::from(row.value) * f64::from(row.value)).sum();
             let risk = self.risk([node.weight, node.value, squares], target.is_binary);
             root_risk = risk.max(root_risk);
-            let may_pay = risk > self.cp * root_risk
-                && rows.len() >= self.min_split as usize
-                && depth < self.max_depth;
-            may_pay.then(|| {
-                split::least_squares(groups, rows, self.min_leaf.into(), groups.count(), |at| {
-                    (at, u16::MAX)
-                })
-            })?
+            let may_split = rows.len() >= self.min_split as usize && depth < self.max_depth;
+            let (min_leaf, all) = (self.min_leaf.into(), |at| (at, u16::MAX));
+            (may_split && risk > self.cp * root_risk)
+                .then(|| split::least_squares(groups, rows, min_leaf, groups.count(), all))?
         });
-        let mut risks: Vec<_> = tree
-            .moments(groups, target)
-            .into_iter()
-            .map(|node| self.risk(node, target.is_binary))
-            .collect();
+        let moments = tree.moments(groups, target).into_iter();
+        let mut risks: Vec<_> = moments.map(|node| self.risk(node, target.is_binary)).collect();
         let whole = risks[0].max(1e-300);
         risks.iter_mut().for_each(|risk| *risk /= whole);
-        let saving = |(node, risk): (&super::tree::Node, &f64)| {
-            node.children().map_or(0.0, |[no, yes]| risk - risks[no] - risks[yes])
-        };
-        Grown {
-            complexities: tree.complexities(&risks),
-            savings: tree.0.iter().zip(&risks).map(saving).collect(),
-            tree,
-        }
+        let savings = (0..risks.len()).map(|at| tree.saving(at, &risks).unwrap_or(0.0)).collect();
+        Grown { complexities: tree.complexities(&risks), savings, tree }
     }
 
-    /// For each of some falling prices, the loss of the held-out samples under the tree of the rest.
+    /// The loss of the held-out samples under the tree of the rest, at each of some falling prices.
     pub fn held_out_losses(
         &self,
         groups: PredictorBits,
@@ -79,19 +66,17 @@ impl Cart {
         let Grown { tree, complexities, .. } = self.grow(groups, &training);
         let (moments, mut losses) = (tree.moments(groups, &training), vec![0.0; prices.len()]);
         for sample in held_out {
-            let mut path = tree.path(groups, sample).peekable();
+            let (value, mut path) = (training.value(sample), tree.path(groups, sample).peekable());
             for (loss, &price) in losses.iter_mut().zip(prices) {
-                while path
-                    .next_if(|&at| tree.0[at].split.is_some() && complexities[at] > price)
-                    .is_some()
-                {}
+                let is_split = |&at: &usize| tree.0[at].split.is_some() && complexities[at] > price;
+                while path.next_if(is_split).is_some() {}
                 let [size, sum, _] = moments[path.peek().copied().unwrap_or(0)];
                 let guess = if training.is_binary && self.counts_errors {
-                    f64::from(u8::from(2.0 * sum > size))
+                    f64::from(2.0 * sum > size)
                 } else {
                     sum / size
                 };
-                *loss += (training.value(sample) - guess) * (training.value(sample) - guess);
+                *loss += (value - guess) * (value - guess);
             }
         }
         losses

@@ -22,12 +22,12 @@ pub struct Fit {
     pub features: Arc<Features>,
     pub target: Arc<Target>,
     pub seed: u64,
-    /// Each of these permutations of the trait is fitted. Number 0 is the trait itself.
+    /// The permutations of the trait to fit. Number 0 is the trait itself.
     pub permutations: Range<u32>,
     pub kind: FitKind,
 }
 
-/// A fold is its number and the number of folds.
+/// What to fit. A fold is given as its number and the number of folds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum FitKind {
     Cart(Cart),
@@ -44,7 +44,7 @@ pub enum FitKind {
 }
 
 impl FitKind {
-    /// A forest's groves, or else itself.
+    /// Splits a forest into groves, and leaves any other fit whole.
     fn parts(&self) -> Vec<Self> {
         let Self::Forest(forest, trees) = self else { return vec![self.clone()] };
         let grove = |first: u32| Self::Forest(*forest, first..trees.end.min(first + GROVE));
@@ -52,7 +52,7 @@ impl FitKind {
     }
 }
 
-/// A tree comes with the evidence for each of its splits.
+/// The result of a fit. A tree comes with the evidence for each split.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Fitted {
     Cart(Grown, Vec<f64>),
@@ -105,14 +105,15 @@ impl Task for Fit {
 
 impl Fit {
     fn fit(&self, kind: &FitKind, predictors: Predictors, number: u32) -> Fitted {
-        let (target, seed, first) =
-            (&self.target.permuted(self.seed, number), self.seed, u64::from(number) << 32);
+        let (target, seed) = (&self.target.permuted(self.seed, number), self.seed);
+        let first = u64::from(number) << 32;
         let rng = |logic: &Logic, fold: u32| {
-            random::stream(
-                seed,
-                Purpose::Annealing,
-                first | u64::from(fold) << 8 | logic.leaves as u64,
-            )
+            let index = first | u64::from(fold) << 8 | logic.leaves as u64;
+            random::stream(seed, Purpose::Annealing, index)
+        };
+        let grow = |forest: &Forest, trees: &Range<u32>| {
+            let trees = first + u64::from(trees.start)..first + u64::from(trees.end);
+            forest.grow(predictors.groups(), target, trees, seed)
         };
         match kind {
             FitKind::Cart(cart) => {
@@ -120,45 +121,30 @@ impl Fit {
                 let evidence = grown.tree.evidence(predictors.groups(), target);
                 Fitted::Cart(grown, evidence)
             }
-            FitKind::CartFold(cart, fold, prices) => Fitted::Numbers(cart.held_out_losses(
-                predictors.groups(),
-                target.without_fold(*fold, seed),
-                prices,
-            )),
+            FitKind::CartFold(cart, fold, prices) => {
+                let sets = target.without_fold(*fold, seed);
+                Fitted::Numbers(cart.held_out_losses(predictors.groups(), sets, prices))
+            }
             FitKind::C50(c50) => {
                 let classifier = c50.fit(predictors, target, seed);
                 let evidence = classifier.grown.evidence(predictors.groups(), target);
                 Fitted::C50(classifier.into(), evidence)
             }
-            FitKind::FirstSplit(least) => Fitted::Numbers(vec![split::max_evidence(
-                predictors.groups(),
-                &target.rows(|_| 1).0,
-                *least,
-                target.is_binary,
-            )]),
-            FitKind::Forest(forest, trees) => Fitted::Forest(forest.grow(
-                predictors.groups(),
-                target,
-                first + u64::from(trees.start)..first + u64::from(trees.end),
-                seed,
-            )),
+            FitKind::FirstSplit(least) => {
+                let (groups, rows) = (predictors.groups(), target.rows(|_| 1).0);
+                Fitted::Numbers(vec![split::max_evidence(groups, &rows, *least, target.is_binary)])
+            }
+            FitKind::Forest(forest, trees) => Fitted::Forest(grow(forest, trees)),
             FitKind::MaxImportance(forest, trees) => {
-                let sums = forest.grow(
-                    predictors.groups(),
-                    target,
-                    first..first + u64::from(*trees),
-                    seed,
-                );
-                Fitted::Numbers(vec![sums.max_importance(*trees)])
+                Fitted::Numbers(vec![grow(forest, &(0..*trees)).max_importance(*trees)])
             }
             FitKind::Logic(logic) => {
                 Fitted::Logic(logic.fit(predictors, target, &mut rng(logic, 0)))
             }
-            FitKind::LogicFold(logic, fold) => Fitted::Numbers(vec![logic.held_out_loss(
-                predictors,
-                target.without_fold(*fold, seed),
-                &mut rng(logic, fold[0] + 1),
-            )]),
+            FitKind::LogicFold(logic, fold) => {
+                let (sets, rng) = (target.without_fold(*fold, seed), &mut rng(logic, fold[0] + 1));
+                Fitted::Numbers(vec![logic.held_out_loss(predictors, sets, rng)])
+            }
             FitKind::Mdr(part, folds) => {
                 Fitted::Mdr(mdr::search(predictors, &Scores::of(target, *folds, seed), *part))
             }

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::predictors::{GROUP, PredictorBits};
 use super::split;
 use super::target::Target;
-use super::tree::Tree;
+use super::tree::{Node, Tree};
 use crate::random::{self, Purpose};
 
-/// Sums are taken over so many trees, and then over the groves in order. So they round alike,
-/// however many groves a unit has.
+/// The trees in a grove. Sums are taken within groves and then over them in order, so they round
+/// alike however many groves a unit has.
 pub const GROVE: u32 = 10;
 const SNPS_IN_A_GROUP: u32 = GROUP as u32 / 2;
 
@@ -28,13 +28,17 @@ pub struct Forest {
     pub measures_importance: bool,
 }
 
-/// What some trees found.
+/// The out-of-bag predictions and importances of some trees.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ForestSums {
-    /// For each sample, the trees that did not see it, and the sum of their predictions.
+    /// Each sample's number of trees that did not see it, and the sum of their predictions.
     pub out_of_bag: Vec<[f64; 2]>,
-    /// By feature: the sum over trees of the rise in loss when it is permuted, and of its square.
+    /// Each feature's rise in loss when it is permuted, and its square, summed over trees.
     pub importance: BTreeMap<u32, [f64; 2]>,
+}
+
+fn add(sums: &mut [f64; 2], more: [f64; 2]) {
+    *sums = [sums[0] + more[0], sums[1] + more[1]];
 }
 
 impl ForestSums {
@@ -44,11 +48,10 @@ impl ForestSums {
 
     pub fn add(&mut self, more: Self) {
         self.out_of_bag.resize(more.out_of_bag.len(), [0.0; 2]);
-        let add = |sum: &mut [f64; 2], more: [f64; 2]| *sum = [sum[0] + more[0], sum[1] + more[1]];
-        self.out_of_bag.iter_mut().zip(more.out_of_bag).for_each(|(sum, more)| add(sum, more));
-        more.importance
-            .into_iter()
-            .for_each(|(feature, more)| add(self.importance.entry(feature).or_default(), more));
+        self.out_of_bag.iter_mut().zip(more.out_of_bag).for_each(|(sums, more)| add(sums, more));
+        for (feature, more) in more.importance {
+            add(self.importance.entry(feature).or_default(), more);
+        }
     }
 }
 
@@ -60,14 +63,14 @@ impl Forest {
         trees: Range<u64>,
         seed: u64,
     ) -> ForestSums {
-        let (mut out_of_bag, mut importance) =
-            (vec![[0.0; 2]; target.values.len()], vec![[0.0; 2]; groups.predictors / 2]);
+        let mut out_of_bag = vec![[0.0; 2]; target.values.len()];
+        let mut importance = vec![[0.0; 2]; groups.predictors / 2];
+        let members = &target.members;
         for number in trees {
             let rng = &mut random::stream(seed, Purpose::Tree, number);
             let mut times = vec![0; target.values.len()];
-            for _ in &target.members {
-                times[target.members[rng.random_range(0..target.members.len() as u32) as usize]
-                    as usize] += 1;
+            for _ in members {
+                times[members[rng.random_range(0..members.len() as u32) as usize] as usize] += 1;
             }
             let ((rows, unit), mut tried) =
                 (target.rows(|sample| times[sample as usize]), Vec::new());
@@ -80,49 +83,36 @@ impl Forest {
                 split::least_squares(groups, rows, 1.0, tried.len(), |at| tried[at])
             });
             // A tied leaf votes by a coin.
-            let vote =
-                |mean: f64, coin: bool| f64::from(u8::from(mean > 0.5 || (mean == 0.5 && coin)));
-            let guess = |node: &super::tree::Node| {
+            let vote = |mean: f64, coin: bool| f64::from(mean > 0.5 || (mean == 0.5 && coin));
+            let guess = |node: &Node| {
                 if target.is_binary { vote(node.mean(), rng.random()) } else { node.mean() * unit }
             };
             let guesses: Vec<_> = tree.0.iter().map(guess).collect();
 
-            let mut unseen: Vec<_> = target
-                .members
-                .iter()
-                .copied()
-                .filter(|&sample| times[sample as usize] == 0)
-                .collect();
+            let mut unseen = members.clone();
+            unseen.retain(|&sample| times[sample as usize] == 0);
             unseen.shuffle(rng);
-            let leaves: Vec<_> = unseen
-                .iter()
-                .map(|&sample| tree.descend(0, |predictor| groups.holds(predictor, sample)))
-                .collect();
+            let leaf = |&sample: &u32| tree.descend(0, |predictor| groups.holds(predictor, sample));
+            let leaves: Vec<_> = unseen.iter().map(leaf).collect();
             for (&sample, &leaf) in unseen.iter().zip(&leaves) {
-                let [trees, sum] = out_of_bag[sample as usize];
-                out_of_bag[sample as usize] = [trees + 1.0, sum + guesses[leaf]];
+                add(&mut out_of_bag[sample as usize], [1.0, guesses[leaf]]);
             }
             if self.measures_importance {
                 let loss = |at: usize, leaf: usize| {
-                    let loss_at = |leaf: usize| {
-                        (target.value(unseen[at]) - guesses[leaf])
-                            * (target.value(unseen[at]) - guesses[leaf])
-                    };
-                    (loss_at(leaf) - loss_at(leaves[at])) / unseen.len() as f64
+                    let [new, old] =
+                        [leaf, leaves[at]].map(|leaf| target.value(unseen[at]) - guesses[leaf]);
+                    (new * new - old * old) / unseen.len() as f64
                 };
                 for (feature, rise) in permutation_rises(&tree, groups, &unseen, rng, loss) {
-                    let [sum, squares] = importance[feature as usize];
-                    importance[feature as usize] = [sum + rise, squares + rise * rise];
+                    add(&mut importance[feature as usize], [rise, rise * rise]);
                 }
             }
         }
-        ForestSums {
-            out_of_bag,
-            importance: (0..).zip(importance).filter(|(_, sums)| sums[1] > 0.0).collect(),
-        }
+        let importance = (0..).zip(importance).filter(|(_, sums)| sums[1] > 0.0).collect();
+        ForestSums { out_of_bag, importance }
     }
 
-    /// Random SNPs, each with up to seven of those that share its group, which cost nothing more.
+    /// Draws SNPs, each with up to seven others of its group, which cost nothing more.
     /// The features are in random order, and companions are at most a tenth of the candidates.
     fn draw_candidates(&self, snps: u32, rng: &mut ChaCha8Rng, tried: &mut Vec<(usize, u16)>) {
         let (together, mut left) = ((1 + self.mtry / 10).min(SNPS_IN_A_GROUP), self.mtry.min(snps));
@@ -143,8 +133,8 @@ impl Forest {
     }
 }
 
-/// For each SNP of a tree, the sum of `loss` over the samples that end in another leaf when it is
-/// permuted. Only the SNPs on a sample's path can move it, so only those are tried.
+/// Sums `loss`, for each SNP of a tree, over the samples that change leaf when it is permuted. Only
+/// the SNPs on a sample's path can move it, so only those are tried.
 fn permutation_rises(
     tree: &Tree,
     groups: PredictorBits,
@@ -153,11 +143,8 @@ fn permutation_rises(
     loss: impl Fn(usize, usize) -> f64,
 ) -> Vec<(u32, f64)> {
     let used = crate::study::distinct(tree.0.iter().filter_map(|node| Some(node.split?[0] / 2)));
-    let place = |node: &super::tree::Node| {
-        node.split
-            .map_or(0, |[predictor, _]| used.partition_point(|&feature| feature < predictor / 2))
-    };
-    let places: Vec<_> = tree.0.iter().map(place).collect();
+    let place = |[predictor, _]: [u32; 2]| used.partition_point(|&one| one < predictor / 2);
+    let places: Vec<_> = tree.0.iter().map(|node| node.split.map_or(0, place)).collect();
     // The samples are in random order, so a rotation of them is a random permutation.
     let shifts: Vec<_> =
         used.iter().map(|_| rng.random_range(0..samples.len().max(1) as u32) as usize).collect();
@@ -174,8 +161,8 @@ fn permutation_rises(
                 let holds = |other: u32| {
                     groups.holds(other, if other / 2 == predictor / 2 { donor } else { sample })
                 };
-                (rises[place], last_moved[place]) =
-                    (rises[place] + loss(at, tree.descend(node, holds)), at);
+                rises[place] += loss(at, tree.descend(node, holds));
+                last_moved[place] = at;
             }
         }
     }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::predictors::Predictors;
 use super::target::Target;
+use crate::study::distinct;
 
 /// Annealing ends where a loss of this much is taken about one time in three.
 const LAST_TEMPERATURE: f64 = 0.5;
@@ -19,18 +20,18 @@ const LAST_TEMPERATURE: f64 = 0.5;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Logic {
     pub trees: usize,
-    /// In all trees together.
+    /// The most leaves in all trees together.
     pub leaves: usize,
-    /// Of annealing; with none, the search is greedy alone.
+    /// The steps of annealing. With none, the search is only greedy.
     pub steps: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LogicModel {
     pub formulas: Vec<Formula>,
-    /// What it explains: the fall in deviance, or n R².
+    /// The fall in deviance, or n R².
     pub score: f64,
-    /// Each of its features, and what the score loses without it.
+    /// Each feature of the model, and what the score loses without it.
     pub losses: Vec<(u32, f64)>,
 }
 
@@ -43,19 +44,15 @@ impl Logic {
             (self.steps / (40 * predictors.count() as u64).max(500)).clamp(1, 100).min(self.steps);
         for cooling in 0..coolings {
             // Hot enough to give up a part of what greed found, and to wander among noise.
-            let share = if cooling % 2 == 0 { 1.0 / 15.0 } else { 1.0 / 40.0 };
-            Self { steps: self.steps / coolings, ..*self }.anneal(
-                &mut scorer,
-                (best.0 * share).max(if cooling % 2 == 0 { 4.0 } else { 2.0 }),
-                rng,
-            );
+            let (share, least) =
+                if cooling % 2 == 0 { (1.0 / 15.0, 4.0) } else { (1.0 / 40.0, 2.0) };
+            let short = Self { steps: self.steps / coolings, ..*self };
+            short.anneal(&mut scorer, (best.0 * share).max(least), rng);
             let score = self.climb(&mut scorer);
             best = if score > best.0 { (score, scorer.formulas.clone()) } else { best };
         }
         let (score, formulas) = best;
-        let features = crate::study::distinct(
-            formulas.iter().flat_map(Formula::predictors).map(|predictor| predictor / 2),
-        );
+        let features = distinct(formulas.iter().flat_map(Formula::predictors).map(|one| one / 2));
         // Cutting a leaf that nearly always holds out of an OR changes the whole tree, though its
         // SNP hardly matters. So the SNP may also be held at one genotype.
         let loss = |feature: u32| {
@@ -79,25 +76,13 @@ impl Logic {
     ) -> f64 {
         let formulas = self.fit(predictors, &training, rng).formulas;
         let cells = regression::cell_of_each(&formulas, predictors);
-        let coefficients = regression::coefficients(
-            &regression::cells_of(&training, &cells),
-            self.trees,
-            training.is_binary,
-        );
+        let (sums, is_binary) = (regression::cells_of(&training, &cells), training.is_binary);
+        let coefficients = regression::coefficients(&sums, self.trees, is_binary);
         let loss = |sample: u32| {
-            let (guess, value) = (
-                regression::predict(
-                    &coefficients,
-                    cells[sample as usize].into(),
-                    training.is_binary,
-                ),
-                training.value(sample),
-            );
-            if training.is_binary {
-                -2.0 * libm::log((1.0 - (value - guess).abs()).max(1e-3))
-            } else {
-                (value - guess) * (value - guess)
-            }
+            let guess =
+                regression::predict(&coefficients, cells[sample as usize].into(), is_binary);
+            let error = training.value(sample) - guess;
+            if is_binary { -2.0 * libm::log((1.0 - error.abs()).max(1e-3)) } else { error * error }
         };
         held_out.into_iter().map(loss).sum()
     }
@@ -115,10 +100,8 @@ impl Logic {
                         next.set(at, scorer.best_leaf(next, at));
                     }
                     // A smaller tree that is as good is better.
-                    let (found, slack) = (
-                        scorer.score(&next),
-                        if next.leaves() < formula.leaves() { -1e-9 } else { 1e-6 },
-                    );
+                    let found = scorer.score(&next);
+                    let slack = if next.leaves() < formula.leaves() { -1e-9 } else { 1e-6 };
                     if found > score + slack {
                         (score, best) = (found, Some((tree, next)));
                     }
@@ -129,21 +112,17 @@ impl Logic {
         }
     }
 
-    /// Leaves the best model that it saw in `scorer`.
+    /// Anneals, and leaves the best model seen in `scorer`.
     fn anneal(&self, scorer: &mut Scorer, first_temperature: f64, rng: &mut ChaCha8Rng) {
         /// One tree is worked on for this many steps, at one temperature.
         const SPELL: u64 = 64;
-        let (mut score, predictors) = (
-            scorer.set_all(&vec![Formula::default(); self.trees]),
-            scorer.predictors.count() as u64,
-        );
+        let mut score = scorer.set_all(&vec![Formula::default(); self.trees]);
+        let predictors = scorer.predictors.count() as u64;
         let mut best = (score, scorer.formulas.clone());
         for spell in 0..self.steps.div_ceil(SPELL) {
-            let temperature = first_temperature
-                * libm::pow(
-                    LAST_TEMPERATURE / first_temperature,
-                    (spell * SPELL) as f64 / self.steps as f64,
-                );
+            let progress = (spell * SPELL) as f64 / self.steps as f64;
+            let temperature =
+                first_temperature * libm::pow(LAST_TEMPERATURE / first_temperature, progress);
             let tree = spell as usize % self.trees;
             scorer.focus(tree);
             for _ in 0..SPELL {

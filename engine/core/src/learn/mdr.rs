@@ -38,26 +38,13 @@ pub fn search(predictors: Predictors, scores: &Scores, part: SearchPart) -> Lead
                 .for_each(|snp| deep.score(&whole, 1, &copies(predictors, snp), &[snp as u32]));
         }
         SearchPart::Deep { start, order } => {
-            let columns: Vec<_> = (0..snps)
-                .map(|snp| {
-                    if snp > start[1] || start.contains(&snp) {
-                        copies(predictors, snp)
-                    } else {
-                        Vec::new()
-                    }
-                })
-                .collect();
-            let cells: Vec<_> = columns[start[0]]
-                .iter()
-                .zip(&columns[start[1]])
-                .map(|(a, b)| u32::from(3 * a + b))
-                .collect();
-            Deep::new(scores, &mut leaders).extend(
-                &columns,
-                (&cells, 9),
-                &mut start.map(|snp| snp as u32).to_vec(),
-                order,
-            );
+            let is_used = |snp| snp > start[1] || start.contains(&snp);
+            let column = |snp| if is_used(snp) { copies(predictors, snp) } else { Vec::new() };
+            let columns: Vec<_> = (0..snps).map(column).collect();
+            let pairs = columns[start[0]].iter().zip(&columns[start[1]]);
+            let cells: Vec<_> = pairs.map(|(a, b)| u32::from(3 * a + b)).collect();
+            let features = &mut start.map(|snp| snp as u32).to_vec();
+            Deep::new(scores, &mut leaders).extend(&columns, (&cells, 9), features, order);
         }
     }
     leaders
@@ -78,12 +65,8 @@ impl<'a> Deep<'a> {
         let row = |(&value, &own): (&i32, &u8)| {
             std::array::from_fn(|fold| if fold == usize::from(own) { 0 } else { value })
         };
-        Self {
-            rows: values.iter().zip(folds).map(row).collect(),
-            sums: Vec::new(),
-            fold_count: *fold_count,
-            leaders,
-        }
+        let rows = values.iter().zip(folds).map(row).collect();
+        Self { rows, sums: Vec::new(), fold_count: *fold_count, leaders }
     }
 
     fn score(&mut self, cells: &[u32], count: usize, copies: &[u8], features: &[u32]) {
@@ -117,22 +100,14 @@ impl<'a> Deep<'a> {
             }
             if features.len() < order && snp + 1 < columns.len() {
                 let (mut numbers, mut occupied) = (vec![0; 3 * count], 0);
-                let finer = || {
-                    cells
-                        .iter()
-                        .zip(&columns[snp])
-                        .map(|(&cell, &copies)| 3 * cell as usize + usize::from(copies))
-                };
-                finer().for_each(|cell| numbers[cell] = 1);
-                numbers
-                    .iter_mut()
-                    .for_each(|number| (*number, occupied) = (occupied, occupied + *number));
-                self.extend(
-                    columns,
-                    (&finer().map(|cell| numbers[cell]).collect::<Vec<_>>(), occupied as usize),
-                    features,
-                    order,
-                );
+                let finer = cells.iter().zip(&columns[snp]);
+                let finer = finer.map(|(&cell, &copies)| 3 * cell as usize + usize::from(copies));
+                finer.clone().for_each(|cell| numbers[cell] = 1);
+                for number in &mut numbers {
+                    (*number, occupied) = (occupied, occupied + *number);
+                }
+                let finer: Vec<_> = finer.map(|cell| numbers[cell]).collect();
+                self.extend(columns, (&finer, occupied as usize), features, order);
             }
             features.pop();
         }

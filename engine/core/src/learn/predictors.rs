@@ -31,23 +31,19 @@ pub struct Draws {
 }
 
 impl Draws {
-    /// From the numbers of samples with no minor allele, with one and with two.
+    /// Draws in proportion to the samples with no minor allele, with one and with two.
     pub fn new([none, one, two]: [u32; 3], seed: u64, variant: u32) -> Self {
-        let limit = |count: u32| {
-            (u64::from(count) * u64::from(u32::MAX) / u64::from(none + one + two)) as u32
-        };
-        Self {
-            seed: seed.rotate_left(32) ^ u64::from(variant),
-            limits: [limit(one + two), limit(two)],
-        }
+        let all = u64::from(none + one + two);
+        let limit = |count: u32| (u64::from(count) * u64::from(u32::MAX) / all) as u32;
+        let limits = [limit(one + two), limit(two)];
+        Self { seed: seed.rotate_left(32) ^ u64::from(variant), limits }
     }
 
-    /// Those of a word's `missing` samples that draw at least one minor allele, and two.
+    /// The `missing` samples of a word that draw at least one minor allele, and two.
     fn fill(self, word: usize, missing: u64) -> [u64; 2] {
         set_bits(missing).fold([0; 2], |filled, bit| {
-            let hash =
-                XxHash3_64::oneshot_with_seed(self.seed, &((64 * word + bit) as u32).to_le_bytes())
-                    as u32;
+            let sample = (64 * word + bit) as u32;
+            let hash = XxHash3_64::oneshot_with_seed(self.seed, &sample.to_le_bytes()) as u32;
             [0, 1].map(|plane| filled[plane] | u64::from(hash < self.limits[plane]) << bit)
         })
     }
@@ -90,7 +86,7 @@ impl Features {
     }
 }
 
-/// Predictor 2i of the i-th feature is the dominant one, and 2i + 1 the recessive.
+/// The features as predictors: 2i is feature i's dominant one, and 2i + 1 its recessive.
 #[derive(Clone, Copy)]
 pub struct Predictors<'a> {
     pub features: &'a Features,
@@ -110,9 +106,8 @@ impl<'a> Predictors<'a> {
     /// One predictor's plane.
     pub fn plane(self, predictor: u32) -> Vec<u64> {
         let feature = self.features.list[predictor as usize / 2];
-        let mut plane = std::mem::take(
-            &mut feature.planes(self.source.calls(feature.variant))[predictor as usize % 2],
-        );
+        let [dominant, recessive] = feature.planes(self.source.calls(feature.variant));
+        let mut plane = if predictor.is_multiple_of(2) { dominant } else { recessive };
         plane.resize(self.words(), 0);
         plane
     }
@@ -149,7 +144,7 @@ impl<'a> Predictors<'a> {
     }
 }
 
-/// For each group of predictors, each sample's bits.
+/// Each sample's bits in each group of predictors.
 #[derive(Clone, Copy)]
 pub struct PredictorBits<'a> {
     bits: &'a [u16],
@@ -169,9 +164,7 @@ impl<'a> PredictorBits<'a> {
 
     #[inline(always)]
     pub fn holds(self, predictor: u32, sample: u32) -> bool {
-        self.bits[predictor as usize / GROUP * self.samples + sample as usize]
-            >> (predictor as usize % GROUP)
-            & 1
-            == 1
+        let bits = self.bits[predictor as usize / GROUP * self.samples + sample as usize];
+        bits >> (predictor as usize % GROUP) & 1 == 1
     }
 }

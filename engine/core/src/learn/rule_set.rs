@@ -1,8 +1,10 @@
 //! A tree's paths as rules: each made simpler, the useless dropped, and the rest voting.
 
 use std::collections::BTreeMap;
+use std::f64::consts::LN_2;
 
 use fearless_simd::{Level, dispatch};
+use libm::lgamma;
 use serde::{Deserialize, Serialize};
 
 use super::predictors::Predictors;
@@ -17,7 +19,7 @@ const THEORY_WEIGHT: f64 = 0.5;
 pub struct Rule {
     pub conditions: Vec<Condition>,
     pub is_case: bool,
-    /// Its vote.
+    /// The weight of the rule's vote.
     pub confidence: f64,
 }
 
@@ -44,9 +46,8 @@ impl NamedPlanes {
     }
 
     fn narrow(&self, mask: &mut [u64], &(predictor, holds): &Condition) {
-        mask.iter_mut()
-            .zip(&self.0[&predictor])
-            .for_each(|(mask, word)| *mask &= word ^ if holds { 0 } else { u64::MAX });
+        let flip = if holds { 0 } else { u64::MAX };
+        mask.iter_mut().zip(&self.0[&predictor]).for_each(|(mask, word)| *mask &= word ^ flip);
     }
 
     fn covered(&self, conditions: &[Condition], among: &[u64]) -> Vec<u64> {
@@ -65,8 +66,8 @@ impl RuleSet {
     pub fn classify(&self, predictors: Predictors) -> Vec<bool> {
         let planes =
             NamedPlanes::of(self.rules.iter().flat_map(|rule| &rule.conditions), predictors);
-        let (everyone, mut votes) =
-            (vec![u64::MAX; predictors.words()], vec![0.0; 64 * predictors.words()]);
+        let everyone = vec![u64::MAX; predictors.words()];
+        let mut votes = vec![0.0; 64 * predictors.words()];
         for rule in &self.rules {
             members(&planes.covered(&rule.conditions, &everyone))
                 .for_each(|sample| votes[sample] += rule.vote());
@@ -81,9 +82,9 @@ fn is_case(votes: f64, usual: bool) -> bool {
 
 /// The training samples.
 struct Training {
-    /// All of them, and the cases.
+    /// The masks of all training samples and of the cases.
     masks: [Vec<u64>; 2],
-    /// Each one's weight in samples, unless all are 1.
+    /// Each sample's weight, unless all are 1.
     weights: Option<Vec<f64>>,
 }
 
@@ -93,7 +94,7 @@ impl Training {
         self.masks.each_ref().map(|class| {
             let both = || mask.iter().zip(class).map(|(a, b)| a & b);
             match &self.weights {
-                Some(weights) => members(&both().collect::<Vec<_>>()).map(|sample| weights[sample]).sum(),
+                Some(weights) => mask::members(both()).map(|sample| weights[sample]).sum(),
                 None => dispatch!(Level::new(), _ => both().map(|word| u64::from(word.count_ones())).sum::<u64>()) as f64,
             }
         })
@@ -133,19 +134,19 @@ impl Training {
 }
 
 pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[NodeSample], unit: f64) -> RuleSet {
-    let (mut masks, mut weights) =
-        ([(); 2].map(|()| vec![0; predictors.words()]), vec![0.0; 64 * predictors.words()]);
+    let mut masks = [(); 2].map(|()| vec![0; predictors.words()]);
+    let mut weights = vec![0.0; 64 * predictors.words()];
     for &NodeSample { sample, weight, value } in rows {
         weights[sample as usize] = f64::from(weight) / unit;
         masks[0][sample as usize / 64] |= 1 << (sample % 64);
         masks[1][sample as usize / 64] |= u64::from(value > 0) << (sample % 64);
     }
     let is_weighted = rows.iter().any(|row| row.weight != rows[0].weight);
-    let (training, outline) =
-        (Training { masks, weights: is_weighted.then(|| weights.clone()) }, tree.outline());
+    let training = Training { masks, weights: is_weighted.then(|| weights.clone()) };
+    let outline = tree.outline();
     let planes = NamedPlanes::of(outline.iter().filter_map(|(_, path)| path.last()), predictors);
     let simplified =
-        |(at, path): (usize, _)| training.simplified(&planes, path, tree.0[at].mean() > 0.5);
+        |(at, path): (usize, _)| training.simplified(&planes, path, tree.0[at].is_case());
     let mut rules: Vec<_> = outline.into_iter().skip(1).map(simplified).collect();
     rules.sort_by(|a, b| {
         b.confidence.total_cmp(&a.confidence).then(a.conditions.cmp(&b.conditions))
@@ -155,41 +156,32 @@ pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[NodeSample], unit:
     // The set that is kept takes the fewest bits to state, with its errors. The weakest rule goes first.
     let covers: Vec<_> =
         rules.iter().map(|rule| planes.covered(&rule.conditions, &training.masks[0])).collect();
-    let (usual, size) = (tree.0[0].mean() > 0.5, tree.0[0].weight / unit);
+    let (usual, size) = (tree.0[0].is_case(), tree.0[0].weight / unit);
     let bits_of = |errors: f64| {
-        (libm::lgamma(size + 1.0) - libm::lgamma(errors + 1.0) - libm::lgamma(size - errors + 1.0))
-            / std::f64::consts::LN_2
+        let errors = errors.clamp(0.0, size / 2.0);
+        (lgamma(size + 1.0) - lgamma(errors + 1.0) - lgamma(size - errors + 1.0)) / LN_2
     };
     let wrong = |sample: usize, votes: f64| {
-        if is_case(votes, usual) == mask::has(&training.masks[1], sample) {
-            0.0
-        } else {
-            weights[sample]
-        }
+        let is_right = is_case(votes, usual) == mask::has(&training.masks[1], sample);
+        if is_right { 0.0 } else { weights[sample] }
     };
     let (mut votes, mut kept) = (vec![0.0; weights.len()], vec![true; rules.len()]);
-    rules
-        .iter()
-        .zip(&covers)
-        .for_each(|(rule, cover)| members(cover).for_each(|sample| votes[sample] += rule.vote()));
+    for (rule, cover) in rules.iter().zip(&covers) {
+        members(cover).for_each(|sample| votes[sample] += rule.vote());
+    }
     let mut errors: f64 =
         members(&training.masks[0]).map(|sample| wrong(sample, votes[sample])).sum();
     for _ in 0..5 {
         let before = kept.clone();
         for (at, rule) in rules.iter().enumerate().rev() {
             let (sign, length) = (if kept[at] { -1.0 } else { 1.0 }, rule.conditions.len() as f64);
-            let change: f64 = members(&covers[at])
-                .map(|sample| {
-                    wrong(sample, votes[sample] + sign * rule.vote()) - wrong(sample, votes[sample])
-                })
-                .sum();
-            let theory = THEORY_WEIGHT
-                * (length * libm::log2(2.0 * planes.0.len() as f64)
-                    - libm::lgamma(length + 1.0) / std::f64::consts::LN_2);
-            if bits_of((errors + change).clamp(0.0, size / 2.0)) + sign * theory
-                < bits_of(errors.clamp(0.0, size / 2.0))
-            {
-                members(&covers[at]).for_each(|sample| votes[sample] += sign * rule.vote());
+            let vote = sign * rule.vote();
+            let rise = |sample| wrong(sample, votes[sample] + vote) - wrong(sample, votes[sample]);
+            let change: f64 = members(&covers[at]).map(rise).sum();
+            let naming = length * libm::log2(2.0 * planes.0.len() as f64);
+            let theory = THEORY_WEIGHT * (naming - lgamma(length + 1.0) / LN_2);
+            if bits_of(errors + change) + sign * theory < bits_of(errors) {
+                members(&covers[at]).for_each(|sample| votes[sample] += vote);
                 (errors, kept[at]) = (errors + change, !kept[at]);
             }
         }
@@ -197,12 +189,6 @@ pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[NodeSample], unit:
             break;
         }
     }
-    RuleSet {
-        rules: rules
-            .into_iter()
-            .zip(kept)
-            .filter_map(|(rule, kept)| kept.then_some(rule))
-            .collect(),
-        usual_is_case: usual,
-    }
+    let rules = rules.into_iter().zip(kept).filter_map(|(rule, kept)| kept.then_some(rule));
+    RuleSet { rules: rules.collect(), usual_is_case: usual }
 }

@@ -11,7 +11,7 @@ use crate::stats::{Statistic, association};
 pub struct NodeSample {
     pub sample: u32,
     pub weight: i32,
-    /// Its trait times its weight.
+    /// The sample's trait times its weight.
     pub value: i32,
 }
 
@@ -72,8 +72,8 @@ fn sum_groups<S: Simd, const AT_ONCE: usize, const VECTORS: usize>(
         }
         let mut sums = [[[zero; 2]; VECTORS]; AT_ONCE];
         for row in rows {
-            let (weight, value) =
-                (S::i32s::splat(simd, row.weight), S::i32s::splat(simd, row.value));
+            let weight = S::i32s::splat(simd, row.weight);
+            let value = S::i32s::splat(simd, row.value);
             for (sums, bits) in sums.iter_mut().zip(bits) {
                 let bits = u64::from(bits[row.sample as usize]);
                 for (vector, [weights, values]) in sums.iter_mut().enumerate() {
@@ -97,8 +97,8 @@ fn sum_groups<S: Simd, const AT_ONCE: usize, const VECTORS: usize>(
 }
 
 impl GroupSums {
-    /// For each predictor, the fall in the sum of squares times the node's weight; 0 if a side would
-    /// be lighter than `least`. For two classes this orders splits as the Gini index does.
+    /// Each predictor's fall in the sum of squares times the node's weight, or 0 if a side would be
+    /// lighter than `least`. For two classes this orders splits as the Gini index does.
     #[inline(always)]
     pub fn gains(&self, [weight, value]: [f64; 2], least: f64) -> [f64; GROUP] {
         let mut gains = [0.0; GROUP];
@@ -152,8 +152,8 @@ pub fn evidence([size, sum, squares]: [f64; 3], [yes, yes_sum]: [f64; 2], is_bin
         return association(&cells.map(|cell| cell.map(|count| count as u32)), Statistic::Smaller)
             .statistic;
     }
-    let (excess, spread) =
-        (yes_sum * size - yes * sum, (squares - sum * sum / size) * yes * (size - yes));
+    let excess = yes_sum * size - yes * sum;
+    let spread = (squares - sum * sum / size) * yes * (size - yes);
     if spread > 0.0 { excess * excess / spread } else { 0.0 }
 }
 
@@ -189,12 +189,8 @@ pub fn max_evidence(
             // This is Pearson's statistic, which the evidence never exceeds.
             for (lane, gain) in sums.gains(totals, least).into_iter().enumerate() {
                 if gain > most * (squares - sum * sum / size) {
-                    most = evidence(
-                        [size, sum, squares],
-                        [sums.weights[lane], sums.values[lane]].map(f64::from),
-                        is_binary,
-                    )
-                    .max(most);
+                    let side = [sums.weights[lane], sums.values[lane]].map(f64::from);
+                    most = evidence([size, sum, squares], side, is_binary).max(most);
                 }
             }
         },

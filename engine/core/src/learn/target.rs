@@ -8,20 +8,20 @@ use crate::model::{Response, TraitModel};
 use crate::random::{self, Purpose};
 use crate::study::Study;
 
-/// Sums of this much leave room for a difference of two in 32 bits.
+/// The total that values are scaled to. It leaves room for a difference in 32 bits.
 const TOTAL: f64 = (1 << 29) as f64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Target {
     /// The samples that take part, in ascending order.
     pub members: Vec<u32>,
-    /// For each of the study's samples, the trait or what the covariates leave of it.
+    /// Each sample's trait, or its residual after the covariates.
     pub values: Vec<f64>,
-    /// For residuals of cases and controls, each one's variance under the null model. Otherwise empty.
+    /// Each case/control residual's variance under the null model. Empty for other traits.
     pub variances: Vec<f64>,
     /// Whether the values are 0 for a control and 1 for a case.
     pub is_binary: bool,
-    /// For each sample, a number that it shares with those whose values it may take in a permutation.
+    /// Each sample's stratum, within which values are permuted.
     pub strata: Vec<u32>,
 }
 
@@ -57,9 +57,8 @@ impl Target {
         let residuals = match &response.model {
             TraitModel::Table => return whole,
             TraitModel::Linear { raw: Some(raw), .. } => &raw.residuals,
-            TraitModel::Linear { residuals, .. } | TraitModel::Logistic { residuals, .. } => {
-                residuals
-            }
+            TraitModel::Linear { residuals, .. } => residuals,
+            TraitModel::Logistic { residuals, .. } => residuals,
         };
         let (mean, own) = (whole.mean(), &residuals.values[..study.samples.len()]);
         Self { values: own.iter().map(|value| value + mean).collect(), is_binary: false, ..whole }
@@ -69,9 +68,12 @@ impl Target {
         self.values[sample as usize]
     }
 
+    fn sum(&self, term: impl Fn(u32) -> f64) -> f64 {
+        self.members.iter().copied().map(term).sum()
+    }
+
     pub fn mean(&self) -> f64 {
-        self.members.iter().map(|&sample| self.value(sample)).sum::<f64>()
-            / self.members.len() as f64
+        self.sum(|sample| self.value(sample)) / self.members.len() as f64
     }
 
     /// Whether a sample is a case or, where there are residuals, more of one than expected.
@@ -79,14 +81,13 @@ impl Target {
         self.value(sample) > 0.0
     }
 
-    /// Shuffled within strata. Number 0 is the trait itself.
+    /// The trait shuffled within strata. Number 0 is the trait itself.
     pub fn permuted(&self, seed: u64, number: u32) -> Self {
         let mut permuted = self.clone();
         if number > 0 {
             let rng = &mut random::stream(seed, Purpose::SearchPermutation, number.into());
-            for (sample, donor) in
-                random::donors(self.members.clone(), |sample| self.strata[sample as usize], rng)
-            {
+            let stratum = |sample| self.strata[sample as usize];
+            for (sample, donor) in random::donors(self.members.clone(), stratum, rng) {
                 permuted.values[sample as usize] = self.value(donor);
             }
         }
@@ -98,10 +99,9 @@ impl Target {
         let (mut order, mut folds) = (self.members.clone(), vec![0; self.values.len()]);
         order.shuffle(&mut random::stream(seed, Purpose::Folds, 0));
         order.sort_by_key(|&sample| self.class(sample));
-        (0..count)
-            .cycle()
-            .zip(order)
-            .for_each(|(fold, sample)| folds[sample as usize] = fold as u8);
+        for (fold, sample) in (0..count).cycle().zip(order) {
+            folds[sample as usize] = fold as u8;
+        }
         folds
     }
 
@@ -115,19 +115,12 @@ impl Target {
 
     /// Rows for samples that count so many times each, and what a row's value of 1 stands for.
     pub fn rows(&self, times: impl Fn(u32) -> u32) -> (Vec<NodeSample>, f64) {
-        let size: f64 = self
-            .members
-            .iter()
-            .map(|&sample| f64::from(times(sample)) * self.value(sample).abs())
-            .sum();
+        let size = self.sum(|sample| f64::from(times(sample)) * self.value(sample).abs());
         let scale = if self.is_binary { 1.0 } else { TOTAL / size.max(1e-300) };
         let row = |&sample: &u32| {
             let (weight, value) = (times(sample) as i32, self.value(sample) * scale);
-            (weight > 0).then(|| NodeSample {
-                sample,
-                weight,
-                value: weight * (value + 0.5_f64.copysign(value)) as i32,
-            })
+            let rounded = (value + 0.5_f64.copysign(value)) as i32;
+            (weight > 0).then(|| NodeSample { sample, weight, value: weight * rounded })
         };
         (self.members.iter().filter_map(row).collect(), 1.0 / scale)
     }
@@ -137,8 +130,7 @@ impl Target {
         let weight =
             |sample| weight(sample) * if self.is_binary { 1.0 } else { self.value(sample).abs() };
         let unit = libm::floor(TOTAL / self.members.len() as f64);
-        let scale = unit * self.members.len() as f64
-            / self.members.iter().map(|&sample| weight(sample)).sum::<f64>();
+        let scale = unit * self.members.len() as f64 / self.sum(weight);
         let row = |&sample: &u32| {
             let weight = ((weight(sample) * scale + 0.5) as i32).max(1);
             NodeSample { sample, weight, value: if self.class(sample) { weight } else { 0 } }

@@ -6,7 +6,7 @@ use super::predictors::PredictorBits;
 use super::split::{self, NodeSample};
 use super::target::Target;
 
-/// Children come after their parent, so a pass from the end sees them first.
+/// A binary tree. Children follow their parent, so a pass from the end sees them first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tree(pub Vec<Node>);
 
@@ -14,7 +14,7 @@ pub struct Tree(pub Vec<Node>);
 pub struct Node {
     /// The predictor, and the child where it does not hold. The other child is the next.
     pub split: Option<[u32; 2]>,
-    /// The sums of its rows.
+    /// The total weight of the node's rows.
     pub weight: f64,
     pub value: f64,
 }
@@ -24,9 +24,14 @@ impl Node {
         self.value / self.weight
     }
 
-    /// Of two classes: the weight of the lighter.
+    /// The weight of the lighter of two classes.
     pub fn errors(&self) -> f64 {
         self.value.min(self.weight - self.value)
+    }
+
+    /// Whether cases outweigh controls in the node.
+    pub fn is_case(&self) -> bool {
+        self.mean() > 0.5
     }
 
     pub fn children(&self) -> Option<[usize; 2]> {
@@ -38,7 +43,7 @@ impl Node {
 pub type Condition = (u32, bool);
 
 impl Tree {
-    /// `choose` gets each node's rows and its depth, and gives the predictor to split it by.
+    /// Grows a tree. `choose` gets each node's rows and depth, and gives the predictor to split by.
     pub fn grow(
         groups: PredictorBits,
         mut rows: Vec<NodeSample>,
@@ -82,15 +87,10 @@ impl Tree {
     }
 
     /// The nodes that a sample passes, from the root to its leaf.
-    pub fn path<'a>(
-        &'a self,
-        groups: PredictorBits<'a>,
-        sample: u32,
-    ) -> impl Iterator<Item = usize> + 'a {
+    pub fn path(&self, groups: PredictorBits, sample: u32) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(0), move |&at| {
-            self.0[at].split.map(|[predictor, first]| {
-                first as usize + usize::from(groups.holds(predictor, sample))
-            })
+            let [predictor, first] = self.0[at].split?;
+            Some(first as usize + usize::from(groups.holds(predictor, sample)))
         })
     }
 
@@ -99,25 +99,28 @@ impl Tree {
         let (mut all, mut waiting) = (Vec::new(), vec![(0, Vec::new())]);
         while let Some((at, path)) = waiting.pop() {
             if let Some([predictor, first]) = self.0[at].split {
-                waiting.extend([true, false].map(|holds| {
-                    (
-                        first as usize + usize::from(holds),
-                        [&path[..], &[(predictor, holds)]].concat(),
-                    )
-                }));
+                for holds in [true, false] {
+                    let path = [&path[..], &[(predictor, holds)]].concat();
+                    waiting.push((first as usize + usize::from(holds), path));
+                }
             }
             all.push((at, path));
         }
         all
     }
 
-    /// For each node, the price of a leaf from which it is better to be one, given its `risks` as a
-    /// leaf. No node's is above its parent's.
+    /// The risk that a node's split saves, given every node's risk as a leaf.
+    pub fn saving(&self, at: usize, risks: &[f64]) -> Option<f64> {
+        self.0[at].children().map(|[no, yes]| risks[at] - risks[no] - risks[yes])
+    }
+
+    /// The price per leaf at which each node is better collapsed, given the nodes' `risks` as
+    /// leaves. No node's is above its parent's.
     pub fn complexities(&self, risks: &[f64]) -> Vec<f64> {
         // For each subtree, its collapses as the price rises: the risk that each adds, and the
         // leaves that it saves.
-        let (mut collapses, mut complexities) =
-            (vec![Vec::<[f64; 2]>::new(); self.0.len()], vec![0.0; self.0.len()]);
+        let mut collapses = vec![Vec::<[f64; 2]>::new(); self.0.len()];
+        let mut complexities = vec![0.0; self.0.len()];
         for (at, node) in self.0.iter().enumerate().rev() {
             let Some([no, yes]) = node.children() else { continue };
             let mut below = [no, yes].map(|child| std::mem::take(&mut collapses[child])).concat();
@@ -137,29 +140,28 @@ impl Tree {
         complexities
     }
 
-    /// Makes leaves of the nodes that `keeps` does not.
+    /// Makes a leaf of each node that `keeps` rejects.
     pub fn pruned(mut self, keeps: impl Fn(usize) -> bool) -> Self {
-        self.0
-            .iter_mut()
-            .enumerate()
-            .for_each(|(at, node)| node.split = node.split.filter(|_| keeps(at)));
+        for (at, node) in self.0.iter_mut().enumerate() {
+            node.split.take_if(|_| !keeps(at));
+        }
         self
     }
 
-    /// For each node, the size, sum and sum of squares of the target's samples that pass it.
+    /// The size, sum and sum of squares of the target's samples in each node.
     pub fn moments(&self, groups: PredictorBits, target: &Target) -> Vec<[f64; 3]> {
         let mut moments = vec![[0.0; 3]; self.0.len()];
         for &sample in &target.members {
             let value = target.value(sample);
             for at in self.path(groups, sample) {
-                moments[at] =
-                    [moments[at][0] + 1.0, moments[at][1] + value, moments[at][2] + value * value];
+                let [size, sum, squares] = moments[at];
+                moments[at] = [size + 1.0, sum + value, squares + value * value];
             }
         }
         moments
     }
 
-    /// For each node, the evidence for its split, on the scale of a first split.
+    /// The evidence for each node's split, on the scale of a first split.
     ///
     /// Each depth gets half of the significance level that is left, and shares it among its nodes.
     /// Halving a small p-value takes no more than 2 ln 2 of a χ².

@@ -1,4 +1,4 @@
-//! Everything that is said of a reported pair, from a direct recount.
+//! The figures that are reported for a pair, from a direct recount.
 
 use std::sync::Arc;
 
@@ -14,22 +14,22 @@ use crate::work::Task;
 /// Describes a batch of pairs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Details {
-    /// In the samples in which the pairs were found.
+    /// The trait, in the samples in which the pairs were found.
     pub response: Arc<Response>,
-    /// The same for the tests of interaction.
+    /// The trait as the tests of interaction see it.
     pub conditioned: Arc<Response>,
-    /// The samples that linkage is measured in, where the response's were thinned by genotype.
+    /// The samples to measure LD in, if the response's were thinned by genotype.
     pub whole_cohort: Option<Arc<Cohort>>,
-    /// Each with its test, unless the checks have made that already.
+    /// The pairs, each with its test unless the checks have already made it.
     pub pairs: Vec<(Option<PairTest>, [Oriented; 2])>,
     pub statistic: Statistic,
-    /// The logarithm of the p-value at which an interaction is significant.
+    /// The p-value at which an interaction is significant.
     pub ln_interaction: LnP,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Detail {
-    /// By copies of the counted alleles.
+    /// The counts, by copies of the counted alleles.
     pub table: Table,
     pub means: Option<Box<[Option<f64>; 9]>>,
     pub score: Score,
@@ -51,23 +51,15 @@ impl Task for Details {
         let describe = |&(test, snps): &(Option<PairTest>, [Oriented; 2])| {
             let calls = snps.map(|(variant, flipped)| (source.calls(variant), flipped));
             let pair = PairData::new(&self.response, self.statistic, calls, None);
-            let whole = self
-                .whole_cohort
-                .as_ref()
-                .map_or(pair.table, |cohort| cohort.count_pair(calls[0].0, calls[1].0));
+            let cohort = self.whole_cohort.as_ref();
+            let whole = cohort.map_or(pair.table, |all| all.count_pair(calls[0].0, calls[1].0));
             let conditioned =
                 PairData::new(&self.conditioned, self.statistic, calls, Some(pair.table));
-            let (score, interaction) = test.map_or(Default::default(), |test| {
+            let (score, interaction) = test.map_or_default(|test| {
                 let tested = if test.is_of_interaction() { &conditioned } else { &pair };
                 let score = tested.score(test, Depth::Refit, None);
-                (
-                    score,
-                    if test == PairTest::Interaction {
-                        score
-                    } else {
-                        self.interaction(&conditioned)
-                    },
-                )
+                let is_same = test == PairTest::Interaction;
+                (score, if is_same { score } else { self.interaction(&conditioned) })
             });
             Detail {
                 table: pair.table,
@@ -86,12 +78,8 @@ impl Task for Details {
 impl Details {
     fn interaction(&self, pair: &PairData) -> Score {
         // A retest is costly, and can only raise p: it cannot change a verdict that is already no.
-        let first = self
-            .response
-            .is_quantitative()
-            .then(|| pair.score(PairTest::Interaction, Depth::ScoreTest, None));
-        first
-            .filter(|first| first.ln_p > self.ln_interaction)
-            .unwrap_or_else(|| pair.score(PairTest::Interaction, Depth::Refit, None))
+        let score = |depth| pair.score(PairTest::Interaction, depth, None);
+        let first = self.response.is_quantitative().then(|| score(Depth::ScoreTest));
+        first.filter(|one| one.ln_p > self.ln_interaction).unwrap_or_else(|| score(Depth::Refit))
     }
 }

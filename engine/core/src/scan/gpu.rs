@@ -1,4 +1,4 @@
-//! The GPU kernel: the CPU kernel's design as WGSL passes, through wgpu.
+//! The GPU kernel: the CPU kernel's algorithm as WGSL passes, through wgpu.
 //!
 //! A tile's columns are cut into [pages](page) and its rows into [strips](strip), each small
 //! enough for one binding. A [batch] counts and screens some of a strip's rows against some pages.

@@ -15,7 +15,7 @@ pub struct Bin {
     pub count: u64,
 }
 
-/// The bins depend on the values alone, not on the order in which they were added and merged.
+/// A histogram whose bins do not depend on the order in which values were added and merged.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PValueHistogram {
     /// Values up to this are only counted, in `below`.
@@ -49,7 +49,7 @@ impl PValueHistogram {
         self.compact();
     }
 
-    /// From the smallest p-value.
+    /// The bins, smallest p-value first.
     pub fn into_bins(mut self) -> Vec<Bin> {
         self.compact();
         self.bins
@@ -62,8 +62,8 @@ impl PValueHistogram {
             self.bins.dedup_by(|next, kept| {
                 let same = key(next) == key(kept);
                 if same {
-                    (kept.max_ln_p, kept.count) =
-                        (kept.max_ln_p.max(next.max_ln_p), kept.count + next.count);
+                    kept.max_ln_p = kept.max_ln_p.max(next.max_ln_p);
+                    kept.count += next.count;
                 }
                 same
             });

@@ -11,7 +11,7 @@ use crate::stats::{LnP, Pattern};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HitSelection {
     pub significant: LnP,
-    /// What a pair must reach to be among the leading ones.
+    /// The p-value that a pair must reach to be among the leading ones.
     pub leading: LnP,
     pub marginal_may_lead: bool,
     /// Whether linked pairs give way to others when there are too many significant ones.
@@ -20,12 +20,12 @@ pub struct HitSelection {
     pub max_leading: usize,
     /// The number of pairs to keep though they are not significant.
     pub min_leading: usize,
-    /// What the pairs that the user asked for by p-value reach, and the most to keep of them.
+    /// The user's limit on p for pairs to list, and the most of them to keep.
     pub requested: Option<(LnP, usize)>,
 }
 
 impl HitSelection {
-    /// Whether no pair that one SNP explains is to be kept.
+    /// Whether marginal pairs, which one SNP explains, are counted but not kept.
     pub fn only_counts_marginal(&self) -> bool {
         !self.marginal_may_lead && self.requested.is_none()
     }
@@ -39,21 +39,21 @@ impl HitSelection {
 /// A pair that a scan kept.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
-    /// In the order of the input.
+    /// The two variants, in input order.
     pub variants: [u32; 2],
     pub statistic: f64,
     pub ln_p: LnP,
     pub significant: bool,
-    /// One of its SNPs explains it.
+    /// Whether one SNP explains the pair.
     pub marginal: bool,
-    /// Its SNPs are near, in the samples that were scanned.
+    /// Whether the SNPs are close, or in LD in the scanned samples.
     pub linked: bool,
-    /// It was too weak to be worth a refit, so it has only its first test.
+    /// Whether the pair was too weak to refit, and so has only its first test.
     pub provisional: bool,
 }
 
 impl Hit {
-    /// Best first. The order is total, so the best of many hits do not depend on how they came.
+    /// Orders hits best first. The order is total, so the order of arrival cannot matter.
     pub fn rank(&self, other: &Self) -> Ordering {
         (self.ln_p.total_cmp(&other.ln_p))
             .then(other.statistic.total_cmp(&self.statistic))
@@ -69,7 +69,7 @@ pub struct Best {
     most: usize,
     fewest: usize,
     linked_give_way: bool,
-    /// How many were offered.
+    /// The number of hits offered.
     pub count: u64,
 }
 
@@ -97,10 +97,9 @@ impl Best {
         let kept = significant.clamp(self.fewest, self.most);
         let class =
             |hit: &Hit| (!hit.significant, self.linked_give_way && hit.significant && hit.linked);
+        let order = |a: &Hit, b: &Hit| class(a).cmp(&class(b)).then_with(|| a.rank(b));
         if kept < self.hits.len() {
-            self.hits.select_nth_unstable_by(kept, |a, b| {
-                class(a).cmp(&class(b)).then_with(|| a.rank(b))
-            });
+            self.hits.select_nth_unstable_by(kept, order);
             self.hits.truncate(kept);
         }
     }
@@ -116,10 +115,11 @@ impl Best {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct HitCounts {
     pub significant: u64,
-    /// Those of them that one SNP explains, and those of the rest whose SNPs are near.
+    /// The significant pairs that one SNP explains.
     pub marginal: u64,
+    /// The other significant pairs whose SNPs are close or in LD.
     pub linked: u64,
-    /// Those that are not marginal, by the class of their pattern.
+    /// The significant pairs that are not marginal, by class of pattern.
     pub classes: BTreeMap<Pattern, u64>,
 }
 
@@ -155,14 +155,11 @@ pub struct Hits {
 
 impl Hits {
     pub fn new(selection: HitSelection) -> Self {
-        let max_requested = selection.requested.map_or(0, |(_, most)| most);
+        let HitSelection { max_leading, min_leading, linked_give_way, requested, .. } = selection;
+        let max_requested = requested.map_or(0, |(_, most)| most);
         Self {
             counts: HitCounts::default(),
-            leading: Best::new(
-                selection.max_leading,
-                selection.min_leading,
-                selection.linked_give_way,
-            ),
+            leading: Best::new(max_leading, min_leading, linked_give_way),
             requested: Best::new(max_requested, max_requested, false),
             selection,
         }

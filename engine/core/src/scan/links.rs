@@ -1,4 +1,4 @@
-//! The scan for SNPs in linkage disequilibrium.
+//! The scan for SNPs in LD.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::ld::{LINKED_R2, ld_r2};
 use crate::study::GenotypeSource;
 use crate::work::Task;
 
-/// Finds the linked pairs of a tile, each as its row and its column.
+/// Finds a tile's pairs in LD, each as its row and its column.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LinkScan {
     pub tile: Tile,

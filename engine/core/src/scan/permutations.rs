@@ -9,7 +9,7 @@ use crate::stats::{LnP, association};
 use crate::study::{GenotypeSource, distinct};
 use crate::work::Task;
 
-/// One pair's part in Fisher's statistic under one permutation.
+/// One pair's term in Fisher's statistic under one permutation.
 ///
 /// Nearly every corrected p-value is 1 and adds nothing, so only the others are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

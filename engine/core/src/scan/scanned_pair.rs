@@ -1,4 +1,4 @@
-//! The steps by which a scan decides what to make of one pair, from the cheapest to the dearest.
+//! The steps by which a scan judges one pair, cheapest first.
 
 use std::cell::OnceCell;
 
@@ -19,7 +19,7 @@ pub struct ScannedPair<'a> {
     response: &'a Response,
     config: &'a ScoringConfig,
     snps: [&'a Snp; 2],
-    /// Whether it came from a kernel, and not from a list.
+    /// Whether the pair came from a kernel, not from a list.
     is_screened: bool,
     /// Whether one of its SNPs is significant alone.
     has_single: bool,
@@ -32,9 +32,9 @@ pub struct ScannedPair<'a> {
 pub enum Glance {
     /// Nothing, so the pair must be tested.
     Nothing,
-    /// Its table alone makes it a candidate.
+    /// The table alone makes the pair a candidate.
     Candidate,
-    /// Its score test without the covariates.
+    /// The score test without the covariates.
     Rough(Score),
 }
 
@@ -68,10 +68,9 @@ impl<'a> ScannedPair<'a> {
         {
             return Glance::Candidate;
         }
-        if self.is_screened {
-            Glance::Rough(self.data.rough_score(spec.test))
-        } else {
-            Glance::Nothing
+        match self.is_screened {
+            true => Glance::Rough(self.data.rough_score(spec.test)),
+            false => Glance::Nothing,
         }
     }
 
@@ -120,8 +119,8 @@ impl<'a> ScannedPair<'a> {
         }
     }
 
-    /// Its score, if that is of interest, and whether that is provisional: only a candidate is
-    /// given the second test.
+    /// The pair's score, if it is of interest, and whether it is provisional: only a candidate gets
+    /// the second test.
     #[inline]
     pub fn test(
         &self,
@@ -131,7 +130,7 @@ impl<'a> ScannedPair<'a> {
     ) -> Option<(Score, bool)> {
         let first_depth =
             if self.response.needs_refit() { Depth::ScoreTest } else { Depth::Unadjusted };
-        let mut score = self.data.score(spec.test, first_depth, Some(&limits.plain));
+        let mut score = self.data.score(spec.test, first_depth, Some(&limits.first));
         let paper_skips_it = spec.test == PairTest::Compositional
             && self.config.statistic != Statistic::Smaller
             && self.is_screened
@@ -143,7 +142,7 @@ impl<'a> ScannedPair<'a> {
         let has_second_test = self.response.has_second_test(spec.test);
         let is_too_weak = score.ln_p > spec.candidate && !matches!(glance, Glance::Candidate);
         if has_second_test && !is_too_weak {
-            score = self.data.score(spec.test, self.config.depth, Some(&limits.deep));
+            score = self.data.score(spec.test, self.config.depth, Some(&limits.second));
         }
         (score.ln_p <= spec.max_ln_p).then_some((score, has_second_test && is_too_weak))
     }
@@ -165,14 +164,14 @@ impl<'a> ScannedPair<'a> {
         }
     }
 
-    /// Whether one of its SNPs explains it.
+    /// Whether one SNP explains the pair.
     #[inline]
     fn is_explained(&self) -> bool {
         let fails = || !self.data.beats_both_singles(&self.config.gain);
         self.has_single && *self.is_explained.get_or_init(fails)
     }
 
-    /// Whether a haplotype might explain it.
+    /// Whether the SNPs are close or in LD, so that a haplotype might explain the pair.
     fn is_near(&self) -> bool {
         let is_close = Place::within(self.snps[0].place, self.snps[1].place, Place::NEAR_BASES);
         (self.config.positions_used && is_close)

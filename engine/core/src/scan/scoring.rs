@@ -21,14 +21,14 @@ use crate::work::Task;
 /// All that the units of one stage share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scoring {
-    /// One for each of the design's views.
+    /// The response of each trait that is scanned.
     responses: Vec<Response>,
     pub strata: Arc<Strata>,
     specs: Vec<TestSpec>,
     pub screens: Vec<Screen>,
     limits: Vec<CriticalValues>,
     config: ScoringConfig,
-    /// The place of its first view among the minima that are kept.
+    /// The index of the first trait among the minima that are kept.
     first_trait: usize,
 }
 
@@ -38,7 +38,7 @@ impl Scoring {
         Self::with(Strata::of(&responses, false), responses, specs, config)
     }
 
-    /// For several permutations of a case/control trait, or one of a quantitative trait.
+    /// Scores several permutations of a case/control trait, or one of a quantitative trait.
     pub fn of_permutations(
         responses: Vec<Response>,
         first_trait: usize,
@@ -61,19 +61,14 @@ impl Scoring {
         Self { strata, responses, specs, screens, limits, config, first_trait: 0 }
     }
 
-    /// The same, with screens that are wide enough for a tile.
+    /// This scoring with screens that are wide enough for `tile`.
     pub fn for_tile(self: Arc<Self>, tile: &Tile) -> Arc<Self> {
-        match tile.unevenness() {
-            0 => self,
-            level => {
-                let screen =
-                    |spec: &TestSpec| spec.screen(&self.responses[0], self.config.statistic, level);
-                Arc::new(Self {
-                    screens: self.specs.iter().map(screen).collect(),
-                    ..Self::clone(&self)
-                })
-            }
+        let (level, statistic) = (tile.unevenness(), self.config.statistic);
+        if level == 0 {
+            return self;
         }
+        let screen = |spec: &TestSpec| spec.screen(&self.responses[0], statistic, level);
+        Arc::new(Self { screens: self.specs.iter().map(screen).collect(), ..Self::clone(&self) })
     }
 
     pub fn empty_tally(&self) -> Tally {
@@ -130,9 +125,9 @@ impl Scoring {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Pairs {
-    /// For a kernel.
+    /// A tile, for a kernel to screen.
     Tile(Tile),
-    /// Few enough to be counted one by one, each in the order of the input.
+    /// Pairs to count one by one, each in input order.
     List(Vec<[Snp; 2]>),
 }
 
@@ -164,16 +159,9 @@ impl Task for PairScan {
             }
             Pairs::List(pairs) => {
                 for trait_index in 0..scoring.responses.len() {
-                    pairs.iter().for_each(|pair| {
-                        scoring.score(
-                            pair.each_ref(),
-                            None,
-                            trait_index,
-                            u8::MAX,
-                            source,
-                            &mut tally,
-                        )
-                    });
+                    for pair in pairs.iter().map(<[Snp; 2]>::each_ref) {
+                        scoring.score(pair, None, trait_index, u8::MAX, source, &mut tally);
+                    }
                 }
             }
         }

@@ -4,14 +4,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::options::PairTest;
+use crate::options::PairTest::{self, Association, Compositional, Interaction, Regression};
 use crate::stats::{LnP, Split, Statistic, critical_value, ln_f_tail, ln_tail};
 
-/// Covers approximate reciprocals, which err by up to 2⁻⁸ on Arm.
+/// The margin for approximate reciprocals, which err by up to 2⁻⁸ on Arm.
 const RELATIVE_MARGIN: f64 = 0.01;
 
 /// The compositional paper looks no further at a pair whose best split is below this.
 pub const PUBLISHED_MIN_SPLIT: f64 = 20.0;
+
+/// The χ² on `df` degrees of freedom whose p-value is `ln_p`.
+fn critical(ln_p: LnP, df: u8) -> f64 {
+    critical_value(ln_p, |statistic| ln_tail(statistic, df))
+}
 
 /// An upper bound on a statistic, and the measure of freedom that its threshold grows with.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,10 +27,11 @@ pub enum Bound {
     GenotypicDeviance = 1,
     /// The deviance of a guess at the allelic main effects.
     AllelicDeviance = 2,
-    /// For a quantitative trait, a sum of squares over that within cells, by its degrees of
-    /// freedom: the one between cells, beyond the genotypic main effects, or of the product.
+    /// The sum of squares between cells over that within them, by degrees of freedom.
     BetweenCells = 3,
+    /// The sum of squares beyond the genotypic main effects, over that within cells.
     BeyondMainEffects = 4,
+    /// The sum of squares of the allele counts' product, over that within cells.
     Product = 5,
     /// The squared correlation of allele counts. Only the CPU kernel has it.
     Correlation = 6,
@@ -40,29 +46,26 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// Passes every pair of a case/control trait whose plain test reaches `ln_p`.
+    /// Passes every pair of a case/control trait whose unadjusted test reaches `ln_p`.
     pub fn binary(test: PairTest, statistic: Statistic, ln_p: LnP, samples: u32) -> Self {
-        let critical = |ln_p, df| critical_value(ln_p, |statistic| ln_tail(statistic, df));
         let (bound, freedoms): (_, &[u8]) = match test {
-            PairTest::Association | PairTest::Compositional => {
-                (Bound::Pearson, &[2, 3, 4, 5, 6, 7, 8, 9])
-            }
-            PairTest::Interaction => (Bound::GenotypicDeviance, &[1, 2, 4]),
-            PairTest::Regression => (Bound::AllelicDeviance, &[1]),
+            Association | Compositional => (Bound::Pearson, &[2, 3, 4, 5, 6, 7, 8, 9]),
+            Interaction => (Bound::GenotypicDeviance, &[1, 2, 4]),
+            Regression => (Bound::AllelicDeviance, &[1]),
         };
         let threshold = |freedom: u8| match (test, statistic) {
-            (PairTest::Association, Statistic::Smaller) => critical(ln_p, freedom - 1),
-            (PairTest::Association, Statistic::Pearson) => critical(ln_p, 8),
+            (Association, Statistic::Smaller) => critical(ln_p, freedom - 1),
+            (Association, Statistic::Pearson) => critical(ln_p, 8),
             // x ln(x/e) ≤ x(x − e)/e, so the deviance is at most twice Pearson's statistic.
-            (PairTest::Association, Statistic::Deviance) => critical(ln_p, 8) / 2.0,
+            (Association, Statistic::Deviance) => critical(ln_p, 8) / 2.0,
             // Merging cells cannot raise Pearson's statistic.
-            (PairTest::Compositional, _) => {
+            (Compositional, _) => {
                 let least = if statistic == Statistic::Smaller { 0.0 } else { PUBLISHED_MIN_SPLIT };
                 let tried = Split::tried(freedom.into(), statistic);
                 let corrected = if ln_p < LnP::ONE { ln_p.over(tried) } else { LnP::ONE };
                 critical(corrected, 1).max(least)
             }
-            (PairTest::Interaction | PairTest::Regression, _) => critical(ln_p, freedom),
+            (Interaction | Regression, _) => critical(ln_p, freedom),
         };
         // Rounding in f32 moves the root of a statistic by less than this.
         let root_margin = 0.002 + 2e-7 * f64::from(samples);
@@ -71,7 +74,7 @@ impl Screen {
         })
     }
 
-    /// Passes every pair of a quantitative trait whose plain test reaches `ln_p`.
+    /// Passes every pair of a quantitative trait whose unadjusted test reaches `ln_p`.
     pub fn quantitative(test: PairTest, ln_p: LnP, samples: u32) -> Self {
         let (bound, freedoms) = Self::of_squares(test);
         // A pair has no more degrees of freedom for error than this, and fewer would only raise
@@ -89,47 +92,39 @@ impl Screen {
         let (bound, freedoms) = Self::of_squares(test);
         Self::below(bound, freedoms, |df| {
             let (ln_p, df) = match test {
-                PairTest::Compositional if ln_p < LnP::ONE => {
+                Compositional if ln_p < LnP::ONE => {
                     (ln_p.over(Split::tried(usize::from(df) + 1, statistic)), 1)
                 }
                 _ => (ln_p, df),
             };
-            unit * critical_value(ln_p, |statistic| ln_tail(statistic, df))
+            unit * critical(ln_p, df)
         })
     }
 
     fn of_squares(test: PairTest) -> (Bound, &'static [u8]) {
         match test {
-            PairTest::Association | PairTest::Compositional => {
-                (Bound::BetweenCells, &[1, 2, 3, 4, 5, 6, 7, 8])
-            }
-            PairTest::Interaction => (Bound::BeyondMainEffects, &[1, 2, 3, 4]),
-            PairTest::Regression => (Bound::Product, &[1]),
+            Association | Compositional => (Bound::BetweenCells, &[1, 2, 3, 4, 5, 6, 7, 8]),
+            Interaction => (Bound::BeyondMainEffects, &[1, 2, 3, 4]),
+            Regression => (Bound::Product, &[1]),
         }
     }
 
-    /// Also passes the pairs that fall short of the same bound's `other` by no more than `margin`.
+    /// Widens the screen to pass pairs within a factor `margin` of `other`, which has the same
+    /// bound.
     pub fn or_within(self, margin: f32, other: Self) -> Self {
-        Self {
-            base: self.base.min(other.base / margin),
-            slope: self.slope.min(other.slope / margin),
-            ..self
-        }
+        let base = self.base.min(other.base / margin);
+        Self { base, slope: self.slope.min(other.slope / margin), ..self }
     }
 
     /// The steepest line from the first threshold that stays below the others.
     fn below(bound: Bound, freedoms: &[u8], threshold: impl Fn(u8) -> f64) -> Self {
-        let point = |freedom: u8| {
-            (f64::from(freedom), threshold(freedom).min(1e9) * (1.0 - RELATIVE_MARGIN))
-        };
-        let first = point(freedoms[0]);
-        let slopes = freedoms[1..]
-            .iter()
-            .map(|&freedom| point(freedom))
-            .map(|later| (later.1 - first.1) / (later.0 - first.0));
+        let height = |freedom| threshold(freedom).min(1e9) * (1.0 - RELATIVE_MARGIN);
+        let (x, y) = (f64::from(freedoms[0]), height(freedoms[0]));
+        let slopes =
+            freedoms[1..].iter().map(|&later| (height(later) - y) / (f64::from(later) - x));
         let slope = slopes.reduce(f64::min).unwrap_or(0.0);
         // With nothing to reach, not even a bound that was rounded below 0 may fail.
-        let base = if first.1 == 0.0 && slope == 0.0 { -1.0 } else { first.1 - first.0 * slope };
+        let base = if y == 0.0 && slope == 0.0 { -1.0 } else { y - x * slope };
         Self { bound, base: base as f32, slope: slope as f32 }
     }
 }

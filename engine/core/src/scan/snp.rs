@@ -17,10 +17,10 @@ pub struct Snp {
     pub codes: [u8; 4],
     /// Samples by class and by slot.
     pub counts: [[u32; 4]; 2],
-    /// Its counted allele is the one that its calls do not count.
+    /// Whether the counted allele is the one that the calls do not count.
     pub flipped: bool,
     pub significant_alone: bool,
-    /// Its level of [unevenness](crate::model::weights) in a logistic model.
+    /// The level of [`Unevenness`](crate::model::Unevenness) in a logistic model.
     pub unevenness: u8,
     pub place: Option<Place>,
 }

@@ -2,7 +2,7 @@
 //!
 //! A kernel makes two 3×3 tables of a pair: the *sizes* of the cells, and their *sums* of the
 //! trait. Both are weighted sums of counts in *strata*, so one kernel serves cases and controls,
-//! many permutations of them at once (each a *view*), and quantitative traits.
+//! many permutations of them at once, and quantitative traits.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +12,9 @@ use crate::study::{Calls, Cohort, MISSING, mask};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Strata {
-    /// In the order of their views.
+    /// The strata, in the order of their traits.
     pub list: Vec<Stratum>,
-    /// The first so many strata hold each sample once, and so give the sizes.
+    /// The number of leading strata that hold each sample once, and so give the sizes.
     pub partition: usize,
     pub samples: u32,
     pub kind: TraitCoding,
@@ -29,12 +29,18 @@ pub struct Stratum {
     pub role: StratumRole,
 }
 
+impl Stratum {
+    fn alone(mask: Vec<u64>, weight: f32) -> Self {
+        Self { mask, weight, trait_index: 0, role: StratumRole::Alone }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StratumRole {
     Alone,
-    /// It belongs to the next view as well as to its own.
+    /// A stratum shared by its own trait and the next.
     Base,
-    /// With the last base before it, it makes up its view.
+    /// A stratum that makes up its trait together with the preceding base.
     OnBase,
 }
 
@@ -42,7 +48,7 @@ pub enum StratumRole {
 pub enum TraitCoding {
     /// The sums count this class, which is the smaller.
     Classes(usize),
-    /// Likewise, in each of several permutations, which give the class these masks.
+    /// The sums count this class in several permutations, which have these masks.
     Permutations(usize, Vec<Vec<u64>>),
     /// The sums are of a trait that was scaled and rounded to whole numbers.
     Rounded {
@@ -60,7 +66,7 @@ pub enum TraitCoding {
 pub struct Totals {
     pub sizes: [f32; 4],
     pub sums: [f32; 4],
-    /// Its copies of an allele in slots 1 and 2, less those in slot 0.
+    /// The copies of an allele in slots 1 and 2, less those in slot 0.
     pub copies: [f32; 2],
     /// The squared trait of the samples that lack its call.
     pub lost_squares: f32,
@@ -74,8 +80,8 @@ const ROUNDING_ERROR: f64 = 0.5;
 const RADIX: i64 = 5;
 
 impl Strata {
-    /// A view for each response. One that has residuals must be alone, and so must one that is not
-    /// permuted, whose totals the SNPs already have.
+    /// Strata with a trait for each response. One with residuals must be alone, and so must an
+    /// unpermuted one, whose totals the SNPs already have.
     pub fn of(responses: &[Response], are_permuted: bool) -> Self {
         match (responses, responses[0].residuals()) {
             ([only], Some(residuals)) => Self::rounded(&only.cohort, &residuals.values),
@@ -89,47 +95,27 @@ impl Strata {
     fn permutations(responses: &[Response]) -> Self {
         let (cohort, class) = (&responses[0].cohort, smaller_class(&responses[0].cohort));
         let all = (0..cohort.words()).map(|word| cohort.members(word)).collect();
-        let mut strata =
-            vec![Stratum { mask: all, weight: 0.0, trait_index: 0, role: StratumRole::Alone }];
-        let masks: Vec<_> =
-            responses.iter().map(|response| response.cohort.mask(class).to_vec()).collect();
+        let mut list = vec![Stratum::alone(all, 0.0)];
+        let masks: Vec<_> = responses.iter().map(|one| one.cohort.mask(class).to_vec()).collect();
+        let counted = |mask, trait_index, role| Stratum { mask, weight: 1.0, trait_index, role };
         for (trait_index, twins) in (0..).step_by(2).zip(masks.chunks(2)) {
             let shared: Vec<_> =
                 twins[0].iter().zip(&twins[twins.len() - 1]).map(|(a, b)| a & b).collect();
-            strata.push(Stratum {
-                mask: shared.clone(),
-                weight: 1.0,
-                trait_index,
-                role: StratumRole::Base,
-            });
+            list.push(counted(shared.clone(), trait_index, StratumRole::Base));
             for (trait_index, mask) in (trait_index..).zip(twins) {
                 let mask = mask.iter().zip(&shared).map(|(own, shared)| own & !shared).collect();
-                strata.push(Stratum { mask, weight: 1.0, trait_index, role: StratumRole::OnBase });
+                list.push(counted(mask, trait_index, StratumRole::OnBase));
             }
         }
-        Self {
-            list: strata,
-            partition: 1,
-            samples: cohort.size(),
-            kind: TraitCoding::Permutations(class, masks),
-        }
+        let kind = TraitCoding::Permutations(class, masks);
+        Self { list, partition: 1, samples: cohort.size(), kind }
     }
 
     pub fn classes(cohort: &Cohort) -> Self {
         let class = smaller_class(cohort);
-        let stratum = |class, weight| Stratum {
-            mask: cohort.mask(class).to_vec(),
-            weight,
-            trait_index: 0,
-            role: StratumRole::Alone,
-        };
-        let strata = vec![stratum(1 - class, 0.0), stratum(class, 1.0)];
-        Self {
-            list: strata,
-            partition: 2,
-            samples: cohort.size(),
-            kind: TraitCoding::Classes(class),
-        }
+        let stratum = |class, weight| Stratum::alone(cohort.mask(class).to_vec(), weight);
+        let list = vec![stratum(1 - class, 0.0), stratum(class, 1.0)];
+        Self { list, partition: 2, samples: cohort.size(), kind: TraitCoding::Classes(class) }
     }
 
     fn rounded(cohort: &Cohort, values: &[f64]) -> Self {
@@ -155,12 +141,8 @@ impl Strata {
             }
         }
         let partition = masks.keys().filter(|(place, _)| *place == 1).count();
-        let stratum = |((place, digit), mask): ((i64, i64), _)| Stratum {
-            mask,
-            weight: (place * digit) as f32,
-            trait_index: 0,
-            role: StratumRole::Alone,
-        };
+        let stratum =
+            |((place, digit), mask): ((i64, i64), _)| Stratum::alone(mask, (place * digit) as f32);
         // The second term covers the rounding of sums too large to be exact in f32.
         let slack = (libm::sqrt(errors) + 2e-7 * magnitude) as f32;
         let total_squares = (f64::from(samples) * variance / (step * step)) as f32;
@@ -176,7 +158,7 @@ impl Strata {
         self.list.last().map_or(0, |last| last.trait_index as usize + 1)
     }
 
-    /// In how many strata a sample is, on average.
+    /// The mean number of strata that a sample is in.
     pub fn visits(&self) -> f64 {
         let members: u64 = self.list.iter().map(|one| u64::from(mask::size(&one.mask))).sum();
         members as f64 / f64::from(self.samples)
@@ -184,14 +166,13 @@ impl Strata {
 
     /// A quantitative trait's sum of squares, and the slack of its rounding.
     pub fn squares_and_slack(&self) -> [f32; 2] {
-        if let TraitCoding::Rounded { total_squares, slack, .. } = self.kind {
-            [total_squares, slack]
-        } else {
-            [0.0; 2]
+        match self.kind {
+            TraitCoding::Rounded { total_squares, slack, .. } => [total_squares, slack],
+            _ => [0.0; 2],
         }
     }
 
-    /// Appends a SNP's totals in each view.
+    /// Appends a SNP's totals for each trait.
     pub fn totals(&self, snp: &Snp, calls: Calls, all: &mut Vec<Totals>) {
         let sizes = std::array::from_fn(|slot| (snp.counts[0][slot] + snp.counts[1][slot]) as f32);
         let copies = if snp.codes[0] == 1 { [-1.0, 1.0] } else { [1.0, 2.0] };

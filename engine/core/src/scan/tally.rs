@@ -12,7 +12,7 @@ use crate::work::Merge;
 pub enum Accumulator {
     Hits(Hits),
     Histogram(PValueHistogram),
-    /// The logarithm of each view's smallest p-value.
+    /// Each trait's smallest p-value.
     Minima(Vec<LnP>),
 }
 
@@ -22,17 +22,17 @@ impl Accumulator {
     }
 }
 
-/// What some pairs gave.
+/// The results of testing some pairs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
-    /// For each goal.
+    /// An accumulator for each test spec.
     pub kept: Vec<Accumulator>,
-    /// The pairs that are significant and not marginal, by the set of goals for which they are.
+    /// Counts of pairs, by the set of tests in which they are significant and not marginal.
     pub overlap: [u64; 16],
 }
 
 impl Tally {
-    /// Ready to be sent or stored.
+    /// Shrinks the tally for sending or storing.
     pub fn compacted(mut self) -> Self {
         for kept in &mut self.kept {
             match kept {

@@ -14,7 +14,7 @@ use crate::study::distinct;
 pub struct Tile {
     pub rows: Vec<Snp>,
     pub columns: Vec<Snp>,
-    /// The columns start with the rows themselves, so a row meets only the columns after it.
+    /// Whether the columns start with the rows, so that a row meets only later columns.
     pub diagonal: bool,
 }
 
@@ -25,14 +25,14 @@ pub struct Survivor<'a> {
     pub trait_index: usize,
     /// A bit for each screen that it passed.
     pub screens: u8,
-    /// Its sizes and its sums, by the row's slot and then the column's.
+    /// The cells' sizes and sums, by the row's slot and then the column's.
     pub cells: [[f32; 9]; 2],
 }
 
 pub type Survivors<'a> = dyn FnMut(&Survivor) + 'a;
 
 impl Survivor<'_> {
-    /// Its SNPs in the order of the input, and its table by their counted alleles.
+    /// The pair's SNPs in input order, and its table by their counted alleles.
     #[inline]
     pub fn oriented(&self, strata: &Strata) -> ([&Snp; 2], Table) {
         let swapped = self.row.variant > self.column.variant;
@@ -46,8 +46,8 @@ impl Survivor<'_> {
         };
         for cell in 0..9 {
             let at = rows[cell / 3] + columns[cell % 3];
-            let (size, sum) =
-                (self.cells[0][at] as u32, counted.map_or(0, |_| self.cells[1][at] as u32));
+            let size = self.cells[0][at] as u32;
+            let sum = counted.map_or(0, |_| self.cells[1][at] as u32);
             let class = counted.unwrap_or(1) & 1;
             table.0[class][cell / 3][cell % 3] = sum;
             table.0[1 - class][cell / 3][cell % 3] = size.saturating_sub(sum);
@@ -69,10 +69,8 @@ impl Tile {
 
     /// The most unevenness that one of its pairs can have.
     pub fn unevenness(&self) -> u8 {
-        [&self.rows, &self.columns]
-            .iter()
-            .filter_map(|snps| snps.iter().map(|snp| snp.unevenness).max())
-            .sum()
+        let most = |snps: &[Snp]| snps.iter().map(|snp| snp.unevenness).max().unwrap_or(0);
+        most(&self.rows) + most(&self.columns)
     }
 
     /// The first column that `row` is paired with.
@@ -97,7 +95,7 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    /// As yet without any pair.
+    /// An empty tiling.
     pub fn new(samples: u32, shards: u32) -> Self {
         Self { samples, shards, snps: Vec::new(), spans: Vec::new() }
     }
@@ -106,10 +104,8 @@ impl Tiling {
     pub fn within(mut self, snps: Vec<Snp>) -> Self {
         let levels = by_unevenness(snps);
         for (at, level) in levels.iter().enumerate() {
-            self = self.triangle(level.clone());
-            self = levels[..at]
-                .iter()
-                .fold(self, |all, other| all.rectangle(level.clone(), other.clone()));
+            self.triangle(level.clone());
+            levels[..at].iter().for_each(|other| self.rectangle(level.clone(), other.clone()));
         }
         self
     }
@@ -118,14 +114,12 @@ impl Tiling {
     pub fn between(mut self, rows: Vec<Snp>, columns: Vec<Snp>) -> Self {
         let columns = by_unevenness(columns);
         for rows in by_unevenness(rows) {
-            self = columns
-                .iter()
-                .fold(self, |all, columns| all.rectangle(rows.clone(), columns.clone()));
+            columns.iter().for_each(|columns| self.rectangle(rows.clone(), columns.clone()));
         }
         self
     }
 
-    fn triangle(mut self, snps: Vec<Snp>) -> Self {
+    fn triangle(&mut self, snps: Vec<Snp>) {
         let (height, width) = self.shape(snps.len(), snps.len() / 2);
         let all = self.append(snps);
         // A pair costs as much as its row has carriers, so the rarer SNP should be the row.
@@ -135,17 +129,15 @@ impl Tiling {
                 self.spans.push([rows.clone(), rows.start.max(columns.start)..columns.end]);
             }
         }
-        self
     }
 
-    fn rectangle(mut self, rows: Vec<Snp>, columns: Vec<Snp>) -> Self {
+    fn rectangle(&mut self, rows: Vec<Snp>, columns: Vec<Snp>) {
         let (height, width) = self.shape(rows.len(), columns.len());
         let (rows, columns) = (self.append(rows), self.append(columns));
         for columns in runs_from_end(columns, width) {
             self.spans
                 .extend(runs_from_end(rows.clone(), height).map(|rows| [rows, columns.clone()]));
         }
-        self
     }
 
     fn append(&mut self, mut snps: Vec<Snp>) -> Range<usize> {
@@ -158,8 +150,8 @@ impl Tiling {
         start..self.snps.len()
     }
 
-    /// Enough tiles to share among threads, each tall enough to repay the building of its panels,
-    /// and at most about a second of one core's work. Both sides are powers of two.
+    /// A tile's height and width, both powers of two. Tiles are many enough to share among threads,
+    /// tall enough to repay building their panels, and at most about a second of one core's work.
     fn shape(&self, rows: usize, partners: usize) -> (usize, usize) {
         const MAX_PAIR_SAMPLES: u64 = 1 << 40;
         const TILES_FOR_A_SHARD: u64 = 24;
@@ -180,24 +172,20 @@ impl Tiling {
         const SCREEN: f64 = 400.0;
         let cost = |[rows, columns]: &[Range<usize>; 2]| {
             let partners = |row: usize| (columns.end - columns.start.max(row + 1)) as f64;
-            rows.clone()
-                .map(|row| partners(row) * (f64::from(self.snps[row].carriers()) + SCREEN))
-                .sum()
+            let visits = |row: usize| f64::from(self.snps[row].carriers()) + SCREEN;
+            rows.clone().map(|row| partners(row) * visits(row)).sum()
         };
         self.spans.iter().map(cost).collect()
     }
 
     pub fn tile(&self, index: usize) -> Tile {
         let [rows, columns] = self.spans[index].clone();
-        Tile {
-            diagonal: rows.start == columns.start,
-            rows: self.snps[rows].to_vec(),
-            columns: self.snps[columns].to_vec(),
-        }
+        let diagonal = rows.start == columns.start;
+        Tile { rows: self.snps[rows].to_vec(), columns: self.snps[columns].to_vec(), diagonal }
     }
 }
 
-/// Uneven SNPs get tiles of their own, so that only those need a wider screen.
+/// Groups SNPs by unevenness, so that only the tiles of uneven ones need a wider screen.
 fn by_unevenness(mut snps: Vec<Snp>) -> Vec<Vec<Snp>> {
     snps.sort_by_key(|snp| snp.unevenness);
     snps.chunk_by(|a, b| a.unevenness == b.unevenness).map(<[Snp]>::to_vec).collect()

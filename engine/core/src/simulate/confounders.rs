@@ -74,40 +74,36 @@ impl Confounders {
     }
 
     pub(super) fn validate(&self, samples: u32) -> Result<()> {
+        let Self {
+            ancestries, fst, ancestry_effect, family_size, family_effect, background, ..
+        } = *self;
         require(
-            (1..=MAX_ANCESTRIES).contains(&self.ancestries),
+            (1..=MAX_ANCESTRIES).contains(&ancestries),
             &format!("--ancestries must be from 1 to {MAX_ANCESTRIES}"),
         )?;
-        require((0.001..=0.5).contains(&self.fst), "--fst must be from 0.001 to 0.5")?;
-        require(self.ancestry_effect.abs() <= 10.0, "--ancestry-effect must be from -10 to 10")?;
+        require((0.001..=0.5).contains(&fst), "--fst must be from 0.001 to 0.5")?;
+        require(ancestry_effect.abs() <= 10.0, "--ancestry-effect must be from -10 to 10")?;
+        let is_default = fst == Self::default().fst && !self.admixed && ancestry_effect == 0.0;
         require(
-            self.ancestries > 1
-                || (self.fst == Self::default().fst
-                    && !self.admixed
-                    && self.ancestry_effect == 0.0),
+            ancestries > 1 || is_default,
             "--fst, --admixed and --ancestry-effect need --ancestries of 2 or more",
         )?;
+        require((1..=samples).contains(&family_size), "--family-size must be from 1 to --samples")?;
         require(
-            (1..=samples).contains(&self.family_size),
-            "--family-size must be from 1 to --samples",
-        )?;
-        require(
-            samples.div_ceil(self.family_size) >= self.ancestries,
+            samples.div_ceil(family_size) >= ancestries,
             "--samples must be enough for a family of --family-size in each of the --ancestries",
         )?;
         require(
-            self.background >= 0.0
-                && self.family_effect >= 0.0
-                && self.background + self.family_effect < 1.0,
+            background >= 0.0 && family_effect >= 0.0 && background + family_effect < 1.0,
             "--background and --family-effect must each be at least 0, and together below 1",
         )?;
         require(
-            self.family_size > 1 || self.family_effect == 0.0,
+            family_size > 1 || family_effect == 0.0,
             "--family-effect needs a --family-size of 2 or more",
         )
     }
 
-    /// Fails unless they can be put on top of genotypes that are given.
+    /// Fails unless the confounders can apply to genotypes given as input.
     #[doc(hidden)]
     pub fn validate_for_input(&self) -> Result<()> {
         require(

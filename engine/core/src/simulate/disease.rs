@@ -1,4 +1,4 @@
-//! Cases and controls.
+//! Simulated case/control traits.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -8,9 +8,9 @@ use super::loci::{Loci, Locus};
 use super::penetrance::Penetrances;
 use super::table::{GenotypeTable, WeightedDraw, genotype};
 use super::{Cause, Simulation};
+use crate::Result;
 use crate::error::require;
-use crate::study::{GenotypeSource, Genotypes, Status, Trait};
-use crate::{Error, Result};
+use crate::study::{Genotypes, Status, Trait};
 
 /// A study's trait and its calls at the causal SNPs, before the other SNPs are drawn.
 pub struct Planted {
@@ -37,7 +37,7 @@ pub fn next_cause(
         prevalence: Some(table.mean()),
         heritability: table.heritability(),
         odds,
-        ..Cause::new(model, taken.iter().map(|locus| locus.variant).collect(), &table)
+        ..Cause::new(model, &taken, &table)
     };
     Ok((cause, taken, table))
 }
@@ -47,25 +47,21 @@ pub fn plant(simulation: &Simulation, loci: &mut Loci, rng: &mut ChaCha8Rng) -> 
     let (samples, cases) = (simulation.samples, simulation.cases.unwrap_or(simulation.samples / 2));
     require(cases < samples, "--cases must be at least 1, and fewer than --samples")?;
     let weights = simulation.weights()?;
-    let (mut weight_left, mut first_case) =
-        (weights.iter().map(|&weight| u64::from(weight)).sum::<u64>(), 0);
+    let mut weight_left = weights.iter().map(|&weight| u64::from(weight)).sum::<u64>();
+    let mut first_case = 0;
     let (mut causes, mut calls) = (Vec::new(), Vec::new());
     for (at, weight) in weights.into_iter().map(u64::from).enumerate() {
-        let its_own =
-            first_case..first_case + (u64::from(cases - first_case) * weight / weight_left) as u32;
+        let share = u64::from(cases - first_case) * weight / weight_left;
+        let its_own = first_case..first_case + share as u32;
         (weight_left, first_case) = (weight_left - weight, its_own.end);
         let (cause, _, table) = next_cause(simulation, at, loci, rng)?;
         // The cases of another cause are, at this cause's loci, like the population.
         let [own, other, control] =
             [Some(Status::Case), None, Some(Status::Control)].map(|status| table.among(status));
-        let choice = |sample| {
-            if its_own.contains(&sample) {
-                &own
-            } else if sample < cases {
-                &other
-            } else {
-                &control
-            }
+        let choice = |sample| match sample {
+            _ if its_own.contains(&sample) => &own,
+            _ if sample < cases => &other,
+            _ => &control,
         };
         let mut columns = vec![Vec::with_capacity(samples as usize); cause.variants.len()];
         for sample in 0..samples {
@@ -73,9 +69,9 @@ pub fn plant(simulation: &Simulation, loci: &mut Loci, rng: &mut ChaCha8Rng) -> 
             columns.iter_mut().zip(copies).for_each(|(column, copies)| column.push(copies));
         }
         calls.extend(cause.variants.iter().copied().zip(columns));
-        causes.extend(
-            (!cause.variants.is_empty()).then_some(Cause { cases: its_own.len() as u32, ..cause }),
-        );
+        if !cause.variants.is_empty() {
+            causes.push(Cause { cases: its_own.len() as u32, ..cause });
+        }
     }
     let status = |sample| Some(if sample < cases { Status::Case } else { Status::Control });
     Ok(Planted { statuses: Trait::Binary((0..samples).map(status).collect()), causes, calls })
@@ -97,47 +93,34 @@ pub fn ascertain(
         let (cause, taken, table) = place(at, rng)?;
         let mut cells = vec![0; samples];
         for locus in taken {
-            let copies = locus.copies(genotypes.calls(locus.variant), samples, rng);
-            cells
-                .iter_mut()
-                .zip(copies)
-                .for_each(|(cell, copies)| *cell = 3 * *cell + usize::from(copies));
+            for (cell, copies) in cells.iter_mut().zip(locus.copies(genotypes, rng)) {
+                *cell = 3 * *cell + usize::from(copies);
+            }
         }
         let penetrances = || cells.iter().map(|&cell| table.values[cell]);
         let scale = f64::from(weight) / penetrances().sum::<f64>().max(1e-300);
-        odds.push(
-            penetrances()
-                .map(|chance| scale * chance / (1.0 - chance).max(1e-9))
-                .collect::<Vec<_>>(),
-        );
+        let scaled = |chance: f64| scale * chance / (1.0 - chance).max(1e-9);
+        odds.push(Vec::from_iter(penetrances().map(scaled)));
         causes.push(cause);
     }
     let liability = liability(&causes)?;
-    let total = |sample: usize| {
-        let of_causes = odds.iter().map(|of_cause| of_cause[sample]);
-        liability.odds_ratio(sample) * if odds.is_empty() { 1.0 } else { of_causes.sum() }
-    };
+    let of_causes = |sample: usize| odds.iter().map(move |of_cause| of_cause[sample]);
+    let total =
+        |at| liability.odds_ratio(at) * if odds.is_empty() { 1.0 } else { of_causes(at).sum() };
     // Ranking odds against uniform odds is Pareto sampling: it fixes the number of cases.
-    let mut ranked: Vec<_> = (0..samples)
-        .map(|sample| (total(sample) * (1.0 / rng.random::<f64>() - 1.0), sample))
-        .collect();
+    let key = |sample| (total(sample) * (1.0 / rng.random::<f64>() - 1.0), sample);
+    let mut ranked: Vec<_> = (0..samples).map(key).collect();
     ranked.retain(|&(_, sample)| total(sample) > 0.0);
     ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    let (cases, most) = (
-        simulation.cases.map_or(ranked.len() / 2, |cases| cases as usize),
-        ranked.len().min(samples - 1),
-    );
-    if !(1..=most).contains(&cases) {
-        return Err(Error::Usage(format!(
-            "with these genotypes and models, --cases can be from 1 to {most}"
-        )));
-    }
+    let cases = simulation.cases.map_or(ranked.len() / 2, |cases| cases as usize);
+    let most = ranked.len().min(samples - 1);
+    let cause = format!("with these genotypes and models, --cases can be from 1 to {most}");
+    require((1..=most).contains(&cases), &cause)?;
     let mut statuses = vec![Some(Status::Control); samples];
     for &(_, sample) in &ranked[..cases] {
         statuses[sample] = Some(Status::Case);
         if !odds.is_empty() {
-            causes[WeightedDraw::new(odds.iter().map(|of_cause| of_cause[sample])).draw(rng)]
-                .cases += 1;
+            causes[WeightedDraw::new(of_causes(sample)).draw(rng)].cases += 1;
         }
     }
     causes.retain(|cause| !cause.variants.is_empty());

@@ -1,12 +1,15 @@
 //! Genotypes that have nothing to do with the trait.
 
+use std::collections::BTreeMap;
+
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::loci::Locus;
 use super::structure::Structure;
+use super::variates::bernoulli_bits;
 use crate::random::{self, Purpose};
-use crate::simulate::variates::bernoulli_bits;
 use crate::study::Genotypes;
 
 /// Independent SNPs in Hardy–Weinberg equilibrium, with minor allele frequencies of 0.05 to 0.5,
@@ -14,40 +17,35 @@ use crate::study::Genotypes;
 /// that holds of the population that the samples descend from.
 pub fn independent(
     [snps, samples]: [usize; 2],
-    chosen: &[(u32, f64)],
+    chosen: &[&Locus],
     fixed: &[(u32, Vec<u8>)],
     structure: Option<&Structure>,
     seed: u64,
 ) -> Genotypes {
-    let chosen: std::collections::BTreeMap<_, _> = chosen.iter().copied().collect();
+    let chosen: BTreeMap<_, _> = chosen.iter().map(|one| (one.variant, one.frequency)).collect();
     let mut genotypes = Genotypes::zeroed(snps, samples);
-    for_each_variant(
-        &mut genotypes,
-        (seed, Purpose::SimulatedVariant),
-        |variant, low, high, rng| {
-            let frequency =
-                chosen.get(&variant).copied().unwrap_or_else(|| rng.random_range(0.05..0.5));
-            if let Some(structure) = structure {
-                return structure.draw(frequency, low, high, rng);
-            }
-            for (low, high) in low.iter_mut().zip(high) {
-                let [maternal, paternal] = [(); 2].map(|()| bernoulli_bits(frequency, rng));
-                (*low, *high) = (maternal ^ paternal, maternal & paternal);
-            }
-        },
-    );
+    for_each_variant(&mut genotypes, seed, Purpose::SimulatedVariant, |variant, low, high, rng| {
+        let frequency =
+            chosen.get(&variant).copied().unwrap_or_else(|| rng.random_range(0.05..0.5));
+        if let Some(structure) = structure {
+            return structure.draw(frequency, low, high, rng);
+        }
+        for (low, high) in low.iter_mut().zip(high) {
+            let [maternal, paternal] = [(); 2].map(|()| bernoulli_bits(frequency, rng));
+            (*low, *high) = (maternal ^ paternal, maternal & paternal);
+        }
+    });
     for (variant, calls) in fixed {
-        calls
-            .iter()
-            .enumerate()
-            .for_each(|(sample, &code)| genotypes.set(*variant as usize, sample, code));
+        for (sample, &code) in calls.iter().enumerate() {
+            genotypes.set(*variant as usize, sample, code);
+        }
     }
     genotypes
 }
 
 /// Makes each call missing with chance `rate`.
 pub fn lose_calls(genotypes: &mut Genotypes, rate: f64, seed: u64) {
-    for_each_variant(genotypes, (seed, Purpose::LostCalls), |_, low, high, rng| {
+    for_each_variant(genotypes, seed, Purpose::LostCalls, |_, low, high, rng| {
         for (low, high) in low.iter_mut().zip(high) {
             let lost = bernoulli_bits(rate, rng);
             (*low, *high) = (*low | lost, *high | lost);
@@ -58,17 +56,14 @@ pub fn lose_calls(genotypes: &mut Genotypes, rate: f64, seed: u64) {
 /// Visits each variant's planes, with a stream of its own.
 fn for_each_variant(
     genotypes: &mut Genotypes,
-    (seed, purpose): (u64, Purpose),
+    seed: u64,
+    purpose: Purpose,
     visit: impl Fn(u32, &mut [u64], &mut [u64], &mut ChaCha8Rng) + Sync,
 ) {
     let stride = Genotypes::words_per_variant(genotypes.samples());
     // A small study, as in a power study, is not worth sharing out.
-    let variants = genotypes
-        .words_mut()
-        .par_chunks_mut(stride)
-        .enumerate()
-        .with_min_len((1 << 16) / stride + 1);
-    variants.for_each(|(variant, planes)| {
+    let variants = genotypes.words_mut().par_chunks_mut(stride).enumerate();
+    variants.with_min_len((1 << 16) / stride + 1).for_each(|(variant, planes)| {
         let (low, high) = planes.split_at_mut(stride / 2);
         visit(variant as u32, low, high, &mut random::stream(seed, purpose, variant as u64));
     });

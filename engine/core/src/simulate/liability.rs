@@ -9,7 +9,7 @@ use super::{Cause, Confounders, polygenic};
 use crate::Result;
 use crate::error::require;
 use crate::random::{self, Purpose};
-use crate::study::{GenotypeSource, Genotypes};
+use crate::study::Genotypes;
 
 /// The most SNPs in a polygenic background.
 pub const BACKGROUND_SNPS: usize = 300;
@@ -26,7 +26,7 @@ pub struct Liability {
 }
 
 impl Liability {
-    /// The background takes SNPs that are eligible and in none of the `causes`.
+    /// Draws the liability. The background takes eligible SNPs that are in none of the `causes`.
     pub fn new(
         confounders: &Confounders,
         pedigree: &Pedigree,
@@ -67,7 +67,7 @@ impl Liability {
     }
 }
 
-/// Polygenic scores that have just this `variance`, whatever linkage and ancestry do to their sum.
+/// Polygenic scores that have exactly this `variance`, whatever LD and ancestry do to their sum.
 fn scores(
     genotypes: &Genotypes,
     is_free: impl Fn(usize) -> bool,
@@ -78,10 +78,7 @@ fn scores(
     let mut free = Loci::among(genotypes, is_free, rng);
     require(free.len() > 0, "--background needs SNPs that vary and that no --model takes")?;
     let loci = free.take(free.len().min(BACKGROUND_SNPS), 0.05..=0.5, rng);
-    let copies: Vec<_> = loci
-        .iter()
-        .map(|locus| locus.copies(genotypes.calls(locus.variant), samples, rng))
-        .collect();
+    let copies: Vec<_> = loci.iter().map(|locus| locus.copies(genotypes, rng)).collect();
     let scores = polygenic::scores(&loci, &copies, variance, rng);
     let mean = scores.iter().sum::<f64>() / samples as f64;
     let squares: f64 = scores.iter().map(|score| (score - mean) * (score - mean)).sum();

@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use crate::ld::r2;
-use crate::study::{Calls, Cohort, GenotypeSource, Genotypes, MISSING, Status};
+use crate::study::{Cohort, GenotypeSource, Genotypes, MISSING, Status};
 
 /// A SNP this near the wanted frequency is as good as any.
 const TOLERANCE: f64 = 0.02;
@@ -18,36 +18,36 @@ const MAX_R2: f64 = 0.02;
 #[derive(Clone, Copy)]
 pub struct Locus {
     pub variant: u32,
-    /// Of its minor allele.
+    /// The minor allele frequency.
     pub frequency: f64,
-    /// Whether its codes count the other allele.
+    /// Whether the codes count the major allele.
     flipped: bool,
 }
 
 impl Locus {
     /// Each sample's minor alleles. A missing call is drawn at random.
-    pub fn copies(self, calls: Calls, samples: usize, rng: &mut ChaCha8Rng) -> Vec<u8> {
+    pub fn copies(self, genotypes: &Genotypes, rng: &mut ChaCha8Rng) -> Vec<u8> {
+        let calls = genotypes.calls(self.variant);
         let copies = |sample| match calls.get(sample) {
             MISSING => (0..2).map(|_| u8::from(rng.random_bool(self.frequency))).sum(),
             code if self.flipped => 2 - code,
             code => code,
         };
-        (0..samples).map(copies).collect()
+        (0..genotypes.samples()).map(copies).collect()
     }
 }
 
 /// The SNPs that are in no cause yet, in random order.
 pub struct Loci<'a> {
     free: Vec<Locus>,
-    /// Their genotypes, unless those are still to be drawn.
+    /// The study's genotypes, unless they are still to be drawn.
     known: Option<(&'a Genotypes, Cohort)>,
 }
 
 impl<'a> Loci<'a> {
     pub fn anywhere(snps: usize, rng: &mut ChaCha8Rng) -> Self {
-        let mut free: Vec<_> = (0..snps as u32)
-            .map(|variant| Locus { variant, frequency: 0.0, flipped: false })
-            .collect();
+        let locus = |variant| Locus { variant, frequency: 0.0, flipped: false };
+        let mut free: Vec<_> = (0..snps as u32).map(locus).collect();
         free.shuffle(rng);
         Self { free, known: None }
     }
@@ -63,10 +63,8 @@ impl<'a> Loci<'a> {
             let frequency = f64::from(one + 2 * none.min(two)) / f64::from(2 * (none + one + two));
             (frequency > 0.0).then_some(Locus { variant, frequency, flipped: two > none })
         };
-        let mut free: Vec<_> = (0..genotypes.variants() as u32)
-            .filter(|&at| is_eligible(at as usize))
-            .filter_map(locus)
-            .collect();
+        let eligible = (0..genotypes.variants() as u32).filter(|&at| is_eligible(at as usize));
+        let mut free: Vec<_> = eligible.filter_map(locus).collect();
         free.shuffle(rng);
         Self { free, known: Some((genotypes, everyone)) }
     }
@@ -75,34 +73,30 @@ impl<'a> Loci<'a> {
         self.free.len()
     }
 
-    /// So many SNPs, in the order of the study, with frequencies as near `wanted` as there are.
+    /// Takes `count` SNPs, in study order, with frequencies as near `wanted` as possible.
     pub fn take(
         &mut self,
         count: usize,
         wanted: RangeInclusive<f64>,
         rng: &mut ChaCha8Rng,
     ) -> Vec<Locus> {
+        let (low, high) = wanted.into_inner();
         let mut taken = match &self.known {
             None => {
                 let mut taken = self.free.split_off(self.free.len() - count);
                 for locus in &mut taken {
-                    locus.frequency = if wanted.start() < wanted.end() {
-                        rng.random_range(wanted.clone())
-                    } else {
-                        *wanted.start()
-                    };
+                    locus.frequency = if low < high { rng.random_range(low..=high) } else { low };
                 }
                 taken
             }
             Some((genotypes, everyone)) => {
-                let slack = if wanted.start() < wanted.end() { 0.0 } else { TOLERANCE };
-                let distance = |locus: &Locus| {
-                    (wanted.start() - locus.frequency)
-                        .max(locus.frequency - wanted.end())
-                        .max(slack)
+                let slack = if low < high { 0.0 } else { TOLERANCE };
+                let distance = |at: usize| {
+                    let frequency = self.free[at].frequency;
+                    (low - frequency).max(frequency - high).max(slack)
                 };
                 let mut order: Vec<_> = (0..self.free.len()).collect();
-                order.sort_by(|&a, &b| distance(&self.free[a]).total_cmp(&distance(&self.free[b])));
+                order.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
                 let mut taken: Vec<Locus> = Vec::new();
                 for _ in 0..count {
                     let are_linked = |a: &Locus, b: &Locus| {

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::stats::terms::CONSTANT;
 use crate::stats::vectors::inner;
 use crate::stats::{Sums, normal_quantile};
-use crate::study::{GenotypeSource, Genotypes, Trait};
+use crate::study::{Genotypes, Trait};
 
 const POLYGENIC_HERITABILITY: f64 = 0.3;
 
@@ -35,10 +35,8 @@ pub fn choose(simulation: &Simulation, loci: &mut Loci, rng: &mut ChaCha8Rng) ->
 fn terms(copies: &[u8], coefficients: [f64; 3]) -> impl Iterator<Item = (f64, f64)> {
     (1_u32..1 << copies.len()).map(move |subset| {
         let members = copies.iter().enumerate().filter(|(at, _)| subset >> at & 1 == 1);
-        (
-            coefficients[subset.count_ones() as usize - 1],
-            members.map(|(_, &copies)| f64::from(copies)).product(),
-        )
+        let product = members.map(|(_, &copies)| f64::from(copies)).product();
+        (coefficients[subset.count_ones() as usize - 1], product)
     })
 }
 
@@ -53,12 +51,8 @@ pub fn draw(
     let samples = genotypes.samples();
     let (mut causes, mut designs, mut noise) = (Vec::new(), Vec::new(), [0.0; 2]);
     for TraitPart { kind, loci } in parts {
-        let copies: Vec<_> = loci
-            .iter()
-            .map(|locus| locus.copies(genotypes.calls(locus.variant), samples, rng))
-            .collect();
-        let (model, variants) =
-            (Model::Quantitative(*kind), loci.iter().map(|locus| locus.variant).collect());
+        let copies: Vec<_> = loci.iter().map(|locus| locus.copies(genotypes, rng)).collect();
+        let model = Model::Quantitative(*kind);
         let frequencies: Vec<_> = loci.iter().map(|locus| locus.frequency).collect();
         // Each term's coefficient, and its value in each sample.
         let mut design: Vec<(f64, Vec<f64>)> = Vec::new();
@@ -73,37 +67,26 @@ pub fn draw(
                 }
             }
             let mean = |cell| {
-                terms(&genotype(cell, loci.len()).collect::<Vec<_>>(), coefficients)
-                    .map(|(a, b)| a * b)
-                    .sum()
+                let own: Vec<_> = genotype(cell, loci.len()).collect();
+                terms(&own, coefficients).map(|(a, b)| a * b).sum()
             };
             let table = GenotypeTable::new(frequencies, mean);
             noise[0] = 1.0;
-            Cause {
-                heritability: table.variance() / (table.variance() + 1.0),
-                ..Cause::new(&model, variants, &table)
-            }
+            let heritability = table.variance() / (table.variance() + 1.0);
+            Cause { heritability, ..Cause::new(&model, loci, &table) }
         } else {
-            design.push((1.0, polygenic::scores(loci, &copies, POLYGENIC_HERITABILITY, rng)));
-            noise[1] += 1.0 - POLYGENIC_HERITABILITY;
-            let plain = Cause::new(&model, variants, &GenotypeTable::new(Vec::new(), |_| 0.0));
-            Cause {
-                frequencies,
-                heritability: POLYGENIC_HERITABILITY,
-                main_share: 1.0,
-                values: Vec::new(),
-                ..plain
-            }
+            let heritability = POLYGENIC_HERITABILITY;
+            design.push((1.0, polygenic::scores(loci, &copies, heritability, rng)));
+            noise[1] += 1.0 - heritability;
+            let plain = Cause::new(&model, loci, &GenotypeTable::new(Vec::new(), |_| 0.0));
+            Cause { frequencies, heritability, main_share: 1.0, values: Vec::new(), ..plain }
         });
         designs.push(design);
     }
     let (deviation, liability) = (libm::sqrt(noise[0] + noise[1]), liability(&causes)?);
     let value = |sample: usize| {
-        let genetic: f64 = designs
-            .iter()
-            .flatten()
-            .map(|(coefficient, values)| coefficient * values[sample])
-            .sum();
+        let terms = designs.iter().flatten();
+        let genetic: f64 = terms.map(|(coefficient, values)| coefficient * values[sample]).sum();
         genetic + deviation * liability.measurement(sample, normal(rng))
     };
     let values: Vec<_> = (0..samples).map(value).collect();
@@ -113,8 +96,8 @@ pub fn draw(
     Ok((Trait::Quantitative(values.into_iter().map(Some).collect()), causes))
 }
 
-/// From one regression on all parts, which linkage may correlate. `None` if the samples are too
-/// few to tell the terms apart.
+/// Checks all parts in one regression, since LD may correlate them. Gives `None` if the samples are
+/// too few to tell the terms apart.
 fn checks(designs: &[Vec<(f64, Vec<f64>)>], values: &[f64]) -> Option<Vec<Check>> {
     let terms: Vec<_> = designs.iter().flatten().collect();
     let (mut sums, mut row) = (Sums::new(terms.len()), Vec::new());

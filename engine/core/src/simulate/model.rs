@@ -18,9 +18,9 @@ pub const MAX_LOCI: usize = 8;
 pub enum Model {
     /// Two SNPs that act only together: `pure2`.
     Pure2,
-    /// Three: `pure3`.
+    /// Three SNPs that act only together: `pure3`.
     Pure3,
-    /// Four: `pure4`.
+    /// Four SNPs that act only together: `pure4`.
     Pure4,
     /// No genetic cause: `null`.
     Null,
@@ -41,9 +41,9 @@ pub enum Model {
 pub enum Quantitative {
     /// The coefficients of the SNPs, of the products of two, and of the product of three.
     Products {
-        /// Its name among [`Quantitative::ALL`].
+        /// The name among [`Quantitative::ALL`].
         name: &'static str,
-        /// Its number of SNPs.
+        /// The number of SNPs.
         loci: usize,
         /// A coefficient for each order of term.
         coefficients: [f64; 3],
@@ -99,7 +99,7 @@ impl Model {
         )
     }
 
-    /// A table from its penetrances, parted by commas, semicolons or white space.
+    /// Parses a table of penetrances, separated by commas, semicolons or white space.
     ///
     /// # Errors
     /// A message, unless they are 3, 9, 27, … numbers from 0 to 1.
@@ -112,15 +112,14 @@ impl Model {
         };
         let decimal_mark = if !text.contains('.') && cells().all(is_decimal) { "." } else { " " };
         let text = cells().collect::<Vec<_>>().join(" ").replace(',', decimal_mark);
-        let words = text.split_whitespace();
         let penetrance = |word: &str| {
-            let value =
-                word.trim_matches('"').parse().ok().filter(|value| (0.0..=1.0).contains(value));
+            let value = word.trim_matches('"').parse().ok().filter(|one| (0.0..=1.0).contains(one));
             value.ok_or_else(|| {
                 format!("a penetrance is a number from 0 to 1, not {}", quoted(word))
             })
         };
-        let penetrances = words.map(penetrance).collect::<Result<Vec<f64>, _>>()?;
+        let penetrances =
+            text.split_whitespace().map(penetrance).collect::<Result<Vec<f64>, _>>()?;
         if !(1..=MAX_LOCI as u32).any(|loci| 3_usize.pow(loci) == penetrances.len()) {
             return Err(format!(
                 "a table of k SNPs, up to {MAX_LOCI}, has 3^k penetrances (3, 9, 27, …) and nothing else, but this has {}",
@@ -164,14 +163,14 @@ impl fmt::Display for Model {
             Self::Odds(number) => write!(out, "odds{number}"),
             Self::Pattern(pattern) => write!(out, "pattern:{}", pattern.0),
             Self::Random(loci) => write!(out, "random{loci}"),
-            Self::Table(values) => write!(
-                out,
-                "table:{}",
-                values.iter().map(f64::to_string).collect::<Vec<_>>().join(",")
-            ),
+            Self::Table(values) => write!(out, "table:{}", joined(values, ",")),
             Self::Quantitative(kind) => write!(out, "{}", kind.name()),
         }
     }
+}
+
+pub fn joined(numbers: &[f64], separator: &str) -> String {
+    numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(separator)
 }
 
 impl TryFrom<String> for Model {

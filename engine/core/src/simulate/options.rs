@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::model::joined;
 use super::penetrance::CauseTargets;
 use super::{Confounders, Model};
 use crate::error::require;
@@ -130,7 +131,7 @@ impl TryFrom<Words> for PerCause {
 
 impl fmt::Display for PerCause {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}", self.0.iter().map(f64::to_string).collect::<Vec<_>>().join(":"))
+        out.write_str(&joined(&self.0, ":"))
     }
 }
 
@@ -148,6 +149,7 @@ impl Simulation {
 
     #[doc(hidden)]
     pub fn validate(&self) -> Result<()> {
+        let Self { snps, population, generations, recombination, .. } = *self;
         let causes = self.model.len() + usize::from(self.penetrance.is_some());
         let is_disease = |model: &Model| !matches!(model, Model::Quantitative(_) | Model::Null);
         let is_about_cases = self.ratio.is_some()
@@ -163,43 +165,28 @@ impl Simulation {
             ("--heritability", &self.heritability, 1.0),
             ("--causal-maf", &self.causal_maf, 0.5),
         ];
-        for (flag, PerCause(values), most) in targets
-            .into_iter()
-            .filter_map(|(flag, given, most)| Some((flag, given.as_ref()?, most)))
-        {
-            require(
-                values.iter().all(|value| (1e-6..=most).contains(value)),
-                &format!("{flag} must be above 0 and at most {most}"),
-            )?;
-            require(
-                [1, causes].contains(&values.len()),
-                &format!("{flag} needs one value, or one for each model"),
-            )?;
+        for (flag, given, most) in targets {
+            let Some(PerCause(values)) = given else { continue };
+            let is_in_range = values.iter().all(|value| (1e-6..=most).contains(value));
+            require(is_in_range, &format!("{flag} must be above 0 and at most {most}"))?;
+            let has_enough = [1, causes].contains(&values.len());
+            require(has_enough, &format!("{flag} needs one value, or one for each model"))?;
         }
-        require(
-            (2..=MAX_SNPS).contains(&self.snps),
-            &format!("--snps must be from 2 to {MAX_SNPS}"),
-        )?;
+        require((2..=MAX_SNPS).contains(&snps), &format!("--snps must be from 2 to {MAX_SNPS}"))?;
         let samples = (2..=MAX_SAMPLES).contains(&(self.samples as usize));
         require(samples, &format!("--samples must be from 2 to {MAX_SAMPLES}"))?;
-        let calls = u64::from(self.snps) * u64::from(self.samples);
-        require(
-            calls <= MAX_CALLS,
-            &format!("--snps times --samples must be at most {MAX_CALLS}"),
-        )?;
+        let fits = u64::from(snps) * u64::from(self.samples) <= MAX_CALLS;
+        require(fits, &format!("--snps times --samples must be at most {MAX_CALLS}"))?;
         require(self.cases != Some(0), "--cases must be at least 1, and fewer than --samples")?;
         require((0.0..1.0).contains(&self.missing), "--missing must be at least 0 and below 1")?;
-        require((10..=10_000).contains(&self.population), "--population must be from 10 to 10000")?;
+        require((10..=10_000).contains(&population), "--population must be from 10 to 10000")?;
         require(
-            self.generations <= 3 * self.population,
+            generations <= 3 * population,
             "--generations must be at most three times --population, or few SNPs still vary",
         )?;
+        require((0.0..=0.5).contains(&recombination), "--recombination must be from 0 to 0.5")?;
         require(
-            (0.0..=0.5).contains(&self.recombination),
-            "--recombination must be from 0 to 0.5",
-        )?;
-        require(
-            self.prune.is_none_or(|r2| (0.0..1.0).contains(&r2) && self.generations > 0),
+            self.prune.is_none_or(|r2| (0.0..1.0).contains(&r2) && generations > 0),
             "--prune needs --generations, and an r² from 0 to below 1",
         )?;
         self.confounders.validate(self.samples)

@@ -1,4 +1,4 @@
-//! From a case/control model and what is asked of it to its penetrances.
+//! The penetrances that give a case/control model its prevalence and heritability.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -31,7 +31,8 @@ pub struct Penetrances {
 
 impl Penetrances {
     pub fn of(model: &Model, targets: CauseTargets, rng: &mut ChaCha8Rng) -> Result<Self> {
-        let frequencies = |usual| vec![targets.frequency.unwrap_or(usual); model.loci()];
+        let CauseTargets { prevalence, heritability, frequency } = targets;
+        let frequencies = |usual| vec![frequency.unwrap_or(usual); model.loci()];
         let impossible = |cause: String| Error::Usage(format!("{model} {cause}"));
         let fixed = |is_given: bool, what: &str| {
             if is_given { Err(impossible(format!("has {what}"))) } else { Ok(()) }
@@ -39,12 +40,9 @@ impl Penetrances {
         let mut odds = None;
         let table = match model {
             Model::Pure2 | Model::Pure3 | Model::Pure4 => {
+                fixed(frequency.is_some_and(|given| given != 0.5), "a --causal-maf of 0.5 only")?;
                 fixed(
-                    targets.frequency.is_some_and(|given| given != 0.5),
-                    "a --causal-maf of 0.5 only",
-                )?;
-                fixed(
-                    targets.prevalence.and(targets.heritability).is_some(),
+                    prevalence.and(heritability).is_some(),
                     "a --prevalence that its --heritability fixes; give one of them",
                 )?;
                 pure(model.loci(), targets).map_err(impossible)?
@@ -57,17 +55,9 @@ impl Penetrances {
                     Model::Odds(number @ 1..=4) => (ODDS_POWERS[usize::from(number - 1)], 0.2),
                     _ => return Err(impossible("is no model".into())),
                 };
-                let heritability = targets.heritability.unwrap_or(if *model == Model::Odds(1) {
-                    0.03
-                } else {
-                    0.02
-                });
-                let solved = solve_odds(
-                    powers,
-                    frequencies(frequency),
-                    targets.prevalence.unwrap_or(0.1),
-                    heritability,
-                );
+                let usual = if *model == Model::Odds(1) { 0.03 } else { 0.02 };
+                let wanted = [prevalence.unwrap_or(0.1), heritability.unwrap_or(usual)];
+                let solved = solve_odds(powers, frequencies(frequency), wanted);
                 let (table, parameters) = solved.map_err(impossible)?;
                 odds = Some(parameters);
                 table
@@ -75,7 +65,7 @@ impl Penetrances {
             Model::Random(_) => random(frequencies(0.4), targets, rng).map_err(impossible)?,
             Model::Table(values) => {
                 let table = GenotypeTable::new(frequencies(0.5), |cell| values[cell]);
-                if targets.prevalence.or(targets.heritability).is_some()
+                if prevalence.or(heritability).is_some()
                     || !(1e-12..1.0 - 1e-12).contains(&table.mean())
                 {
                     let cause = "a table sets its own prevalence and heritability, and must allow both cases and controls";
@@ -89,7 +79,7 @@ impl Penetrances {
     }
 }
 
-/// Three digits, rounded down so that the figure itself is possible.
+/// Rounds a limit down to three digits, so that the figure shown is itself possible.
 fn at_most(limit: f64) -> f64 {
     let scale = libm::exp10(2.0 - libm::floor(libm::log10(limit.max(1e-9))));
     libm::floor(limit * scale) / scale
@@ -101,11 +91,8 @@ fn pure(loci: usize, targets: CauseTargets) -> Result<GenotypeTable, String> {
     let mut table = GenotypeTable::new(vec![0.5; loci], |cell| {
         let copies: Vec<_> = genotype(cell, loci).collect();
         let alternates = copies.windows(2).all(|pair| pair[0] + pair[1] == 2);
-        if alternates {
-            f64::from(if copies[0] == 1 { 1_u32 << (loci - 1) } else { 1 << (2 * loci - 2) })
-        } else {
-            0.0
-        }
+        let risk: u32 = if copies[0] == 1 { 1 << (loci - 1) } else { 1 << (2 * loci - 2) };
+        if alternates { risk.into() } else { 0.0 }
     });
     // The values are relative risks so far, with which h² = variance × K / (1 − K).
     let (variance, highest) = (table.variance(), 1.0 / f64::from(1_u32 << (2 * loci - 2)));
@@ -113,8 +100,8 @@ fn pure(loci: usize, targets: CauseTargets) -> Result<GenotypeTable, String> {
     let prevalence =
         targets.prevalence.unwrap_or(from_heritability(targets.heritability.unwrap_or(0.01)));
     if prevalence > highest {
-        let (prevalence, heritability) =
-            (at_most(highest), at_most(variance * highest / (1.0 - highest)));
+        let prevalence = at_most(highest);
+        let heritability = at_most(variance * highest / (1.0 - highest));
         return Err(format!(
             "can have a prevalence of up to {prevalence}, and a heritability of up to {heritability}"
         ));
@@ -135,8 +122,7 @@ fn bisect([mut low, mut high]: [f64; 2], mut function: impl FnMut(f64) -> f64) -
 fn solve_odds(
     powers: [u8; 9],
     frequencies: Vec<f64>,
-    prevalence: f64,
-    heritability: f64,
+    [prevalence, heritability]: [f64; 2],
 ) -> Result<(GenotypeTable, [f64; 2]), String> {
     const LARGEST_LOG: f64 = 30.0;
     let mut table = GenotypeTable::new(frequencies, |_| 0.0);
@@ -179,32 +165,27 @@ fn random(
     let (heritability, mut most) = (targets.heritability.unwrap_or(0.1), 0.0_f64);
     let mut table = GenotypeTable::new(frequencies, |_| 0.0);
     for _ in 0..(20_000 / table.values.len()).max(20) {
-        table.values.iter_mut().for_each(|value| *value = rng.random());
+        table.values.fill_with(|| rng.random());
         for _ in 0..60 {
             table.keep_interaction();
             let [below, above] = [-1.0, 1.0]
                 .map(|sign| table.values.iter().map(|value| sign * value).fold(0.0, f64::max));
             // Left open, the prevalence is the one that gives both ends the same room.
             let prevalence = targets.prevalence.unwrap_or(below / (below + above));
-            let (room, spread) = (
-                (prevalence / below).min((1.0 - prevalence) / above),
-                prevalence * (1.0 - prevalence),
-            );
+            let room = (prevalence / below).min((1.0 - prevalence) / above);
+            let spread = prevalence * (1.0 - prevalence);
             let reachable = room * room * table.variance() / spread;
             let needed = room * libm::sqrt(heritability / reachable);
             let scale = if reachable >= heritability { needed } else { 1.1 * room };
-            table
-                .values
-                .iter_mut()
-                .for_each(|value| *value = (prevalence + scale * *value).clamp(0.0, 1.0));
+            for value in &mut table.values {
+                *value = (prevalence + scale * *value).clamp(0.0, 1.0);
+            }
             if reachable >= heritability {
                 return Ok(table);
             }
             most = most.max(reachable);
         }
     }
-    Err(format!(
-        "at this frequency and prevalence can have a heritability from 0 to about {}",
-        at_most(most)
-    ))
+    let most = at_most(most);
+    Err(format!("at this frequency and prevalence can have a heritability from 0 to about {most}"))
 }

@@ -1,8 +1,8 @@
-//! Linkage from a population that is bred forward in time.
+//! LD from a population that is bred forward in time.
 //!
-//! Founders are in linkage equilibrium. Drift in a small population makes linkage, and crossovers
-//! wear it down with distance. The population then grows, and its haplotypes are the pool that
-//! samples are drawn from. Chromosomes are bred apart, so the samples are unrelated.
+//! Founders have no LD. Drift in a small population makes it, and crossovers wear it down with
+//! distance. The population then grows, and its haplotypes are the pool that samples are drawn
+//! from. Chromosomes are bred apart, so the samples are unrelated.
 
 mod descent;
 
@@ -31,7 +31,7 @@ pub struct Population {
 }
 
 struct Chromosome {
-    /// A person in the place of each variant, with a haplotype for each plane.
+    /// The pool, transposed: a person in place of each variant, and a haplotype in each plane.
     pool: Genotypes,
     positions: Vec<i64>,
     /// The mean chance of a crossover between two adjacent SNPs.
@@ -59,24 +59,16 @@ impl Population {
         self.chromosomes.iter().map(|chromosome| chromosome.positions.clone()).collect()
     }
 
-    /// People of two haplotypes from the pool, which carry the `fixed` calls.
+    /// Draws people from the pool's haplotypes, so that they carry the `fixed` calls.
     pub fn sample(&self, samples: usize, fixed: &[(u32, Vec<u8>)], seed: u64) -> Genotypes {
         self.joined(samples, |at, chromosome| {
-            let first: usize =
-                self.chromosomes[..at].iter().map(|before| before.positions.len()).sum();
+            let first: usize = self.chromosomes[..at].iter().map(|one| one.positions.len()).sum();
             let here = fixed.iter().filter_map(|(variant, calls)| {
-                Some((
-                    (*variant as usize)
-                        .checked_sub(first)
-                        .filter(|&site| site < chromosome.positions.len())?,
-                    &calls[..],
-                ))
+                let site = (*variant as usize).checked_sub(first)?;
+                (site < chromosome.positions.len()).then_some((site, &calls[..]))
             });
-            chromosome.sample(
-                samples,
-                &here.collect::<Vec<_>>(),
-                &mut random::stream(seed, Purpose::SimulatedVariant, at as u64),
-            )
+            let rng = &mut random::stream(seed, Purpose::SimulatedVariant, at as u64);
+            chromosome.sample(samples, &Vec::from_iter(here), rng)
         })
     }
 
@@ -99,9 +91,9 @@ impl Population {
 fn as_codes(mut people: Genotypes) -> Genotypes {
     for at in 0..people.variants() {
         let (low, high) = people.planes_mut(at);
-        low.iter_mut()
-            .zip(high)
-            .for_each(|(low, high)| (*low, *high) = (*low ^ *high, *low & *high));
+        for (low, high) in low.iter_mut().zip(high) {
+            (*low, *high) = (*low ^ *high, *low & *high);
+        }
     }
     people
 }
@@ -116,19 +108,14 @@ impl Chromosome {
         let drift = f64::from(simulation.generations) / f64::from(2 * simulation.population);
         let sites = ((snps + 30) as f64 * 1.3 * libm::exp(1.2 * drift)) as usize;
         let crossover = simulation.recombination * snps as f64 / sites as f64;
-        let mut founders = Genotypes::zeroed(sites, simulation.population as usize);
-        for site in founders
-            .words_mut()
-            .chunks_mut(Genotypes::words_per_variant(simulation.population as usize))
-        {
+        let size = simulation.population as usize;
+        let mut founders = Genotypes::zeroed(sites, size);
+        for site in founders.words_mut().chunks_mut(Genotypes::words_per_variant(size)) {
             let frequency = rng.random_range(0.05..0.5);
             site.fill_with(|| bernoulli_bits(frequency, rng));
         }
         let mut people = founders.transposed();
-        for _ in 0..simulation.generations {
-            people = offspring(&people, simulation.population as usize, crossover, rng);
-        }
-        for size in growth(people.variants()) {
+        for size in std::iter::repeat_n(size, simulation.generations as usize).chain(growth(size)) {
             people = offspring(&people, size, crossover, rng);
         }
 
@@ -151,13 +138,12 @@ impl Chromosome {
         (0..snps).for_each(|at| kept[common[at * common.len() / snps]] = true);
         by_site.retain_variants(&kept);
 
-        let (mut panel, mut positions) =
-            (as_codes(by_site.clone()), Vec::from_iter((1..=snps as i64).map(|at| SPACING * at)));
+        let mut panel = as_codes(by_site.clone());
+        let mut positions = Vec::from_iter((1..=snps as i64).map(|at| SPACING * at));
         if let Some(max_r2) = simulation.prune {
             let kept = crate::ld::pruning::of_one_chromosome(&panel, 50, max_r2);
-            [&mut by_site, &mut panel]
-                .into_iter()
-                .for_each(|genotypes| genotypes.retain_variants(&kept));
+            by_site.retain_variants(&kept);
+            panel.retain_variants(&kept);
             positions.retain(|position| kept[(position / SPACING - 1) as usize]);
         }
         let crossover = (simulation.recombination * snps as f64 / positions.len() as f64).min(0.5);
@@ -182,9 +168,8 @@ impl Chromosome {
             for alleles in [first, second] {
                 // Where the pool has no such haplotype, any will do: the calls are set below.
                 let fitting = by_alleles.get(&alleles).unwrap_or(&haplotypes);
-                people
-                    .storage()
-                    .extend_from_slice(fitting[rng.random_range(0..fitting.len() as u32) as usize]);
+                let chosen = fitting[rng.random_range(0..fitting.len() as u32) as usize];
+                people.storage().extend_from_slice(chosen);
             }
         }
         let mut genotypes = as_codes(people).transposed();

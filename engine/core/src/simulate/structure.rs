@@ -1,4 +1,4 @@
-//! Unlinked SNPs in samples of several ancestries, or in families, drawn 64 samples at a time.
+//! Independent SNPs in samples of several ancestries, or in families, drawn 64 samples at a time.
 
 use rand::Rng;
 use rand::rngs::ChaCha8Rng;
@@ -18,9 +18,9 @@ pub struct Structure {
 
 /// The pedigree of 64 samples.
 struct Word {
-    /// Those who are the first of their family.
+    /// The samples that are the first of their family.
     eldest: u64,
-    /// For each ancestry, their chances that an allele is from it, if it is from no earlier one.
+    /// The samples' chances that an allele is from each ancestry, if from no earlier one.
     origins: Vec<Chances>,
 }
 
@@ -48,7 +48,7 @@ impl Chances {
         }
     }
 
-    /// Some of the samples in `among`, each by its own chance, in the way of [`bernoulli_bits`].
+    /// Draws samples from `among`, each by its own chance, in the way of [`bernoulli_bits`].
     fn draw(&self, among: u64, rng: &mut ChaCha8Rng) -> u64 {
         let (mut drawn, mut undecided) = (among & self.certain, among & self.uncertain);
         for plane in self.digits {

@@ -1,4 +1,4 @@
-//! A value for each genotype of a few SNPs in Hardy–Weinberg and linkage equilibrium.
+//! A value for each genotype of a few SNPs, in Hardy–Weinberg equilibrium and without LD.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -6,66 +6,60 @@ use rand::rngs::ChaCha8Rng;
 use crate::study::Status;
 
 /// Penetrances, or the means of a quantitative trait.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct GenotypeTable {
     /// Each SNP's minor allele frequency.
     pub frequencies: Vec<f64>,
-    /// With the last SNP's genotype changing fastest.
+    /// Each genotype's value, with the last SNP changing fastest.
     pub values: Vec<f64>,
     /// The frequency of each genotype.
     pub weights: Vec<f64>,
 }
 
-pub fn hardy_weinberg(frequency: f64) -> [f64; 3] {
-    [
-        (1.0 - frequency) * (1.0 - frequency),
-        2.0 * frequency * (1.0 - frequency),
-        frequency * frequency,
-    ]
+fn hardy_weinberg(minor: f64) -> [f64; 3] {
+    let major = 1.0 - minor;
+    [major * major, 2.0 * minor * major, minor * minor]
 }
 
 /// Each SNP's copies in the `cell`-th genotype.
-pub fn genotype(cell: usize, loci: usize) -> impl Iterator<Item = u8> + Clone {
+pub fn genotype(cell: usize, loci: usize) -> impl Iterator<Item = u8> {
     (0..loci as u32).rev().map(move |place| (cell / 3_usize.pow(place) % 3) as u8)
 }
 
 impl GenotypeTable {
-    pub fn new(frequencies: Vec<f64>, mut value: impl FnMut(usize) -> f64) -> Self {
+    pub fn new(frequencies: Vec<f64>, value: impl FnMut(usize) -> f64) -> Self {
         let cells = 0..3_usize.pow(frequencies.len() as u32);
         let weight = |cell| {
             let each = genotype(cell, frequencies.len()).zip(&frequencies);
-            each.map(|(copies, &frequency)| hardy_weinberg(frequency)[usize::from(copies)])
-                .product()
+            each.map(|(copies, &minor)| hardy_weinberg(minor)[usize::from(copies)]).product()
         };
-        Self {
-            values: cells.clone().map(&mut value).collect(),
-            weights: cells.map(weight).collect(),
-            frequencies,
-        }
+        let weights = cells.clone().map(weight).collect();
+        Self { frequencies, values: cells.map(value).collect(), weights }
+    }
+
+    /// The frequency and the value of each genotype.
+    fn cells(&self) -> impl Iterator<Item = (&f64, &f64)> {
+        self.weights.iter().zip(&self.values)
     }
 
     pub fn mean(&self) -> f64 {
-        self.weights.iter().zip(&self.values).map(|(weight, value)| weight * value).sum()
+        self.cells().map(|(weight, value)| weight * value).sum()
     }
 
     pub fn variance(&self) -> f64 {
         let mean = self.mean();
-        self.weights
-            .iter()
-            .zip(&self.values)
-            .map(|(weight, value)| weight * (value - mean) * (value - mean))
-            .sum()
+        self.cells().map(|(weight, value)| weight * (value - mean) * (value - mean)).sum()
     }
 
-    /// Of penetrances: the share of the variance of the disease that the genotypes explain.
+    /// The share of a disease's variance that a table of penetrances explains.
     pub fn heritability(&self) -> f64 {
         self.variance() / (self.mean() * (1.0 - self.mean()))
     }
 
-    /// For each SNP, the mean at each of its genotypes.
+    /// The mean at each genotype of each SNP.
     pub fn marginals(&self) -> Vec<[f64; 3]> {
         let mut sums = vec![[0.0; 3]; self.frequencies.len()];
-        for (cell, (weight, value)) in self.weights.iter().zip(&self.values).enumerate() {
+        for (cell, (weight, value)) in self.cells().enumerate() {
             for (sums, copies) in sums.iter_mut().zip(genotype(cell, self.frequencies.len())) {
                 sums[usize::from(copies)] += weight * value;
             }
@@ -85,7 +79,7 @@ impl GenotypeTable {
         if self.variance() > 0.0 { (main / self.variance()).min(1.0) } else { 0.0 }
     }
 
-    /// Takes out all that fewer than all the SNPs explain, and the mean with it.
+    /// Removes the mean and all lower-order effects, leaving the interaction of all the SNPs.
     pub fn keep_interaction(&mut self) {
         for (place, &frequency) in (0..).zip(self.frequencies.iter().rev()) {
             let (stride, weights) = (3_usize.pow(place), hardy_weinberg(frequency));
@@ -101,30 +95,24 @@ impl GenotypeTable {
     /// The genotypes of cases, of controls, or of anyone. They are drawn from their conditional
     /// distribution, since waiting for cases of a rare disease is slow.
     pub fn among(&self, status: Option<Status>) -> WeightedDraw {
-        WeightedDraw::new(self.weights.iter().zip(&self.values).map(|(weight, penetrance)| {
-            match status {
-                Some(Status::Case) => weight * penetrance,
-                Some(Status::Control) => weight * (1.0 - penetrance),
-                None => *weight,
-            }
+        WeightedDraw::new(self.cells().map(|(weight, penetrance)| match status {
+            Some(Status::Case) => weight * penetrance,
+            Some(Status::Control) => weight * (1.0 - penetrance),
+            None => *weight,
         }))
     }
 }
 
-/// Draws a number, each by its weight.
+/// A weighted random choice of an index, held as cumulative weights.
 pub struct WeightedDraw(Vec<f64>);
 
 impl WeightedDraw {
     pub fn new(weights: impl Iterator<Item = f64>) -> Self {
-        let mut sum = 0.0;
-        Self(
-            weights
-                .map(|weight| {
-                    sum += weight;
-                    sum
-                })
-                .collect(),
-        )
+        let running = weights.scan(0.0, |sum, weight| {
+            *sum += weight;
+            Some(*sum)
+        });
+        Self(running.collect())
     }
 
     pub fn draw(&self, rng: &mut ChaCha8Rng) -> usize {

@@ -2,7 +2,6 @@
 
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, RngExt};
-use rayon::prelude::*;
 
 use crate::stats::normal_quantile;
 

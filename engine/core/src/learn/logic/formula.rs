@@ -1,9 +1,9 @@
 //! A Boolean tree, and the moves that change it.
 
-use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 pub const MAX_LEAVES: usize = 16;
+pub const MAX_TREES: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Token {
@@ -16,7 +16,7 @@ pub enum Token {
     Or,
 }
 
-/// In postfix order, so that every token ends a subtree. An empty one never holds.
+/// A Boolean tree in postfix order, so every token ends a subtree. An empty one never holds.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Formula {
     tokens: [Token; 2 * MAX_LEAVES - 1],
@@ -80,17 +80,14 @@ impl Formula {
     }
 
     pub fn without(mut self, goes: impl Fn(u32) -> bool) -> Self {
-        while let Some(at) = self
-            .tokens()
-            .iter()
-            .position(|token| matches!(token, Token::Leaf(predictor, _) if goes(*predictor)))
-        {
+        let is_dropped = |token: &Token| matches!(*token, Token::Leaf(one, _) if goes(one));
+        while let Some(at) = self.tokens().iter().position(is_dropped) {
             self = self.cut(at);
         }
         self
     }
 
-    /// With one feature's dominant and recessive predictors held at these values in all samples.
+    /// Fixes one feature's dominant and recessive predictors at `values` in all samples.
     pub fn holding(mut self, feature: u32, values: [bool; 2]) -> Self {
         for token in &mut self.tokens[..self.length] {
             if let Token::Leaf(predictor, holds) = *token
@@ -110,12 +107,10 @@ impl Formula {
                 true => all.push((self.flipped(at), None)),
                 false => all.extend([(self.cut(at), None), (self, Some(at))]),
             }
-            all.extend(
-                [Token::And, Token::Or]
-                    .into_iter()
-                    .filter(|_| has_room)
-                    .map(|operator| (self.grown(at, open, operator), Some(at + 1))),
-            );
+            if has_room {
+                let grown = |operator| (self.grown(at, open, operator), Some(at + 1));
+                all.extend([Token::And, Token::Or].map(grown));
+            }
         }
         all.extend((has_room && self.length == 0).then(|| (self.grown(0, open, open), Some(0))));
         all
@@ -142,11 +137,8 @@ impl Formula {
             // In two moves, a leaf that is in the wrong place would have to be given up first.
             (10 | 11, own) => {
                 let rest = self.cut(at);
-                return rest.grown(
-                    ((bits >> 7 & 4095) as usize * rest.length) >> 12,
-                    own,
-                    operator,
-                );
+                let place = ((bits >> 7 & 4095) as usize * rest.length) >> 12;
+                return rest.grown(place, own, operator);
             }
             // The same SNP in another sense is a likelier gain than any other.
             (12, Token::Leaf(predictor, holds)) => {
@@ -157,7 +149,7 @@ impl Formula {
         self
     }
 
-    /// Writes where it holds into `stack[0]`. The stack has a plane for each leaf.
+    /// Writes where the formula holds into `stack[0]`. The stack has a plane for each leaf.
     #[inline(always)]
     pub fn evaluate<'a>(&self, plane: impl Fn(u32) -> &'a [u64], stack: &mut [Vec<u64>]) {
         let (mut height, mut tokens) = (0, self.tokens());
@@ -210,5 +202,3 @@ fn join_words(into: &mut [u64], other: &[u64], join: impl Fn(u64, u64) -> u64) {
         *into = own;
     }
 }
-
-pub const MAX_TREES: usize = 3;

@@ -5,24 +5,24 @@
 use super::formula::{Formula, MAX_LEAVES, MAX_TREES};
 use crate::learn::predictors::Predictors;
 use crate::learn::target::Target;
+use crate::study::mask;
 
-/// A cell's number has a bit for each tree that holds.
+/// Each cell's size and sum. A cell's index has a bit for each tree that holds.
 pub type TreeCells = [[f64; 2]; 1 << MAX_TREES];
-/// The intercept, then each tree's.
+/// The intercept, then each tree's coefficient.
 pub type Coefficients = [f64; MAX_TREES + 1];
 
-/// Each of the study's samples' cell.
+/// The cell of each sample in the study.
 pub fn cell_of_each(formulas: &[Formula], predictors: Predictors) -> Vec<u8> {
-    let (mut cells, mut stack) =
-        (vec![0; predictors.features.samples], vec![vec![0; predictors.words()]; MAX_LEAVES]);
+    let mut cells = vec![0; predictors.features.samples];
+    let mut stack = vec![vec![0; predictors.words()]; MAX_LEAVES];
     for (tree, formula) in formulas.iter().enumerate() {
         let planes: std::collections::BTreeMap<_, _> =
             formula.predictors().map(|one| (one, predictors.plane(one))).collect();
         formula.evaluate(|predictor| &planes[&predictor], &mut stack);
-        cells
-            .iter_mut()
-            .enumerate()
-            .for_each(|(at, cell)| *cell |= ((stack[0][at / 64] >> (at % 64)) as u8 & 1) << tree);
+        for (at, cell) in cells.iter_mut().enumerate() {
+            *cell |= u8::from(mask::has(&stack[0], at)) << tree;
+        }
     }
     cells
 }

@@ -19,13 +19,14 @@ pub struct Scorer<'a> {
     planes: &'a [u64],
     members: Vec<u64>,
     values: Vec<i32>,
-    /// For each eight words, those of each bit of the values, the highest first.
+    /// The values' bit planes, in blocks of eight words, highest bit first.
     digits: Vec<[u64; 8]>,
     is_binary: bool,
-    /// The score of no tree; or what a sum of squares is divided by.
+    /// The null model's score or, for a quantitative trait, the divisor of a sum of squares.
     baseline: f64,
-    /// The tree in hand; and each combination of the others, with its samples, size and sum.
+    /// The tree in hand, which is the one being changed.
     tree: usize,
+    /// Each combination of the other trees, with its samples, size and sum.
     rest: Vec<(usize, Vec<u64>, [f64; 2])>,
     stack: Vec<Vec<u64>>,
 }
@@ -48,18 +49,13 @@ impl<'a> Scorer<'a> {
                 digit[sample / 64 % 8] |= (values[sample] as u64 >> place & 1) << (sample % 64);
             }
         }
-        let (size, sum) = (
-            target.members.len() as f64,
-            values.iter().map(|&value| f64::from(value)).sum::<f64>(),
-        );
+        let size = target.members.len() as f64;
+        let sum = values.iter().map(|&value| f64::from(value)).sum::<f64>();
+        let squares =
+            || values.iter().map(|&value| f64::from(value) * f64::from(value)).sum::<f64>();
         let baseline = match target.is_binary {
             true => regression::twice_log_likelihood(&[[size, sum]; _], 0),
-            false => {
-                (values.iter().map(|&value| f64::from(value) * f64::from(value)).sum::<f64>()
-                    - sum * sum / size)
-                    .max(1.0)
-                    / size
-            }
+            false => (squares() - sum * sum / size).max(1.0) / size,
         };
         let (formulas, stack) = (vec![Formula::default(); trees], vec![vec![0; words]; MAX_LEAVES]);
         Self {
@@ -112,7 +108,7 @@ impl<'a> Scorer<'a> {
         [sizes.reduce_sum() as f64, sums.reduce_sum() as f64]
     }
 
-    /// Holds the other trees fixed from now on.
+    /// Takes `tree` in hand, and holds the others fixed.
     pub fn focus(&mut self, tree: usize) {
         if self.formulas.len() == 1 && !self.rest.is_empty() {
             return;
@@ -123,12 +119,10 @@ impl<'a> Scorer<'a> {
             let part = |mask: &[u64], flip: u64| {
                 mask.iter().zip(&self.stack[0]).map(|(mask, holds)| mask & (holds ^ flip)).collect()
             };
-            rest = rest
-                .iter()
-                .flat_map(|(cell, mask)| {
-                    [(*cell, part(mask, u64::MAX)), (cell | 1 << other, part(mask, 0))]
-                })
-                .collect();
+            let halves = |(cell, mask): &(usize, Vec<u64>)| {
+                [(*cell, part(mask, u64::MAX)), (cell | 1 << other, part(mask, 0))]
+            };
+            rest = rest.iter().flat_map(halves).collect();
         }
         let with_sums = |(cell, mask): (usize, Vec<u64>)| {
             let sums = dispatch!(Level::new(), simd => self.sums(simd, &mask, &mask));
@@ -143,7 +137,7 @@ impl<'a> Scorer<'a> {
         self.score(&formulas[0])
     }
 
-    /// From the sums where the tree in hand holds, for each combination of the others.
+    /// All cells, from the sums where the tree in hand holds in each combination of the others.
     #[inline(always)]
     fn cells(&self, mut holding: impl FnMut(usize, &[u64]) -> [f64; 2]) -> TreeCells {
         let mut cells = TreeCells::default();
@@ -154,7 +148,7 @@ impl<'a> Scorer<'a> {
         cells
     }
 
-    /// With `formula` for the tree in hand.
+    /// The model's score with `formula` as the tree in hand.
     pub fn score(&mut self, formula: &Formula) -> f64 {
         let cells = dispatch!(Level::new(), simd => {
             self.evaluate(formula);
@@ -178,33 +172,18 @@ impl<'a> Scorer<'a> {
         let of_combination = |(_, mask, _): &(usize, Vec<u64>, [f64; 2])| {
             let decided =
                 members((0..mask.len()).map(|word| mask[word] & at_most[word] & !anyway[word]));
-            let rows: Vec<_> = decided
-                .map(|sample| NodeSample {
-                    sample: sample as u32,
-                    weight: 1,
-                    value: self.values[sample],
-                })
-                .collect();
+            let row =
+                |at: usize| NodeSample { sample: at as u32, weight: 1, value: self.values[at] };
+            let rows: Vec<_> = decided.map(row).collect();
             let mut all = Vec::with_capacity(groups.count());
-            split::for_each_group(
-                groups,
-                &rows,
-                groups.count(),
-                |at| at,
-                |_, sums| all.push(*sums),
-            );
-            (
-                dispatch!(Level::new(), simd => self.sums(simd, mask, &anyway)),
-                split::totals(&rows),
-                all,
-            )
+            let keep = |_, sums: &GroupSums| all.push(*sums);
+            split::for_each_group(groups, &rows, groups.count(), |at| at, keep);
+            let settled = dispatch!(Level::new(), simd => self.sums(simd, mask, &anyway));
+            (settled, split::totals(&rows), all)
         };
-        let parts: Vec<([f64; 2], [f64; 2], Vec<GroupSums>)> =
-            self.rest.iter().map(of_combination).collect();
+        let parts: Vec<_> = self.rest.iter().map(of_combination).collect();
         let mut best = (-1.0, Token::Leaf(0, true));
-        for (predictor, holds) in
-            (0..groups.predictors).flat_map(|predictor| [(predictor, true), (predictor, false)])
-        {
+        for (predictor, holds) in (0..groups.predictors).flat_map(|at| [(at, true), (at, false)]) {
             let cells = self.cells(|at, _| {
                 let (anyway, decided, all) = &parts[at];
                 let (sums, lane) = (&all[predictor / GROUP], predictor % GROUP);

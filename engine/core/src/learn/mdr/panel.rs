@@ -10,7 +10,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::{Leaders, MAX_FOLDS, Scores, copies};
 use crate::learn::predictors::Predictors;
-use crate::study::set_bits;
+use crate::study::{mask, set_bits};
 
 pub const PANEL: usize = 64;
 /// The lanes that are scored at once, so that a table's cells fit the registers.
@@ -101,14 +101,12 @@ impl<'a, T: Number> MdrPanel<'a, T> {
                 row.by_copies[usize::from(copies - 1)][snp - first] = row.all;
             }
         }
-        let mut members = crate::study::mask::of(
-            &scores.values.iter().map(|&value| value != 0).collect::<Vec<_>>(),
-        );
+        let mut members = mask::of(&Vec::from_iter(scores.values.iter().map(|&value| value != 0)));
         members.resize(predictors.words(), 0);
         Self { scores, planes: predictors.planes(), members, snps, rows }
     }
 
-    /// For each fold, the training sums of the carriers of `snps`, by whether each has two copies.
+    /// Sums each fold's training samples that carry all `snps`, by whether each has two copies.
     #[inline(always)]
     fn sum_carriers<const SNPS: usize, const CELLS: usize>(
         &self,
@@ -151,11 +149,8 @@ impl<'a, T: Number> MdrPanel<'a, T> {
                 {
                     if score >= *least {
                         *least = score;
-                        leaders.offer(
-                            fold,
-                            score.widened(),
-                            &before.iter().chain([&snp]).map(|&snp| snp as u32).collect::<Vec<_>>(),
-                        );
+                        let features = before.iter().chain([&snp]).map(|&snp| snp as u32);
+                        leaders.offer(fold, score.widened(), &Vec::from_iter(features));
                     }
                 }
             };
@@ -250,7 +245,7 @@ impl<T: Number> HalfSum<T> {
         Self(self.0, self.1, self.2 - other.2)
     }
 
-    /// Adds the three cells that the last SNP makes of it.
+    /// Adds the absolute sums of the three cells into which the last SNP splits this one.
     #[inline(always)]
     fn add_to(self, scores: &mut [T; HALF]) {
         for (score, (&one, &two)) in scores.iter_mut().zip(self.0.iter().zip(&self.1)) {

@@ -14,7 +14,7 @@ pub type Digit<S, const PLANES: usize> = [Bits<S>; PLANES];
 /// The vectors of `f32` that one plane's counts fill.
 pub const COUNT_VECTORS: usize = 32;
 
-/// The counts of one list in one plane, by [`place`].
+/// The counts of one list in one plane, in the order that [`bit_at`] gives.
 pub type Counts<S> = [<S as Simd>::f32s; COUNT_VECTORS];
 
 /// The bit of a panel's vector whose count [`expand`] puts at `place`.
@@ -82,7 +82,7 @@ pub fn add_rows<S: Simd, const PLANES: usize>(
     }
 }
 
-/// Adds to `sum` another that has no more digits.
+/// Adds `other`, which must have no more digits, to `sum`.
 #[inline(always)]
 pub fn add_sum<S: Simd, const PLANES: usize>(
     sum: &mut [Digit<S, PLANES>],

@@ -40,7 +40,7 @@ pub fn double_add<S: Simd>(digit: Bits<S>, [a, b]: [Twins<S>; 2]) -> (Bits<S>, T
     (sum ^ b.1, (first ^ sum, first ^ second))
 }
 
-/// The compiler spends three or four instructions on a full adder, where AVX-512 needs two.
+/// A full adder in two AVX-512 instructions, where the compiler spends three or four.
 #[cfg(target_arch = "x86_64")]
 mod ternary {
     use std::arch::x86_64::_mm512_ternarylogic_epi64;
@@ -118,7 +118,7 @@ pub fn transpose_lanes<S: Simd>(vectors: &mut [Bits<S>; 8]) {
     }
 }
 
-/// A vector of the first of `words`, made up with zeros if they are too few.
+/// Loads a vector from the start of `words`, padded with zeros if they are too few.
 #[inline(always)]
 pub fn load_some<S: Simd>(simd: S, words: &[u64]) -> Bits<S> {
     #[inline(never)]

@@ -1,14 +1,14 @@
-//! The screens' bounds, on a vector of pairs at once. `bounds.wgsl` has their twins.
+//! The screens' bounds, on a vector of pairs at once. `bounds.wgsl` mirrors them.
 
 use fearless_simd::prelude::*;
 
 use crate::scan::screen::Screen;
 
 type Floats<S> = <S as Simd>::f32s;
-/// By cell, row by row.
+/// A vector for each cell of a 3×3 table, row by row.
 type CellLanes<S> = [Floats<S>; 9];
 
-/// One pair in each lane.
+/// The 3×3 tables of several pairs, one in each lane.
 pub struct Tables<S: Simd> {
     pub sizes: CellLanes<S>,
     pub sums: CellLanes<S>,
@@ -18,7 +18,7 @@ pub struct Tables<S: Simd> {
     /// For the row and the column, the copies of an allele in slots 1 and 2 less those in slot 0:
     /// 1 and 2, or −1 and 1 if the heterozygote is the commonest.
     pub copies: [[Floats<S>; 2]; 2],
-    /// No more than the pair's samples' sum of the squared trait.
+    /// A lower bound on the trait's sum of squares in the pair's samples.
     pub squares: Floats<S>,
 }
 
@@ -70,7 +70,7 @@ macro_rules! limited {
     };
 }
 
-/// WebAssembly's own `max` and `min` keep rules for NaN and −0 that cost x86 eight instructions.
+/// Fast `max` and `min`. WebAssembly's rules for NaN and −0 cost x86 eight instructions.
 trait Limited<S: Simd>: SimdFloat<S, Element = f32> {
     limited!(at_least, max, f32x4_pmax);
     limited!(at_most, min, f32x4_pmin);
@@ -78,7 +78,7 @@ trait Limited<S: Simd>: SimdFloat<S, Element = f32> {
 
 impl<S: Simd, T: SimdFloat<S, Element = f32>> Limited<S> for T {}
 
-/// Each of these gives the lanes that pass, as bits.
+/// The bounds. Each returns a bit for each lane that passes.
 impl<S: Simd> Tables<S> {
     #[inline(always)]
     pub fn pearson(&self, screen: Screen) -> u64 {
@@ -112,8 +112,8 @@ impl<S: Simd> Tables<S> {
         not_below::<S>(scaled, self.sum * others * least)
     }
 
-    /// The interaction's deviance is the least that any main effects leave, so any guess at them
-    /// bounds it. The guess is improved while a lane still passes.
+    /// Bounds the interaction's deviance, which is the least that any main effects leave, by a
+    /// guess at them. The guess is improved while a lane still passes.
     #[inline(always)]
     pub fn genotypic_deviance(&self, screen: Screen) -> u64 {
         let least = self.min_deviance(screen);
@@ -135,7 +135,7 @@ impl<S: Simd> Tables<S> {
         passed
     }
 
-    /// Likewise, with odds that are log-linear in the allele counts.
+    /// Bounds the deviance by a guess at odds that are log-linear in the allele counts.
     #[inline(always)]
     pub fn allelic_deviance(&self, screen: Screen) -> u64 {
         let [x, y] = [self.centred(self.copies_by_cell(0)), self.centred(self.copies_by_cell(1))];
@@ -171,7 +171,7 @@ impl<S: Simd> Tables<S> {
         self.f_ratio(self.squares_left(&[mean; 9]), self.occupied() - 1.0, screen, slack)
     }
 
-    /// The interaction's squares are the least that any main effects leave.
+    /// Bounds the interaction's sum of squares, which is the least that any main effects leave.
     #[inline(always)]
     pub fn beyond_main_effects(&self, screen: Screen, slack: f32) -> u64 {
         let mut fitted = [self.splat(0.0); 9];
@@ -186,7 +186,7 @@ impl<S: Simd> Tables<S> {
         self.f_ratio(self.squares_left(&fitted), min_df, screen, slack)
     }
 
-    /// The product's own squares, once it is made orthogonal to the allele counts.
+    /// Tests the product of the allele counts, made orthogonal to each of them.
     #[inline(always)]
     pub fn product(&self, screen: Screen, slack: f32) -> u64 {
         let (x, y) = (self.copies_by_cell(0), self.copies_by_cell(1));
@@ -223,7 +223,7 @@ impl<S: Simd> Tables<S> {
     }
 }
 
-/// Whole counts in cells of 0, 1 and 2 copies leave a predictor far more squares than this, or none.
+/// A sum of squares that counts as none. Whole counts of alleles leave far more, or 0.
 const DEGENERATE: f32 = 1e-3;
 
 impl<S: Simd> Tables<S> {
@@ -297,7 +297,7 @@ impl<S: Simd> Tables<S> {
         })
     }
 
-    /// Compares `tested` squares with the fewest that can lie within cells.
+    /// Compares the `tested` sum of squares with the least that can lie within cells.
     #[inline(always)]
     fn f_ratio(&self, tested: Floats<S>, df: Floats<S>, screen: Screen, slack: f32) -> u64 {
         let between = (self.squares_left(&[self.splat(0.0); 9]) * 1.01).sqrt();
@@ -331,7 +331,7 @@ impl<S: Simd> Tables<S> {
     }
 }
 
-/// True of a NaN too, which is for the exact test to judge.
+/// A bit for each lane that is not below `least`. A NaN passes, for the exact test to judge.
 #[inline(always)]
 fn not_below<S: Simd>(value: Floats<S>, least: Floats<S>) -> u64 {
     value.simd_lt(least).to_bitmask() ^ ((1 << Floats::<S>::LEN) - 1)

@@ -18,7 +18,7 @@ use crate::study::{Calls, GenotypeSource, set_bits};
 /// The most screens in one pass: one for each test.
 const MAX_SCREENS: usize = 4;
 
-/// A row in one view, counted against the panel.
+/// A row SNP's counts against the panel, for one trait.
 pub struct CountedRow<'a, S: Simd, const SLOTS: usize> {
     pub snp: &'a Snp,
     pub trait_index: usize,
@@ -31,9 +31,9 @@ pub struct CountedRow<'a, S: Simd, const SLOTS: usize> {
 
 pub struct PanelColumns<'a, S: Simd, const SLOTS: usize> {
     snps: &'a [Snp],
-    /// In the order that brings their counts out in the order of `snps`.
+    /// The SNPs' calls and codes, ordered so that their counts come out in the order of `snps`.
     pub by_bit: Vec<(Calls<'a>, [u8; SLOTS])>,
-    /// For each view.
+    /// The columns' totals for each trait.
     totals: Vec<[TotalsVector<S>; COUNT_VECTORS]>,
     screens: &'a [Screen],
     total_squares: f32,
@@ -145,7 +145,7 @@ impl<'a, S: Simd, const SLOTS: usize> PanelColumns<'a, S, SLOTS> {
         }
     }
 
-    /// A function of its own for each bound, so that each has all the registers.
+    /// Screens each vector. It is compiled apart for each bound, so each has all the registers.
     #[simd]
     fn each_vector(
         &self,

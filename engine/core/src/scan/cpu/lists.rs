@@ -14,14 +14,14 @@ pub const GROUP: usize = 8;
 /// The most entries to hold at once: 32 MiB. Lists are several times larger than genotypes.
 pub const BUDGET: usize = 1 << 24;
 
-/// For each of several owners (SNPs, or pairs), the same number of lists, cut into blocks.
+/// Lists of samples, cut into blocks. Each owner (a SNP or a pair) has equally many.
 #[derive(Default)]
 pub struct Lists {
     pub blocks: Vec<Range<usize>>,
     pub per_owner: usize,
     /// Each list's number of samples in all blocks, by owner.
     pub sizes: Vec<u32>,
-    /// By block, then owner, then list: the order in which they are read.
+    /// The offsets in the order in which they are read: by block, then owner, then list.
     entries: Vec<Offset>,
     starts: Vec<usize>,
 }

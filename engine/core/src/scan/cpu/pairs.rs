@@ -70,7 +70,7 @@ pub fn scan<S: Simd, const SLOTS: usize>(
                 if at < strata.partition {
                     accumulate::<S, SLOTS>(simd, &mut sizes, at > 0, counts, 1.0);
                 }
-                // A view of one class has its sums in the counts as they stand.
+                // A trait of one class has its sums in the counts as they stand.
                 let stands_alone = ends_view && !has_sums && weight == 1.0;
                 if !stands_alone && (weight != 0.0 || ends_view) {
                     accumulate::<S, SLOTS>(
@@ -106,7 +106,7 @@ pub fn scan<S: Simd, const SLOTS: usize>(
     workspace.give_back();
 }
 
-/// As many rows as have lists within the budget, in passes of equal size.
+/// The rows in a pass: equal shares, whose lists fit the budget.
 fn rows_per_pass<S: Simd, const SLOTS: usize>(tile: &Tile, strata: &Strata) -> usize {
     let carriers = tile.rows.iter().map(Snp::carriers).max().unwrap_or(0);
     // A sum that runs from block to block takes the room of a thousand entries.
@@ -114,7 +114,7 @@ fn rows_per_pass<S: Simd, const SLOTS: usize>(tile: &Tile, strata: &Strata) -> u
         if Panel::<S, SLOTS>::blocks(strata.words()).len() > 1 { 1024 } else { lists::GROUP };
     let per_row =
         f64::from(carriers) * strata.visits() + (SLOTS * strata.list.len() * overhead) as f64;
-    // These many rows repay a panel, and more would only push their lists out of the cache.
+    // This many rows repay a panel, and more would only push their lists out of the cache.
     let most =
         (lists::BUDGET as f64 / per_row).min(if strata.traits() > 1 { 256.0 } else { 1024.0 });
     let passes = tile.rows.len().div_ceil((most as usize).max(1)).max(1);

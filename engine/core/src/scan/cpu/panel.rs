@@ -18,7 +18,8 @@ pub const ZERO_ROW: Offset = 0;
 /// The most samples in a block, in words of 64.
 pub const MAX_BLOCK_WORDS: usize = 120;
 
-/// The surplus holds the last row, and keeps a row's planes in different sets of the cache.
+/// The words in a plane. The surplus holds the last row, and keeps a row's planes in different sets
+/// of the cache.
 const PLANE_WORDS: usize = (1 << Offset::BITS) + 17 * 8;
 
 #[derive(bytemuck::Zeroable)]

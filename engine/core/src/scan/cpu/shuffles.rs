@@ -184,7 +184,7 @@ fn screen_pair<S: Simd>(
     }
 }
 
-/// Takes a pair's place in its batch, a permutation's number, and the cells that they give.
+/// A callback for a pair's index in its batch, a permutation's number, and their cells.
 pub type Permuted<'a> = dyn FnMut(usize, u32, &[Cell; 9]) + 'a;
 
 /// This many permutations come from one stream of random numbers. A batch starts at a multiple.
@@ -199,7 +199,7 @@ pub struct Permutations {
     pub first_pair: u32,
     pub permutations: Range<u32>,
     pub seed: u64,
-    /// Tells apart the permutation tests of one analysis.
+    /// The number that tells apart the permutation tests of one analysis.
     pub round: u32,
     pub statistic: Statistic,
     /// The factor of Bonferroni's correction.

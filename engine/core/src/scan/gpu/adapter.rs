@@ -7,8 +7,7 @@ use super::Gpu;
 use super::batch::SharedBuffers;
 use super::cache::Cache;
 use super::context::GpuContext;
-use super::plan::SHELF_BYTES;
-use crate::scan::gpu::plan::GpuLimits;
+use super::plan::{GpuLimits, SHELF_BYTES};
 use crate::{Error, Result};
 
 /// What kind of device an adapter is, from the likely fastest to the slowest.
@@ -46,7 +45,7 @@ impl Adapter {
         adapters
     }
 
-    /// Every hardware GPU once, as the best one's interface offers them; or else the best imitation.
+    /// Each real GPU once, through the best one's interface, or else the best software adapter.
     pub async fn distinct() -> Vec<Self> {
         let mut all = Self::all().await.into_iter();
         let Some(best) = all.next() else { return Vec::new() };
@@ -56,25 +55,20 @@ impl Adapter {
         [best].into_iter().chain(others).collect()
     }
 
-    /// Those with these places in [`all`](Self::all), from 0.
+    /// The adapters with these indices in [`all`](Self::all).
     ///
     /// # Errors
-    /// If there are not so many.
+    /// If an index is out of range.
     pub async fn numbered(numbers: &[u32]) -> Result<Vec<Self>> {
         let all = Self::all().await;
         if let Some(absent) = numbers.iter().find(|&&number| number as usize >= all.len()) {
-            return Err(Error::Usage(format!(
-                "--gpus: there is no GPU {absent}; `interloci devices` lists them"
-            )));
+            let cause = format!("--gpus: there is no GPU {absent}; `interloci devices` lists them");
+            return Err(Error::Usage(cause));
         }
-        Ok((0..)
-            .zip(all)
-            .filter(|(number, _)| numbers.contains(number))
-            .map(|(_, one)| one)
-            .collect())
+        Ok((0..).zip(all).filter_map(|(at, one)| numbers.contains(&at).then_some(one)).collect())
     }
 
-    /// Its name, and the interface that offers it.
+    /// The adapter's name and interface.
     pub fn name(&self) -> String {
         let info = self.0.get_info();
         let interface = match info.backend {
@@ -88,7 +82,7 @@ impl Adapter {
         format!("{} ({interface})", if info.name.is_empty() { unnamed } else { &info.name })
     }
 
-    /// What kind of device it is.
+    /// The kind of device.
     pub fn kind(&self) -> AdapterKind {
         match self.0.get_info().device_type {
             wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
@@ -109,10 +103,8 @@ impl Adapter {
     /// If the driver refuses.
     pub async fn open(&self, mut limits: GpuLimits) -> Result<Gpu> {
         let offered = self.0.limits();
-        limits.binding_bytes = limits
-            .binding_bytes
-            .min(offered.max_storage_buffer_binding_size)
-            .min(offered.max_buffer_size);
+        let largest = offered.max_storage_buffer_binding_size.min(offered.max_buffer_size);
+        limits.binding_bytes = limits.binding_bytes.min(largest);
         // The device enforces the limit, so a buffer that is too large cannot pass unnoticed.
         let required_limits =
             wgpu::Limits { max_storage_buffer_binding_size: limits.binding_bytes, ..offered };

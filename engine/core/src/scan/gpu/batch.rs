@@ -16,7 +16,7 @@ use super::strip::Strip;
 use crate::Result;
 use crate::scan::tile::{Tile, runs_from_end};
 
-/// Every submission copies its whole hit buffer back, so that must not grow large.
+/// The limit on the hit buffer, which every submission copies back whole.
 const MAX_HIT_BYTES: u64 = 16 << 20;
 
 /// Buffers that all batches share: the queue runs each submission before the next.
@@ -31,18 +31,11 @@ pub struct SharedBuffers {
 }
 
 impl SharedBuffers {
-    pub fn new(limits: GpuLimits) -> Self {
-        let most =
-            limits.binding_bytes.min(MAX_HIT_BYTES).saturating_sub(4) / size_of::<GpuHit>() as u64;
-        let least = u64::from(limits.hits).min(most).max(1);
-        Self {
-            entries: None,
-            counts: None,
-            hits: None,
-            room: least,
-            room_range: [least, most.max(least)],
-            binding_bytes: limits.binding_bytes,
-        }
+    pub fn new(GpuLimits { binding_bytes, hits }: GpuLimits) -> Self {
+        let most = binding_bytes.min(MAX_HIT_BYTES).saturating_sub(4) / size_of::<GpuHit>() as u64;
+        let room = u64::from(hits).min(most).max(1);
+        let room_range = [room, most.max(room)];
+        Self { entries: None, counts: None, hits: None, room, room_range, binding_bytes }
     }
 
     fn buffers(&mut self, context: &GpuContext, list_bytes: u64, count_bytes: u64) -> [Buffer; 3] {
@@ -79,9 +72,9 @@ pub struct Batch<'a> {
     pub strip: &'a Strip,
     /// The strip's place among the tile's rows.
     pub first_row: usize,
-    /// Among the strip's rows.
+    /// The rows to scan, within the strip.
     pub rows: Range<usize>,
-    /// Each with its place among the tile's columns.
+    /// The pages, each with its span of the tile's columns.
     pub pages: &'a [(Rc<Page>, Range<usize>)],
 }
 
@@ -105,10 +98,8 @@ impl Batch<'_> {
                     pending.push((batch, Some(count.into())))
                 }
                 None => {
-                    let halves = batch
-                        .halves()
-                        .ok_or_else(|| context.fail("it counted more hits than pairs"))?;
-                    pending.extend(halves.map(|half| (half, None)));
+                    let impossible = || context.fail("it counted more hits than pairs");
+                    pending.extend(batch.halves().ok_or_else(impossible)?.map(|half| (half, None)));
                 }
             }
         }

@@ -13,8 +13,7 @@ const MAX_ITEMS: usize = 1024;
 
 /// Something on the device that is made from a run of SNPs.
 pub trait Resident {
-    /// Whether runs are wanted in turn, again and again. Then it is the latest that gives way when
-    /// there is no room, or else each would be dropped just before its turn.
+    /// Whether runs are used in a cycle. If so the newest is evicted, since the oldest is next due.
     const RECURS: bool;
 
     fn bytes(&self) -> u64;
@@ -25,12 +24,12 @@ struct Cached<T> {
     snps: Vec<Snp>,
     /// The slots, and the words in a plane.
     layout: [u32; 2],
-    /// A design belongs to one study, so it stands for the calls too.
+    /// The strata belong to one study, so they identify the calls too.
     strata: Weak<Strata>,
 }
 
 pub struct Cache<T> {
-    /// The latest to be used is last.
+    /// The entries, with the most recently used last.
     entries: VecDeque<Cached<T>>,
     max_bytes: u64,
 }
@@ -41,8 +40,8 @@ impl<T: Resident> Cache<T> {
     }
 
     pub fn get(&mut self, plan: &TilePlan, snps: &[Snp], load: impl FnOnce() -> T) -> Rc<T> {
-        let (strata, layout) =
-            (Arc::downgrade(plan.strata), [plan.shape.slots, plan.shape.column_words]);
+        let strata = Arc::downgrade(plan.strata);
+        let layout = [plan.shape.slots, plan.shape.column_words];
         self.entries.retain(|entry| entry.strata.strong_count() > 0);
         let is_wanted = |entry: &Cached<T>| {
             entry.strata.ptr_eq(&strata) && entry.layout == layout && entry.snps == snps

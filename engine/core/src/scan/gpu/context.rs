@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use futures_channel::oneshot;
-use wgpu::{Buffer, BufferSize, BufferUsages, CommandEncoder};
+use wgpu::{Buffer, BufferDescriptor, BufferSize, BufferUsages, CommandEncoder};
 
 use super::layout::Shape;
 use super::passes::{Dispatch, Pipelines};
@@ -61,11 +61,8 @@ impl GpuContext {
 
     /// A storage buffer of zeros.
     pub fn zeroed(&self, bytes: u64) -> Buffer {
-        buffer(
-            &self.device,
-            bytes,
-            BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
-        )
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        buffer(&self.device, bytes, usage)
     }
 
     /// A storage buffer that holds `items`.
@@ -173,10 +170,5 @@ impl GpuContext {
 }
 
 fn buffer(device: &wgpu::Device, size: u64, usage: BufferUsages) -> Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size,
-        usage,
-        mapped_at_creation: false,
-    })
+    device.create_buffer(&BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
 }

@@ -28,7 +28,7 @@ pub struct Gpu {
     pub(super) pages: RefCell<Cache<Page>>,
     pub(super) strips: RefCell<Cache<Strip>>,
     pub(super) scratch: RefCell<SharedBuffers>,
-    /// Each scan that is under way holds a copy.
+    /// A count of the scans under way: each holds a clone.
     pub(super) scans: Rc<()>,
 }
 
@@ -54,7 +54,7 @@ impl Gpu {
         self.context.poller.time_limit.set(limit);
     }
 
-    /// Stops its use, as if it had failed.
+    /// Stops the GPU from being used, as if it had failed.
     #[doc(hidden)]
     pub fn distrust(&self, cause: &str) {
         self.context.fail(cause);
@@ -79,7 +79,7 @@ impl Gpu {
         let plan = TilePlan::new(tile, strata, screens, self.limits, self.submission_work)
             .ok_or_else(|| self.context.fail("the study has too many samples for its buffers"))?;
         let (context, plan) = (&self.context, &plan);
-        let weights = &context.upload(&GpuStratum::all(strata));
+        let weights = &context.upload(&Vec::from_iter(strata.list.iter().map(GpuStratum::new)));
         let masks: Vec<_> = strata.list.iter().map(|stratum| &stratum.mask[..]).collect();
         let masks = &context.upload(&masks.concat());
         for shelf in runs_from_end(0..tile.columns.len(), plan.shelf_width) {
@@ -99,8 +99,8 @@ impl Gpu {
                 }
                 let load = || Strip::load(context, plan, snps, source);
                 let strip = &self.strips.borrow_mut().get(plan, snps, load);
-                for rows in runs_from_end(0..snps.len(), plan.batch_height(snps.len(), shelf.len()))
-                {
+                let height = plan.batch_height(snps.len(), shelf.len());
+                for rows in runs_from_end(0..snps.len(), height) {
                     let pages = paired(first_row + rows.start);
                     let scratch = &self.scratch;
                     let batch = Batch {

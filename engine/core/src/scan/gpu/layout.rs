@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::scan::snp::Snp;
-use crate::scan::strata::{Strata, StratumRole, Totals};
+use crate::scan::strata::{Strata, Stratum, StratumRole, Totals};
 use crate::scan::tile::{Survivor, Tile};
 use crate::study::GenotypeSource;
 
@@ -63,16 +63,8 @@ pub struct GpuStratum {
 }
 
 impl GpuStratum {
-    pub fn all(strata: &Strata) -> Vec<Self> {
-        strata
-            .list
-            .iter()
-            .map(|stratum| Self {
-                weight: stratum.weight,
-                traits: if stratum.role == StratumRole::Base { 3 } else { 1 }
-                    << stratum.trait_index,
-            })
-            .collect()
+    pub fn new(&Stratum { weight, trait_index, role, .. }: &Stratum) -> Self {
+        Self { weight, traits: if role == StratumRole::Base { 3 } else { 1 } << trait_index }
     }
 }
 
@@ -81,7 +73,7 @@ pub fn codes(snps: &[Snp]) -> Vec<[u32; 4]> {
     snps.iter().map(|snp| snp.codes.map(u32::from)).collect()
 }
 
-/// Each SNP's totals in each view.
+/// Each SNP's totals for each trait.
 pub fn totals(snps: &[Snp], strata: &Strata, source: &dyn GenotypeSource) -> Vec<Totals> {
     let mut totals = Vec::new();
     snps.iter().for_each(|snp| strata.totals(snp, source.calls(snp.variant), &mut totals));
@@ -99,7 +91,7 @@ pub struct GpuHit {
 }
 
 impl GpuHit {
-    /// Its row and its column must be places in the tile.
+    /// The hit as a survivor. Its row and column must lie within `tile`.
     pub fn survivor<'a>(&self, tile: &'a Tile) -> Survivor<'a> {
         Survivor {
             row: &tile.rows[self.row as usize],

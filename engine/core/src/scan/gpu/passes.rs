@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use wgpu::{Buffer, ComputePipeline};
+use wgpu::{Buffer, ComputePipeline, PipelineCompilationOptions, ShaderModuleDescriptor};
 
 use super::layout::Shape;
-use super::plan::TilePlan;
-use crate::scan::gpu::plan::COUNT_HEIGHT;
+use super::plan::{COUNT_HEIGHT, TilePlan};
 
-/// The digits and the rows of a counting workgroup. Eight digits fill a cache line.
+/// The digits of a counting workgroup. Eight fill a cache line.
 const COUNT_WIDTH: u32 = 8;
 /// The rows that a screening invocation takes in turn, to repay loading its columns' totals.
 const SCREEN_HEIGHT: u32 = 8;
@@ -78,11 +77,11 @@ impl Pass {
 pub struct Dispatch<'a> {
     pub pass: Pass,
     pub shape: Shape,
-    /// They are bound after those of `common.wgsl`.
+    /// The buffers to bind after those of `common.wgsl`.
     pub buffers: Vec<&'a Buffer>,
 }
 
-/// Each is compiled when it is first needed.
+/// The passes' pipelines, each compiled when it is first needed.
 #[derive(Default)]
 pub struct Pipelines(HashMap<Pass, ComputePipeline>);
 
@@ -95,12 +94,9 @@ impl Pipelines {
                 label: None,
                 layout: None,
                 module: &device
-                    .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+                    .create_shader_module(ShaderModuleDescriptor { label: None, source }),
                 entry_point: None,
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants,
-                    ..Default::default()
-                },
+                compilation_options: PipelineCompilationOptions { constants, ..Default::default() },
                 cache: None,
             })
         })

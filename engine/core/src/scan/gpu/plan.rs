@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use super::layout::{LIST_PADDING, SEGMENT, Shape, hit_bytes};
 use crate::scan::screen::Screen;
+use crate::scan::snp::Snp;
 use crate::scan::strata::{Strata, Totals};
 use crate::scan::tile::Tile;
 
 /// The most bytes of panels that a tile uses at once, and that are kept.
 pub const SHELF_BYTES: u64 = 256 << 20;
+/// The rows of a counting workgroup.
+pub const COUNT_HEIGHT: u32 = 32;
 
 pub struct TilePlan<'a> {
     pub strata: &'a Arc<Strata>,
@@ -27,7 +30,7 @@ pub struct TilePlan<'a> {
 }
 
 impl<'a> TilePlan<'a> {
-    /// `None` if not even the narrowest page fits a binding.
+    /// Plans a tile, or gives `None` if not even the narrowest page fits a binding.
     pub fn new(
         tile: &Tile,
         strata: &'a Arc<Strata>,
@@ -35,11 +38,8 @@ impl<'a> TilePlan<'a> {
         limits: GpuLimits,
         submission_work: u64,
     ) -> Option<Self> {
-        let longest_list = tile
-            .rows
-            .iter()
-            .flat_map(|snp| (1..4).map(|slot| snp.counts[0][slot] + snp.counts[1][slot]))
-            .max()?;
+        let sizes = |snp: &Snp| [1, 2, 3].map(|slot| snp.counts[0][slot] + snp.counts[1][slot]);
+        let longest_list = tile.rows.iter().flat_map(sizes).max()?;
         let [total_squares, slack] = strata.squares_and_slack();
         let mut shape = Shape {
             sample_words: 2 * strata.words() as u32,
@@ -58,11 +58,8 @@ impl<'a> TilePlan<'a> {
         }
         // Every pair of one row may be a hit.
         let fits = |page: &Shape| {
-            let largest = page
-                .panel_bytes()
-                .max(page.count_bytes())
-                .max(hit_bytes((32 * page.column_words * page.traits).into()));
-            largest <= limits.binding_bytes
+            let hits = hit_bytes((32 * page.column_words * page.traits).into());
+            page.panel_bytes().max(page.count_bytes()).max(hits) <= limits.binding_bytes
         };
         let widest = tile.columns.len().div_ceil(32).next_power_of_two().min(128);
         let page = |power: u32| Shape { column_words: 1 << power, ..shape };
@@ -71,11 +68,10 @@ impl<'a> TilePlan<'a> {
         let samples = 32 * u64::from(shape.sample_words);
         // A sample is in one stratum of the partition, and at worst in all the others.
         let max_visits = u64::from(1 + shape.strata - shape.partition_strata);
-        let max_carriers = u64::from(tile.rows.iter().map(|snp| snp.carriers()).max()?);
+        let max_carriers = u64::from(tile.rows.iter().map(Snp::carriers).max()?);
         let max_entries = max_carriers * max_visits + u64::from(shape.lists() * LIST_PADDING);
-        let row_bytes = (4 * max_entries)
-            .max(samples / 4)
-            .max(size_of::<Totals>() as u64 * u64::from(shape.traits));
+        let totals_bytes = size_of::<Totals>() as u64 * u64::from(shape.traits);
+        let row_bytes = (4 * max_entries).max(samples / 4).max(totals_bytes);
         if row_bytes > limits.binding_bytes {
             return None;
         }
@@ -127,5 +123,3 @@ impl Default for GpuLimits {
         Self { binding_bytes: 128 << 20, hits: 4096 }
     }
 }
-
-pub const COUNT_HEIGHT: u32 = 32;

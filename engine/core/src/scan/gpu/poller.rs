@@ -1,5 +1,5 @@
-//! Natively, nothing completes until the device is polled. A thread does that, so that the driver
-//! can go on submitting. A browser polls by itself, and has its own limit on the time.
+//! A thread that polls the device, without which nothing completes, while the caller goes on
+//! submitting. A browser polls by itself, and has its own time limit.
 
 use std::cell::Cell;
 use std::sync::mpsc;
@@ -33,7 +33,7 @@ impl Poller {
         Self { thread: Some((sender, thread)), time_limit: Duration::from_secs(120).into() }
     }
 
-    /// False if the device hangs or is lost, even where wgpu answers that with a panic.
+    /// Waits for a submission. Gives false if the device hangs or is lost, even if wgpu panics.
     pub async fn wait_for(&self, submission_index: Option<SubmissionIndex>) -> bool {
         let (sender, done) = oneshot::channel();
         let wait = PollType::Wait { submission_index, timeout: Some(self.time_limit.get()) };

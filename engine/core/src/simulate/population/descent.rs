@@ -1,4 +1,4 @@
-//! Ancestries and families that descend from a bred population, and so keep its linkage.
+//! Ancestries and families that descend from a bred population, and so keep its LD.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -14,7 +14,7 @@ use crate::study::{Calls, Genotypes};
 const GENERATIONS_SINCE_ADMIXTURE: f64 = 8.0;
 
 impl Population {
-    /// The samples of a pedigree.
+    /// Draws the genotypes of a pedigree's samples.
     pub fn descendants(
         &self,
         pedigree: &Pedigree,
@@ -42,7 +42,7 @@ fn isolation(fst: f64) -> Vec<usize> {
 }
 
 impl Chromosome {
-    /// Its pool after generations of these sizes.
+    /// The chromosome's pool after generations of these sizes.
     fn drifted(&self, sizes: &[usize], rng: &mut ChaCha8Rng) -> Genotypes {
         let next = |people, &size| offspring(&people, size, self.crossover, rng);
         sizes.iter().fold(self.pool.clone(), next)
@@ -68,8 +68,8 @@ impl Chromosome {
                 });
             }
         };
-        let (mut people, mut parents) =
-            (Genotypes::zeroed(pedigree.samples, sites), vec![0; 4 * length]);
+        let mut people = Genotypes::zeroed(pedigree.samples, sites);
+        let mut parents = vec![0; 4 * length];
         for (sample, person) in people.words_mut().chunks_mut(2 * length).enumerate() {
             if pedigree.family_size == 1 {
                 found(person, sample, rng);
