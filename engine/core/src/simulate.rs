@@ -79,9 +79,8 @@ impl Simulation {
             calls = draw_calls(parts.iter().flat_map(|part| &part.loci).collect(), &[]);
             measurement::draw(&parts, &calls, |causes| liability(&calls, causes), rng)?
         } else if confounders.needs_cohort() {
-            let placed = (0..self.model.len())
-                .map(|at| disease::next_cause(self, at, &mut loci, rng))
-                .collect::<Result<Vec<_>>>()?;
+            let place = |at| disease::next_cause(self, at, &mut loci, rng);
+            let placed = (0..self.model.len()).map(place).collect::<Result<Vec<_>>>()?;
             calls = draw_calls(placed.iter().flat_map(|(_, loci, _)| loci).collect(), &[]);
             let liability = |causes: &[Cause]| liability(&calls, causes);
             disease::ascertain(self, |at, _| Ok(placed[at].clone()), &calls, liability, rng)?

@@ -44,10 +44,9 @@ impl C50 {
             let (rows, unit) = target.class_rows(|sample| weights[sample as usize]);
             let grown = self.grow(groups, rows.clone(), unit, allowed.as_deref(), &mut is_blind);
             let tree = self.prune(grown.clone(), unit);
-            let rules = if self.makes_rules {
-                rule_set::from_tree(&tree, predictors, &rows, unit)
-            } else {
-                leaves(&tree)
+            let rules = match self.makes_rules {
+                true => rule_set::from_tree(&tree, predictors, &rows, unit),
+                false => leaves(&tree),
             };
             first.get_or_insert((grown, tree));
             if self.trials == 1 {
@@ -155,12 +154,10 @@ impl C50 {
     /// The errors to expect of a leaf: the upper limit of a binomial's confidence interval.
     fn expected_errors(&self, size: f64, errors: f64) -> f64 {
         let flawless = size * (1.0 - libm::pow(self.confidence, 1.0 / size));
-        if errors < 1.0 {
-            return if errors > 0.0 {
-                flawless + errors * (self.expected_errors(size, 1.0) - flawless)
-            } else {
-                flawless
-            };
+        if errors <= 0.0 {
+            return flawless;
+        } else if errors < 1.0 {
+            return flawless + errors * (self.expected_errors(size, 1.0) - flawless);
         }
         let (z, errors) = (normal_quantile(1.0 - self.confidence), (errors + 0.5).min(size));
         size * (errors + z * z / 2.0 + z * libm::sqrt(errors * (1.0 - errors / size) + z * z / 4.0))
@@ -202,12 +199,12 @@ impl C50 {
         let mut worth = vec![None::<i64>; groups.predictors / 2];
         for sample in others {
             let path: Vec<_> = tree.path(groups, sample).collect();
+            let leaf = path[path.len() - 1];
             let is_wrong = |at: usize| i64::from(tree.0[at].is_case() != target.class(sample));
             // Without a feature, the sample would stop where it is asked for.
-            for (&at, [predictor, _]) in path.iter().filter_map(|at| Some((at, tree.0[*at].split?)))
-            {
-                *worth[predictor as usize / 2].get_or_insert(0) +=
-                    is_wrong(at) - is_wrong(path[path.len() - 1]);
+            for &at in &path {
+                let Some([predictor, _]) = tree.0[at].split else { break };
+                *worth[predictor as usize / 2].get_or_insert(0) += is_wrong(at) - is_wrong(leaf);
             }
         }
         worth.into_iter().map(|worth| worth >= Some(0)).collect()

@@ -30,11 +30,8 @@ pub struct Grown {
 
 impl Cart {
     fn risk(&self, [size, sum, squares]: [f64; 3], is_binary: bool) -> f64 {
-        if is_binary && self.counts_errors {
-            sum.min(size - sum)
-        } else {
-            squares - sum * sum / size
-        }
+        let counts_errors = is_binary && self.counts_errors;
+        if counts_errors { sum.min(size - sum) } else { squares - sum * sum / size }
     }
 
     pub fn grow(&self, groups: PredictorBits, target: &Target) -> Grown {
@@ -65,17 +62,14 @@ impl Cart {
     ) -> Vec<f64> {
         let Grown { tree, complexities, .. } = self.grow(groups, &training);
         let (moments, mut losses) = (tree.moments(groups, &training), vec![0.0; prices.len()]);
+        let votes = training.is_binary && self.counts_errors;
         for sample in held_out {
             let (value, mut path) = (training.value(sample), tree.path(groups, sample).peekable());
             for (loss, &price) in losses.iter_mut().zip(prices) {
                 let is_split = |&at: &usize| tree.0[at].split.is_some() && complexities[at] > price;
                 while path.next_if(is_split).is_some() {}
                 let [size, sum, _] = moments[path.peek().copied().unwrap_or(0)];
-                let guess = if training.is_binary && self.counts_errors {
-                    f64::from(2.0 * sum > size)
-                } else {
-                    sum / size
-                };
+                let guess = if votes { f64::from(2.0 * sum > size) } else { sum / size };
                 *loss += (value - guess) * (value - guess);
             }
         }

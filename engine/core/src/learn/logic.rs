@@ -79,9 +79,9 @@ impl Logic {
         let (sums, is_binary) = (regression::cells_of(&training, &cells), training.is_binary);
         let coefficients = regression::coefficients(&sums, self.trees, is_binary);
         let loss = |sample: u32| {
-            let guess =
-                regression::predict(&coefficients, cells[sample as usize].into(), is_binary);
-            let error = training.value(sample) - guess;
+            let cell = cells[sample as usize].into();
+            let error =
+                training.value(sample) - regression::predict(&coefficients, cell, is_binary);
             if is_binary { -2.0 * libm::log((1.0 - error.abs()).max(1e-3)) } else { error * error }
         };
         held_out.into_iter().map(loss).sum()

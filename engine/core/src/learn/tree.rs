@@ -69,10 +69,8 @@ impl Tree {
             let (first, middle) = (nodes.len(), range.start + no);
             nodes[at].split = Some([predictor, first as u32]);
             nodes.extend([leaf(&rows[..no]), leaf(&rows[no..])]);
-            waiting.extend([
-                (first + 1, middle..range.end, depth + 1),
-                (first, range.start..middle, depth + 1),
-            ]);
+            waiting.push((first + 1, middle..range.end, depth + 1));
+            waiting.push((first, range.start..middle, depth + 1));
         }
         Self(nodes)
     }

@@ -34,8 +34,7 @@ pub struct Scoring {
 
 impl Scoring {
     pub fn new(response: Response, specs: Vec<TestSpec>, config: ScoringConfig) -> Self {
-        let responses = vec![response];
-        Self::with(Strata::of(&responses, false), responses, specs, config)
+        Self::with(vec![response], false, specs, config)
     }
 
     /// Scores several permutations of a case/control trait, or one of a quantitative trait.
@@ -45,19 +44,19 @@ impl Scoring {
         specs: Vec<TestSpec>,
         config: ScoringConfig,
     ) -> Self {
-        Self { first_trait, ..Self::with(Strata::of(&responses, true), responses, specs, config) }
+        Self { first_trait, ..Self::with(responses, true, specs, config) }
     }
 
     fn with(
-        strata: Strata,
         responses: Vec<Response>,
+        are_permuted: bool,
         specs: Vec<TestSpec>,
         config: ScoringConfig,
     ) -> Self {
         let response = &responses[0];
         let screens = specs.iter().map(|spec| spec.screen(response, config.statistic, 0)).collect();
         let limits = specs.iter().map(|spec| spec.limits(response, config.statistic)).collect();
-        let strata = Arc::new(strata);
+        let strata = Arc::new(Strata::of(&responses, are_permuted));
         Self { strata, responses, specs, screens, limits, config, first_trait: 0 }
     }
 
@@ -94,8 +93,8 @@ impl Scoring {
         if Place::within(snps[0].place, snps[1].place, self.config.min_distance - 1) {
             return;
         }
-        let pair =
-            ScannedPair::new(&self.responses[trait_index], &self.config, snps, table, source);
+        let response = &self.responses[trait_index];
+        let pair = ScannedPair::new(response, &self.config, snps, table, source);
         let mut significant_in = 0;
         for (at, kept) in tally.kept.iter_mut().enumerate().filter(|(at, _)| screens >> at & 1 == 1)
         {

@@ -120,9 +120,8 @@ impl Screen {
     fn below(bound: Bound, freedoms: &[u8], threshold: impl Fn(u8) -> f64) -> Self {
         let height = |freedom| threshold(freedom).min(1e9) * (1.0 - RELATIVE_MARGIN);
         let (x, y) = (f64::from(freedoms[0]), height(freedoms[0]));
-        let slopes =
-            freedoms[1..].iter().map(|&later| (height(later) - y) / (f64::from(later) - x));
-        let slope = slopes.reduce(f64::min).unwrap_or(0.0);
+        let slope_to = |&later: &u8| (height(later) - y) / (f64::from(later) - x);
+        let slope = freedoms[1..].iter().map(slope_to).reduce(f64::min).unwrap_or(0.0);
         // With nothing to reach, not even a bound that was rounded below 0 may fail.
         let base = if y == 0.0 && slope == 0.0 { -1.0 } else { y - x * slope };
         Self { bound, base: base as f32, slope: slope as f32 }

@@ -65,17 +65,14 @@ impl TestSpec {
             PairTest::Compositional => Split::limit(ln_p, statistic),
             _ => Limit::new(ln_p),
         };
-        let can_count = matches!(response.model, TraitModel::Table)
-            && matches!(
-                (self.test, statistic),
-                (PairTest::Association, _) | (PairTest::Compositional, Statistic::Smaller)
-            );
-        let counted = match &self.kept {
-            Accumulator::Hits(hits) if can_count && hits.selection.only_counts_marginal() => {
-                Some(limit(hits.selection.significant))
-            }
+        let is_cheap = self.test == PairTest::Association
+            || (self.test == PairTest::Compositional && statistic == Statistic::Smaller);
+        let counted = match (&self.kept, &response.model) {
+            (Accumulator::Hits(hits), TraitModel::Table) if is_cheap => Some(&hits.selection),
             _ => None,
         };
+        let counted =
+            counted.filter(|one| one.only_counts_marginal()).map(|one| limit(one.significant));
         // Only a refit can make a pair's second test better than its first.
         let first =
             if response.needs_refit() { self.max_ln_p.max(self.candidate) } else { self.max_ln_p };

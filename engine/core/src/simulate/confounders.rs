@@ -74,16 +74,14 @@ impl Confounders {
     }
 
     pub(super) fn validate(&self, samples: u32) -> Result<()> {
-        let Self {
-            ancestries, fst, ancestry_effect, family_size, family_effect, background, ..
-        } = *self;
+        let Self { ancestries, fst, family_size, family_effect, background, .. } = *self;
         require(
             (1..=MAX_ANCESTRIES).contains(&ancestries),
             &format!("--ancestries must be from 1 to {MAX_ANCESTRIES}"),
         )?;
         require((0.001..=0.5).contains(&fst), "--fst must be from 0.001 to 0.5")?;
-        require(ancestry_effect.abs() <= 10.0, "--ancestry-effect must be from -10 to 10")?;
-        let is_default = fst == Self::default().fst && !self.admixed && ancestry_effect == 0.0;
+        require(self.ancestry_effect.abs() <= 10.0, "--ancestry-effect must be from -10 to 10")?;
+        let is_default = fst == Self::default().fst && !self.admixed && self.ancestry_effect == 0.0;
         require(
             ancestries > 1 || is_default,
             "--fst, --admixed and --ancestry-effect need --ancestries of 2 or more",

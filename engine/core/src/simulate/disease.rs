@@ -5,9 +5,8 @@ use rand::rngs::ChaCha8Rng;
 
 use super::liability::Liability;
 use super::loci::{Loci, Locus};
-use super::penetrance::Penetrances;
 use super::table::{GenotypeTable, WeightedDraw, genotype};
-use super::{Cause, Simulation};
+use super::{Cause, Simulation, penetrance};
 use crate::Result;
 use crate::error::require;
 use crate::study::{Genotypes, Status, Trait};
@@ -30,15 +29,11 @@ pub fn next_cause(
     rng: &mut ChaCha8Rng,
 ) -> Result<Placed> {
     let model = &simulation.model[at];
-    let Penetrances { table, odds } = Penetrances::of(model, simulation.targets(at), rng)?;
+    let (table, odds) = penetrance::of(model, simulation.targets(at), rng)?;
     let frequency = table.frequencies.first().copied().unwrap_or(0.5);
     let taken = loci.take(model.loci(), frequency..=frequency, rng);
-    let cause = Cause {
-        prevalence: Some(table.mean()),
-        heritability: table.heritability(),
-        odds,
-        ..Cause::new(model, &taken, &table)
-    };
+    let (prevalence, heritability) = (Some(table.mean()), table.heritability());
+    let cause = Cause { prevalence, heritability, odds, ..Cause::new(model, &taken, &table) };
     Ok((cause, taken, table))
 }
 

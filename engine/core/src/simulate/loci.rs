@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
+use super::model::MAX_LOCI;
 use crate::ld::r2;
 use crate::study::{Cohort, GenotypeSource, Genotypes, MISSING, Status};
 
@@ -99,13 +100,12 @@ impl<'a> Loci<'a> {
                 order.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
                 let mut taken: Vec<Locus> = Vec::new();
                 for _ in 0..count {
-                    let are_linked = |a: &Locus, b: &Locus| {
-                        let [a, b] = [a, b].map(|locus| genotypes.calls(locus.variant));
-                        r2(&everyone.count_pair(a, b).pooled()) > MAX_R2
-                    };
+                    let calls = |locus: &Locus| genotypes.calls(locus.variant);
                     let is_apart = |&at: &usize| {
-                        count > super::model::MAX_LOCI
-                            || !taken.iter().any(|other| are_linked(other, &self.free[at]))
+                        let table =
+                            |other| everyone.count_pair(calls(other), calls(&self.free[at]));
+                        count > MAX_LOCI
+                            || !taken.iter().any(|other| r2(&table(other).pooled()) > MAX_R2)
                     };
                     let place = order.iter().take(100).position(is_apart).unwrap_or(0);
                     taken.push(self.free[order.remove(place)]);

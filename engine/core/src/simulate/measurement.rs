@@ -16,6 +16,9 @@ use crate::study::{Genotypes, Trait};
 
 const POLYGENIC_HERITABILITY: f64 = 0.3;
 
+/// Each term's coefficient, and its value in each sample.
+type Terms = Vec<(f64, Vec<f64>)>;
+
 pub struct TraitPart {
     kind: Quantitative,
     pub loci: Vec<Locus>,
@@ -54,15 +57,13 @@ pub fn draw(
         let copies: Vec<_> = loci.iter().map(|locus| locus.copies(genotypes, rng)).collect();
         let model = Model::Quantitative(*kind);
         let frequencies: Vec<_> = loci.iter().map(|locus| locus.frequency).collect();
-        // Each term's coefficient, and its value in each sample.
-        let mut design: Vec<(f64, Vec<f64>)> = Vec::new();
+        let mut design = Terms::new();
         causes.push(if let Quantitative::Products { coefficients, .. } = *kind {
+            design.resize_with((1 << loci.len()) - 1, Default::default);
             for sample in 0..samples {
                 let own: Vec<_> = copies.iter().map(|copies| copies[sample]).collect();
-                design.resize_with((1 << own.len()) - 1, Default::default);
-                for (term, (coefficient, value)) in design.iter_mut().zip(terms(&own, coefficients))
-                {
-                    term.0 = coefficient;
+                for (term, (factor, value)) in design.iter_mut().zip(terms(&own, coefficients)) {
+                    term.0 = factor;
                     term.1.push(value);
                 }
             }
@@ -98,7 +99,7 @@ pub fn draw(
 
 /// Checks all parts in one regression, since LD may correlate them. Gives `None` if the samples are
 /// too few to tell the terms apart.
-fn checks(designs: &[Vec<(f64, Vec<f64>)>], values: &[f64]) -> Option<Vec<Check>> {
+fn checks(designs: &[Terms], values: &[f64]) -> Option<Vec<Check>> {
     let terms: Vec<_> = designs.iter().flatten().collect();
     let (mut sums, mut row) = (Sums::new(terms.len()), Vec::new());
     for (sample, &value) in values.iter().enumerate() {
@@ -109,7 +110,7 @@ fn checks(designs: &[Vec<(f64, Vec<f64>)>], values: &[f64]) -> Option<Vec<Check>
     let ((explained, rank), estimates) = (solution.last(usize::MAX), solution.coefficients());
     let df = values.len().checked_sub(rank).filter(|&df| df > 0 && rank > terms.len())?;
     let (residual, mut first) = ((inner(values, values) - explained) / df as f64, 0);
-    let check = |design: &Vec<(f64, Vec<f64>)>| {
+    let check = |design: &Terms| {
         let own = first..first + design.len();
         first = own.end;
         let bias = own.clone().map(|at| estimates[at] - terms[at].0).sum::<f64>();

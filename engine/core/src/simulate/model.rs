@@ -93,10 +93,8 @@ impl Model {
 
     /// Whether it is the quantitative trait without a cause, whose SNPs serve only for its check.
     pub fn is_noise(&self) -> bool {
-        matches!(
-            self,
-            Self::Quantitative(Quantitative::Products { coefficients: [0.0, 0.0, 0.0], .. })
-        )
+        let Self::Quantitative(kind) = self else { return false };
+        matches!(kind, Quantitative::Products { coefficients: [0.0, 0.0, 0.0], .. })
     }
 
     /// Parses a table of penetrances, separated by commas, semicolons or white space.
@@ -139,13 +137,15 @@ impl FromStr for Model {
             return Self::table(penetrances);
         }
         let number = |prefix: &str| name.strip_prefix(prefix)?.parse::<u16>().ok();
-        let plain = [Self::Pure2, Self::Pure3, Self::Pure4, Self::Null].into_iter();
-        let mut named = plain
+        if let Some(bits) = number("pattern:").or(number("m")).filter(|&bits| bits < 512) {
+            return Ok(Self::Pattern(Pattern(bits)));
+        }
+        let mut named = [Self::Pure2, Self::Pure3, Self::Pure4, Self::Null]
+            .into_iter()
             .chain(Quantitative::ALL.map(Self::Quantitative))
             .chain((1..=4).map(Self::Odds))
             .chain((2..=MAX_LOCI as u8).map(Self::Random));
-        let pattern = number("pattern:").or(number("m")).filter(|&bits| bits < 512);
-        pattern.map(|bits| Self::Pattern(Pattern(bits))).or_else(|| named.find(|model| model.to_string() == name)).ok_or_else(|| {
+        named.find(|model| model.to_string() == name).ok_or_else(|| {
             format!(
                 "no model is named {}. There are pure2 to pure4, odds1 to odds4, pattern:0 to pattern:511, random2 to random{MAX_LOCI}, table:P,P,…, null, {}",
                 quoted(text),

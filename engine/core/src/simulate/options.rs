@@ -152,10 +152,8 @@ impl Simulation {
         let Self { snps, population, generations, recombination, .. } = *self;
         let causes = self.model.len() + usize::from(self.penetrance.is_some());
         let is_disease = |model: &Model| !matches!(model, Model::Quantitative(_) | Model::Null);
-        let is_about_cases = self.ratio.is_some()
-            || self.cases.is_some()
-            || self.prevalence.is_some()
-            || self.heritability.is_some();
+        let has_targets = self.prevalence.is_some() || self.heritability.is_some();
+        let is_about_cases = has_targets || self.ratio.is_some() || self.cases.is_some();
         require(
             !(self.is_quantitative() && (self.model.iter().any(is_disease) || is_about_cases)),
             "a quantitative --model goes with no model of a disease, --ratio, --cases, --prevalence or --heritability",
@@ -193,9 +191,7 @@ impl Simulation {
     }
 
     pub(super) fn targets(&self, cause: usize) -> CauseTargets {
-        let of = |given: &Option<PerCause>| {
-            given.as_ref().map(|PerCause(values)| values[cause % values.len()])
-        };
+        let of = |given: &Option<PerCause>| given.as_ref().map(|all| all.0[cause % all.0.len()]);
         CauseTargets {
             prevalence: of(&self.prevalence),
             heritability: of(&self.heritability),

@@ -16,67 +16,58 @@ const ODDS_POWERS: [[u8; 9]; 4] = [
 ];
 
 /// What is asked of one cause.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct CauseTargets {
     pub prevalence: Option<f64>,
     pub heritability: Option<f64>,
     pub frequency: Option<f64>,
 }
 
-pub struct Penetrances {
-    pub table: GenotypeTable,
-    /// α and θ, if the odds are α(1 + θ)ᵏ.
-    pub odds: Option<[f64; 2]>,
-}
+/// A table of penetrances, with α and θ if its odds are α(1 + θ)ᵏ.
+pub type Penetrances = (GenotypeTable, Option<[f64; 2]>);
 
-impl Penetrances {
-    pub fn of(model: &Model, targets: CauseTargets, rng: &mut ChaCha8Rng) -> Result<Self> {
-        let CauseTargets { prevalence, heritability, frequency } = targets;
-        let frequencies = |usual| vec![frequency.unwrap_or(usual); model.loci()];
-        let impossible = |cause: String| Error::Usage(format!("{model} {cause}"));
-        let fixed = |is_given: bool, what: &str| {
-            if is_given { Err(impossible(format!("has {what}"))) } else { Ok(()) }
-        };
-        let mut odds = None;
-        let table = match model {
-            Model::Pure2 | Model::Pure3 | Model::Pure4 => {
-                fixed(frequency.is_some_and(|given| given != 0.5), "a --causal-maf of 0.5 only")?;
-                fixed(
-                    prevalence.and(heritability).is_some(),
-                    "a --prevalence that its --heritability fixes; give one of them",
-                )?;
-                pure(model.loci(), targets).map_err(impossible)?
-            }
-            Model::Odds(_) | Model::Pattern(_) => {
-                let (powers, frequency) = match model {
-                    Model::Pattern(pattern) => {
-                        (std::array::from_fn(|cell| pattern.marks(cell).into()), 0.4)
-                    }
-                    Model::Odds(number @ 1..=4) => (ODDS_POWERS[usize::from(number - 1)], 0.2),
-                    _ => return Err(impossible("is no model".into())),
-                };
-                let usual = if *model == Model::Odds(1) { 0.03 } else { 0.02 };
-                let wanted = [prevalence.unwrap_or(0.1), heritability.unwrap_or(usual)];
-                let solved = solve_odds(powers, frequencies(frequency), wanted);
-                let (table, parameters) = solved.map_err(impossible)?;
-                odds = Some(parameters);
-                table
-            }
-            Model::Random(_) => random(frequencies(0.4), targets, rng).map_err(impossible)?,
-            Model::Table(values) => {
-                let table = GenotypeTable::new(frequencies(0.5), |cell| values[cell]);
-                if prevalence.or(heritability).is_some()
-                    || !(1e-12..1.0 - 1e-12).contains(&table.mean())
-                {
-                    let cause = "a table sets its own prevalence and heritability, and must allow both cases and controls";
-                    return Err(Error::Usage(cause.into()));
+pub fn of(model: &Model, targets: CauseTargets, rng: &mut ChaCha8Rng) -> Result<Penetrances> {
+    let CauseTargets { prevalence, heritability, frequency } = targets;
+    let frequencies = |usual| vec![frequency.unwrap_or(usual); model.loci()];
+    let impossible = |cause: String| Error::Usage(format!("{model} {cause}"));
+    let fixed = |is_given: bool, what: &str| {
+        if is_given { Err(impossible(format!("has {what}"))) } else { Ok(()) }
+    };
+    let table = match model {
+        Model::Pure2 | Model::Pure3 | Model::Pure4 => {
+            fixed(frequency.is_some_and(|given| given != 0.5), "a --causal-maf of 0.5 only")?;
+            fixed(
+                prevalence.and(heritability).is_some(),
+                "a --prevalence that its --heritability fixes; give one of them",
+            )?;
+            pure(model.loci(), targets).map_err(impossible)?
+        }
+        Model::Odds(_) | Model::Pattern(_) => {
+            let (powers, frequency) = match model {
+                Model::Pattern(pattern) => {
+                    (std::array::from_fn(|cell| pattern.marks(cell).into()), 0.4)
                 }
-                table
+                Model::Odds(number @ 1..=4) => (ODDS_POWERS[usize::from(number - 1)], 0.2),
+                _ => return Err(impossible("is no model".into())),
+            };
+            let usual = if *model == Model::Odds(1) { 0.03 } else { 0.02 };
+            let wanted = [prevalence.unwrap_or(0.1), heritability.unwrap_or(usual)];
+            return solve_odds(powers, frequencies(frequency), wanted).map_err(impossible);
+        }
+        Model::Random(_) => random(frequencies(0.4), targets, rng).map_err(impossible)?,
+        Model::Table(values) => {
+            let table = GenotypeTable::new(frequencies(0.5), |cell| values[cell]);
+            if prevalence.or(heritability).is_some()
+                || !(1e-12..1.0 - 1e-12).contains(&table.mean())
+            {
+                let cause = "a table sets its own prevalence and heritability, and must allow both cases and controls";
+                return Err(Error::Usage(cause.into()));
             }
-            Model::Null | Model::Quantitative(_) => GenotypeTable::new(Vec::new(), |_| 0.5),
-        };
-        Ok(Self { table, odds })
-    }
+            table
+        }
+        Model::Null | Model::Quantitative(_) => GenotypeTable::new(Vec::new(), |_| 0.5),
+    };
+    Ok((table, None))
 }
 
 /// Rounds a limit down to three digits, so that the figure shown is itself possible.
@@ -123,12 +114,12 @@ fn solve_odds(
     powers: [u8; 9],
     frequencies: Vec<f64>,
     [prevalence, heritability]: [f64; 2],
-) -> Result<(GenotypeTable, [f64; 2]), String> {
+) -> Result<Penetrances, String> {
     const LARGEST_LOG: f64 = 30.0;
     let mut table = GenotypeTable::new(frequencies, |_| 0.0);
     if powers.iter().all(|&power| power == powers[0]) {
         table.values.fill(prevalence);
-        return Ok((table, [prevalence / (1.0 - prevalence), 0.0]));
+        return Ok((table, Some([prevalence / (1.0 - prevalence), 0.0])));
     }
     // Sets the table for ln(1 + θ), with the ln α that gives the prevalence.
     let set = |table: &mut GenotypeTable, ln_ratio: f64| {
@@ -152,7 +143,7 @@ fn solve_odds(
         table.heritability() - heritability
     });
     let ln_base = set(&mut table, ln_ratio);
-    Ok((table, [libm::exp(ln_base), libm::expm1(ln_ratio)]))
+    Ok((table, Some([libm::exp(ln_base), libm::expm1(ln_ratio)])))
 }
 
 /// A random interaction, scaled to the heritability. One that would leave the range of a

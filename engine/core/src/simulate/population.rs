@@ -46,13 +46,13 @@ impl Population {
             let rng = &mut random::stream(seed, Purpose::Breeding, at as u64);
             Chromosome::breed(simulation, snps * (at + 1) / count - snps * at / count, rng)
         };
-        let mut population = Self { panel: Genotypes::zeroed(0, POOL), chromosomes: Vec::new() };
+        let (mut panel, mut chromosomes) = (Genotypes::zeroed(0, POOL), Vec::new());
         for bred in (0..count).into_par_iter().map(breed).collect::<Vec<_>>() {
-            let (chromosome, mut panel) = bred?;
-            population.panel.storage().append(panel.storage());
-            population.chromosomes.push(chromosome);
+            let (chromosome, mut calls) = bred?;
+            panel.storage().append(calls.storage());
+            chromosomes.push(chromosome);
         }
-        Ok(population)
+        Ok(Self { panel, chromosomes })
     }
 
     pub fn positions(&self) -> Vec<Vec<i64>> {
@@ -99,23 +99,20 @@ fn as_codes(mut people: Genotypes) -> Genotypes {
 }
 
 impl Chromosome {
-    fn breed(
-        simulation: &Simulation,
-        snps: usize,
-        rng: &mut ChaCha8Rng,
-    ) -> Result<(Self, Genotypes)> {
+    fn breed(asked: &Simulation, snps: usize, rng: &mut ChaCha8Rng) -> Result<(Self, Genotypes)> {
         // Drift makes many sites rare, so more are bred than are wanted.
-        let drift = f64::from(simulation.generations) / f64::from(2 * simulation.population);
+        let &Simulation { generations, population, recombination, prune, .. } = asked;
+        let drift = f64::from(generations) / f64::from(2 * population);
         let sites = ((snps + 30) as f64 * 1.3 * libm::exp(1.2 * drift)) as usize;
-        let crossover = simulation.recombination * snps as f64 / sites as f64;
-        let size = simulation.population as usize;
+        let crossover = recombination * snps as f64 / sites as f64;
+        let size = population as usize;
         let mut founders = Genotypes::zeroed(sites, size);
         for site in founders.words_mut().chunks_mut(Genotypes::words_per_variant(size)) {
             let frequency = rng.random_range(0.05..0.5);
             site.fill_with(|| bernoulli_bits(frequency, rng));
         }
         let mut people = founders.transposed();
-        for size in std::iter::repeat_n(size, simulation.generations as usize).chain(growth(size)) {
+        for size in std::iter::repeat_n(size, generations as usize).chain(growth(size)) {
             people = offspring(&people, size, crossover, rng);
         }
 
@@ -140,13 +137,13 @@ impl Chromosome {
 
         let mut panel = as_codes(by_site.clone());
         let mut positions = Vec::from_iter((1..=snps as i64).map(|at| SPACING * at));
-        if let Some(max_r2) = simulation.prune {
+        if let Some(max_r2) = prune {
             let kept = crate::ld::pruning::of_one_chromosome(&panel, 50, max_r2);
             by_site.retain_variants(&kept);
             panel.retain_variants(&kept);
             positions.retain(|position| kept[(position / SPACING - 1) as usize]);
         }
-        let crossover = (simulation.recombination * snps as f64 / positions.len() as f64).min(0.5);
+        let crossover = (recombination * snps as f64 / positions.len() as f64).min(0.5);
         Ok((Self { pool: by_site.transposed(), positions, crossover }, panel))
     }
 

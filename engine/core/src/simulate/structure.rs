@@ -101,12 +101,8 @@ impl Word {
 
 impl Structure {
     pub fn new(pedigree: &Pedigree, fst: f64) -> Self {
-        Self {
-            words: (0..pedigree.samples).step_by(64).map(|at| Word::new(pedigree, at)).collect(),
-            ancestries: pedigree.ancestries,
-            fst,
-            has_siblings: pedigree.family_size > 1,
-        }
+        let words = (0..pedigree.samples).step_by(64).map(|at| Word::new(pedigree, at)).collect();
+        Self { words, ancestries: pedigree.ancestries, fst, has_siblings: pedigree.family_size > 1 }
     }
 
     /// Fills the planes of a SNP that had `frequency` before the ancestries parted.
@@ -123,9 +119,9 @@ impl Structure {
                 if !self.has_siblings {
                     return word.alleles(&frequencies, rng);
                 }
-                *parent = parent.map(|before| {
-                    word.throughout_families(word.alleles(&frequencies, rng), before)
-                });
+                let allele =
+                    |before| word.throughout_families(word.alleles(&frequencies, rng), before);
+                *parent = parent.map(allele);
                 let takes_first = rng.next_u64();
                 parent[0] & takes_first | parent[1] & !takes_first
             });

@@ -44,18 +44,17 @@ impl<'a> Scorer<'a> {
             values[sample] =
                 ((target.values[sample] - least) / (most - least) * steps + 0.5) as i32;
             members[sample / 64] |= 1 << (sample % 64);
-            for (place, digit) in digits[sample / 512 * bits..][..bits].iter_mut().rev().enumerate()
-            {
+            let block = &mut digits[sample / 512 * bits..][..bits];
+            for (place, digit) in block.iter_mut().rev().enumerate() {
                 digit[sample / 64 % 8] |= (values[sample] as u64 >> place & 1) << (sample % 64);
             }
         }
-        let size = target.members.len() as f64;
-        let sum = values.iter().map(|&value| f64::from(value)).sum::<f64>();
-        let squares =
-            || values.iter().map(|&value| f64::from(value) * f64::from(value)).sum::<f64>();
+        let (size, rounded) = (target.members.len() as f64, values.iter().copied().map(f64::from));
+        let sum: f64 = rounded.clone().sum();
+        let squares: f64 = rounded.map(|value| value * value).sum();
         let baseline = match target.is_binary {
             true => regression::twice_log_likelihood(&[[size, sum]; _], 0),
-            false => (squares() - sum * sum / size).max(1.0) / size,
+            false => (squares - sum * sum / size).max(1.0) / size,
         };
         let (formulas, stack) = (vec![Formula::default(); trees], vec![vec![0; words]; MAX_LEAVES]);
         Self {

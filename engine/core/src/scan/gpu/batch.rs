@@ -14,7 +14,7 @@ use super::passes::{Dispatch, Pass};
 use super::plan::TilePlan;
 use super::strip::Strip;
 use crate::Result;
-use crate::scan::tile::{Tile, runs_from_end};
+use crate::scan::tile::runs_from_end;
 
 /// The limit on the hit buffer, which every submission copies back whole.
 const MAX_HIT_BYTES: u64 = 16 << 20;
@@ -68,7 +68,6 @@ pub struct Batch<'a> {
     pub plan: &'a TilePlan<'a>,
     pub weights: &'a Buffer,
     pub masks: &'a Buffer,
-    pub tile: &'a Tile,
     pub strip: &'a Strip,
     /// The strip's place among the tile's rows.
     pub first_row: usize,
@@ -80,23 +79,18 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     /// Runs the batch. One whose hits overflow is redone with more room, or else in halves.
-    pub async fn run(
-        self,
-        survivors: &mut impl AsyncFnMut(Vec<GpuHit>) -> Result<()>,
-    ) -> Result<()> {
+    pub async fn run(self, keep: &mut impl AsyncFnMut(Vec<GpuHit>) -> Result<()>) -> Result<()> {
         let (context, mut pending) = (self.context, vec![(self, None)]);
         while let Some((batch, known_hits)) = pending.pop() {
             if let Some(hits) = known_hits {
                 batch.scratch.borrow_mut().adapt_to(hits);
             }
             let words = batch.submit().await?;
-            let (count, hits) = (words[0], bytemuck::cast_slice::<_, GpuHit>(&words[1..]));
-            let can_fit = batch.scratch.borrow_mut().adapt_to(count.into());
+            let (count, hits) = (u64::from(words[0]), bytemuck::cast_slice(&words[1..]));
+            let can_fit = batch.scratch.borrow_mut().adapt_to(count);
             match hits.get(..count as usize) {
-                Some(hits) => survivors(batch.placed(hits)?).await?,
-                None if can_fit && known_hits.is_none() => {
-                    pending.push((batch, Some(count.into())))
-                }
+                Some(hits) => keep(batch.placed(hits)?).await?,
+                None if can_fit && known_hits.is_none() => pending.push((batch, Some(count))),
                 None => {
                     let impossible = || context.fail("it counted more hits than pairs");
                     pending.extend(batch.halves().ok_or_else(impossible)?.map(|half| (half, None)));
@@ -113,7 +107,7 @@ impl Batch<'_> {
             first_row: self.rows.start as u32,
             rows: self.rows.len() as u32,
             segments: strip.segments,
-            first_partner: self.tile.first_column(self.first_row) as u32,
+            first_partner: self.plan.tile.first_column(self.first_row) as u32,
             ..plan.shape
         };
         let height = plan.band_height(&whole);
@@ -145,7 +139,7 @@ impl Batch<'_> {
     fn placed(&self, hits: &[GpuHit]) -> Result<Vec<GpuHit>> {
         let is_within = |hit: &GpuHit| {
             self.rows.contains(&(hit.row as usize))
-                && (hit.column as usize) < self.tile.columns.len()
+                && (hit.column as usize) < self.plan.tile.columns.len()
                 && hit.trait_index < self.plan.shape.traits
         };
         if !hits.iter().all(is_within) {

@@ -1,6 +1,7 @@
 //! A device and its queue: buffers, dispatches, and reading back.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
@@ -8,7 +9,7 @@ use futures_channel::oneshot;
 use wgpu::{Buffer, BufferDescriptor, BufferSize, BufferUsages, CommandEncoder};
 
 use super::layout::Shape;
-use super::passes::{Dispatch, Pipelines};
+use super::passes::{Dispatch, Pass};
 use crate::scan::snp::Snp;
 use crate::study::GenotypeSource;
 use crate::{Error, Result};
@@ -19,7 +20,8 @@ const UNIFORM_STEP: usize = 256;
 pub struct GpuContext {
     pub device: wgpu::Device,
     queue: wgpu::Queue,
-    pipelines: RefCell<Pipelines>,
+    /// Each pass's pipeline, compiled when it is first needed.
+    pipelines: RefCell<HashMap<Pass, wgpu::ComputePipeline>>,
     /// The workgroups that the device has finished, and those that it has been given.
     finished: Buffer,
     dispatched: Cell<u32>,
@@ -111,7 +113,8 @@ impl GpuContext {
                 .zip(bound.map(wgpu::BindingResource::Buffer))
                 .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
                 .collect();
-            let pipeline = pipelines.get(&self.device, &dispatch.pass);
+            let compile = || dispatch.pass.compile(&self.device);
+            let pipeline = pipelines.entry(dispatch.pass).or_insert_with(compile);
             let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
                 layout: &pipeline.get_bind_group_layout(0),

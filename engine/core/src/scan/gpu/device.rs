@@ -109,7 +109,6 @@ impl Gpu {
                         plan,
                         weights,
                         masks,
-                        tile,
                         strip,
                         first_row,
                         rows,

@@ -1,7 +1,6 @@
 //! The shaders as pipelines, and the workgroups that cover each one's work.
 
-use std::collections::HashMap;
-
+use interloci_shaders::{COUNT, LISTS, PANEL, SCREEN};
 use wgpu::{Buffer, ComputePipeline, PipelineCompilationOptions, ShaderModuleDescriptor};
 
 use super::layout::Shape;
@@ -13,7 +12,7 @@ const COUNT_WIDTH: u32 = 8;
 const SCREEN_HEIGHT: u32 = 8;
 
 /// A shader, and the values of its overridable constants.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Pass {
     Panel,
     Lists,
@@ -33,17 +32,16 @@ impl Pass {
         }
     }
 
-    fn source(&self) -> (&'static str, Vec<(&'static str, f64)>) {
-        match *self {
-            Self::Panel => (interloci_shaders::PANEL, vec![]),
-            Self::Lists => (interloci_shaders::LISTS, vec![]),
-            Self::Count => (
-                interloci_shaders::COUNT,
-                vec![("WIDTH", COUNT_WIDTH.into()), ("HEIGHT", COUNT_HEIGHT.into())],
-            ),
+    pub fn compile(&self, device: &wgpu::Device) -> ComputePipeline {
+        let (source, constants): (_, &[(_, f64)]) = match *self {
+            Self::Panel => (PANEL, &[]),
+            Self::Lists => (LISTS, &[]),
+            Self::Count => {
+                (COUNT, &[("WIDTH", COUNT_WIDTH.into()), ("HEIGHT", COUNT_HEIGHT.into())])
+            }
             Self::Screen { slots, two_classes, segmented, bounds, screens } => (
-                interloci_shaders::SCREEN,
-                vec![
+                SCREEN,
+                &[
                     ("SLOTS", slots.into()),
                     ("TWO_CLASSES", two_classes.into()),
                     ("SEGMENTED", segmented.into()),
@@ -52,7 +50,16 @@ impl Pass {
                     ("HEIGHT", SCREEN_HEIGHT.into()),
                 ],
             ),
-        }
+        };
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &device.create_shader_module(ShaderModuleDescriptor { label: None, source }),
+            entry_point: None,
+            compilation_options: PipelineCompilationOptions { constants, ..Default::default() },
+            cache: None,
+        })
     }
 
     pub fn workgroups(&self, shape: &Shape) -> [u32; 3] {
@@ -79,26 +86,4 @@ pub struct Dispatch<'a> {
     pub shape: Shape,
     /// The buffers to bind after those of `common.wgsl`.
     pub buffers: Vec<&'a Buffer>,
-}
-
-/// The passes' pipelines, each compiled when it is first needed.
-#[derive(Default)]
-pub struct Pipelines(HashMap<Pass, ComputePipeline>);
-
-impl Pipelines {
-    pub fn get(&mut self, device: &wgpu::Device, pass: &Pass) -> &ComputePipeline {
-        self.0.entry(pass.clone()).or_insert_with(|| {
-            let (source, constants) = &pass.source();
-            let source = wgpu::ShaderSource::Wgsl((*source).into());
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: None,
-                layout: None,
-                module: &device
-                    .create_shader_module(ShaderModuleDescriptor { label: None, source }),
-                entry_point: None,
-                compilation_options: PipelineCompilationOptions { constants, ..Default::default() },
-                cache: None,
-            })
-        })
-    }
 }

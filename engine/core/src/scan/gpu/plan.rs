@@ -14,6 +14,7 @@ pub const SHELF_BYTES: u64 = 256 << 20;
 pub const COUNT_HEIGHT: u32 = 32;
 
 pub struct TilePlan<'a> {
+    pub tile: &'a Tile,
     pub strata: &'a Arc<Strata>,
     pub screens: &'a [Screen],
     /// What all of the tile's dispatches share.
@@ -32,7 +33,7 @@ pub struct TilePlan<'a> {
 impl<'a> TilePlan<'a> {
     /// Plans a tile, or gives `None` if not even the narrowest page fits a binding.
     pub fn new(
-        tile: &Tile,
+        tile: &'a Tile,
         strata: &'a Arc<Strata>,
         screens: &'a [Screen],
         limits: GpuLimits,
@@ -79,6 +80,7 @@ impl<'a> TilePlan<'a> {
         let pair_work = (samples as f64 * strata.visits()) as u64 + 1000 * u64::from(shape.traits);
         let page_width = 32 * shape.column_words as usize;
         Some(Self {
+            tile,
             strata,
             screens,
             shape,
