@@ -42,7 +42,8 @@ impl Simulation {
     /// Simulates a study and its causes. Without a model or a confounder, the trait is noise.
     ///
     /// # Errors
-    /// [`Error::Usage`](crate::Error::Usage) if what is asked is impossible; the message says what is possible.
+    /// [`Error::Usage`](crate::Error::Usage) if what is asked is impossible; the message says
+    /// what is possible.
     pub fn generate(&self, seed: u64) -> Result<(Study, Vec<Cause>)> {
         self.validate()?;
         require(self.penetrance.is_none(), "an option that names a file needs Analysis::read")?;

@@ -143,11 +143,9 @@ impl C50 {
                     -(share * libm::log2(share) + (1.0 - share) * libm::log2(1.0 - share));
                 (f64::from(gain) / entropy, predictor)
             };
-            let eligible =
-                candidates.iter().filter(|one| one.0 > 0.0 && f64::from(one.0) >= min_gain - 1e-4);
-            let best =
-                eligible.map(ratio).reduce(|best, next| if next.0 > best.0 { next } else { best });
-            Some(best?.1)
+            let is_eligible = |gain: f32| gain > 0.0 && f64::from(gain) >= min_gain - 1e-4;
+            let ratios = candidates.iter().filter(|one| is_eligible(one.0)).map(ratio);
+            Some(ratios.reduce(|best, next| if next.0 > best.0 { next } else { best })?.1)
         })
     }
 

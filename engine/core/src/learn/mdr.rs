@@ -30,7 +30,7 @@ pub fn search(predictors: Predictors, scores: &Scores, part: SearchPart) -> Lead
     let (mut leaders, snps) = (Leaders::default(), predictors.count() / 2);
     match part {
         SearchPart::Panel { first, has_triples } => {
-            panel::search(predictors, scores, first, has_triples, &mut leaders)
+            return panel::search(predictors, scores, first, has_triples);
         }
         SearchPart::Singles => {
             let (mut deep, whole) = (Deep::new(scores, &mut leaders), vec![0; scores.values.len()]);

@@ -81,14 +81,15 @@ fn is_case(votes: f64, usual: bool) -> bool {
 }
 
 /// The training samples.
-struct Training {
+struct Training<'a> {
+    planes: &'a NamedPlanes,
     /// The masks of all training samples and of the cases.
     masks: [Vec<u64>; 2],
     /// Each sample's weight, unless all are 1.
     weights: Option<Vec<f64>>,
 }
 
-impl Training {
+impl Training<'_> {
     /// The weight of some samples, and of the cases among them.
     fn weigh(&self, mask: &[u64]) -> [f64; 2] {
         self.masks.each_ref().map(|class| {
@@ -107,20 +108,16 @@ impl Training {
     }
 
     /// Drops the condition whose loss does least harm, for as long as it does none.
-    fn simplified(
-        &self,
-        planes: &NamedPlanes,
-        mut conditions: Vec<Condition>,
-        is_case: bool,
-    ) -> Rule {
-        let mut confidence = self.confidence(&planes.covered(&conditions, &self.masks[0]), is_case);
+    fn simplified(&self, mut conditions: Vec<Condition>, is_case: bool) -> Rule {
+        let rate =
+            |tests: &[_], among: &[_]| self.confidence(&self.planes.covered(tests, among), is_case);
+        let mut confidence = rate(&conditions, &self.masks[0]);
         while conditions.len() > 1 {
             let (mut before, mut best) = (self.masks[0].clone(), (0.0, 0));
             for (at, condition) in conditions.iter().enumerate() {
-                let without =
-                    self.confidence(&planes.covered(&conditions[at + 1..], &before), is_case);
+                let without = rate(&conditions[at + 1..], &before);
                 best = if without > best.0 { (without, at) } else { best };
-                planes.narrow(&mut before, condition);
+                self.planes.narrow(&mut before, condition);
             }
             if best.0 < confidence {
                 break;
@@ -142,11 +139,10 @@ pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[NodeSample], unit:
         masks[1][sample as usize / 64] |= u64::from(value > 0) << (sample % 64);
     }
     let is_weighted = rows.iter().any(|row| row.weight != rows[0].weight);
-    let training = Training { masks, weights: is_weighted.then(|| weights.clone()) };
     let outline = tree.outline();
-    let planes = NamedPlanes::of(outline.iter().filter_map(|(_, path)| path.last()), predictors);
-    let simplified =
-        |(at, path): (usize, _)| training.simplified(&planes, path, tree.0[at].is_case());
+    let planes = &NamedPlanes::of(outline.iter().filter_map(|(_, path)| path.last()), predictors);
+    let training = Training { planes, masks, weights: is_weighted.then(|| weights.clone()) };
+    let simplified = |(at, path): (usize, _)| training.simplified(path, tree.0[at].is_case());
     let mut rules: Vec<_> = outline.into_iter().skip(1).map(simplified).collect();
     rules.sort_by(|a, b| {
         b.confidence.total_cmp(&a.confidence).then(a.conditions.cmp(&b.conditions))

@@ -115,8 +115,7 @@ impl Tree {
     /// The price per leaf at which each node is better collapsed, given the nodes' `risks` as
     /// leaves. No node's is above its parent's.
     pub fn complexities(&self, risks: &[f64]) -> Vec<f64> {
-        // For each subtree, its collapses as the price rises: the risk that each adds, and the
-        // leaves that it saves.
+        // Each subtree's collapses as the price rises: the risk added, and the leaves saved.
         let mut collapses = vec![Vec::<[f64; 2]>::new(); self.0.len()];
         let mut complexities = vec![0.0; self.0.len()];
         for (at, node) in self.0.iter().enumerate().rev() {

@@ -16,7 +16,7 @@ pub struct HitSelection {
     pub marginal_may_lead: bool,
     /// Whether linked pairs give way to others when there are too many significant ones.
     pub linked_give_way: bool,
-    /// The most significant pairs to keep.
+    /// The limit on the number of significant pairs to keep.
     pub max_leading: usize,
     /// The number of pairs to keep though they are not significant.
     pub min_leading: usize,
@@ -65,7 +65,7 @@ impl Hit {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Best {
     hits: Vec<Hit>,
-    /// Of significant hits, `most` are kept; others only make the list up to `fewest`.
+    /// The limit on significant hits. Other hits only make the list up to `fewest`.
     most: usize,
     fewest: usize,
     linked_give_way: bool,

@@ -82,7 +82,7 @@ pub fn ascertain(
     rng: &mut ChaCha8Rng,
 ) -> Result<(Trait, Vec<Cause>)> {
     let samples = genotypes.samples();
-    // For each cause, each sample's odds, scaled so that the cause makes its share of the cases.
+    // Each sample's odds under each cause, scaled so that the cause makes its share of the cases.
     let (mut causes, mut odds) = (Vec::new(), Vec::new());
     for (at, weight) in simulation.weights()?.into_iter().enumerate() {
         let (cause, taken, table) = place(at, rng)?;

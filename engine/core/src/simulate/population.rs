@@ -100,8 +100,8 @@ fn as_codes(mut people: Genotypes) -> Genotypes {
 
 impl Chromosome {
     fn breed(asked: &Simulation, snps: usize, rng: &mut ChaCha8Rng) -> Result<(Self, Genotypes)> {
-        // Drift makes many sites rare, so more are bred than are wanted.
         let &Simulation { generations, population, recombination, prune, .. } = asked;
+        // Drift makes many sites rare, so more are bred than are wanted.
         let drift = f64::from(generations) / f64::from(2 * population);
         let sites = ((snps + 30) as f64 * 1.3 * libm::exp(1.2 * drift)) as usize;
         let crossover = recombination * snps as f64 / sites as f64;

@@ -65,18 +65,12 @@ impl<T: Number> Sum<T> {
     }
 }
 
-pub fn search(
-    predictors: Predictors,
-    scores: &Scores,
-    first: usize,
-    has_triples: bool,
-    leaders: &mut Leaders,
-) {
+pub fn search(predictors: Predictors, scores: &Scores, first: usize, has_triples: bool) -> Leaders {
     // Twice as many lanes fit a vector if every sum fits 16 bits, as in a balanced study.
     if scores.values.iter().map(|value| i64::from(value.abs())).sum::<i64>() <= i16::MAX.into() {
-        MdrPanel::<Wrapping<i16>>::new(predictors, scores, first).search(has_triples, leaders);
+        MdrPanel::<Wrapping<i16>>::new(predictors, scores, first).search(has_triples)
     } else {
-        MdrPanel::<Wrapping<i32>>::new(predictors, scores, first).search(has_triples, leaders);
+        MdrPanel::<Wrapping<i32>>::new(predictors, scores, first).search(has_triples)
     }
 }
 
@@ -139,7 +133,8 @@ impl<'a, T: Number> MdrPanel<'a, T> {
         }
     }
 
-    fn search(&self, has_triples: bool, leaders: &mut Leaders) {
+    fn search(&self, has_triples: bool) -> Leaders {
+        let mut leaders = Leaders::default();
         let (folds, mut least) = (self.scores.fold_count, [[T::default(); MAX_FOLDS]; 2]);
         // Hands over the lanes of a half that may lead in a fold.
         let mut offer =
@@ -185,6 +180,7 @@ impl<'a, T: Number> MdrPanel<'a, T> {
                 }
             }
         });
+        leaders
     }
 }
 

@@ -76,7 +76,7 @@ impl Gpu {
         mut survivors: impl AsyncFnMut(Vec<GpuHit>) -> Result<()>,
     ) -> Result<()> {
         let _under_way = self.scans.clone();
-        let plan = TilePlan::new(tile, strata, screens, self.limits, self.submission_work)
+        let plan = TilePlan::new(tile, strata, screens, source, self.limits, self.submission_work)
             .ok_or_else(|| self.context.fail("the study has too many samples for its buffers"))?;
         let (context, plan) = (&self.context, &plan);
         let weights = &context.upload(&Vec::from_iter(strata.list.iter().map(GpuStratum::new)));
@@ -85,7 +85,7 @@ impl Gpu {
         for shelf in runs_from_end(0..tile.columns.len(), plan.shelf_width) {
             let page = |span: Range<usize>| {
                 let columns = &tile.columns[span.clone()];
-                let load = || Page::load(context, plan, columns, source);
+                let load = || Page::load(context, plan, columns);
                 (self.pages.borrow_mut().get(plan, columns, load), span)
             };
             let pages: Vec<_> = runs_from_end(shelf.clone(), plan.page_width).map(page).collect();
@@ -97,7 +97,7 @@ impl Gpu {
                 if paired(first_row).is_empty() {
                     break;
                 }
-                let load = || Strip::load(context, plan, snps, source);
+                let load = || Strip::load(context, plan, snps);
                 let strip = &self.strips.borrow_mut().get(plan, snps, load);
                 let height = plan.batch_height(snps.len(), shelf.len());
                 for rows in runs_from_end(0..snps.len(), height) {

@@ -3,9 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::scan::snp::Snp;
-use crate::scan::strata::{Strata, Stratum, StratumRole, Totals};
+use crate::scan::strata::{Stratum, StratumRole};
 use crate::scan::tile::{Survivor, Tile};
-use crate::study::GenotypeSource;
 
 /// A list is padded to a multiple of this many entries.
 pub const LIST_PADDING: u32 = 16;
@@ -73,13 +72,6 @@ pub fn codes(snps: &[Snp]) -> Vec<[u32; 4]> {
     snps.iter().map(|snp| snp.codes.map(u32::from)).collect()
 }
 
-/// Each SNP's totals for each trait.
-pub fn totals(snps: &[Snp], strata: &Strata, source: &dyn GenotypeSource) -> Vec<Totals> {
-    let mut totals = Vec::new();
-    snps.iter().for_each(|snp| strata.totals(snp, source.calls(snp.variant), &mut totals));
-    totals
-}
-
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct GpuHit {
@@ -115,6 +107,7 @@ mod tests {
     use wgpu::naga;
 
     use super::*;
+    use crate::scan::strata::Totals;
 
     fn in_shader(name: &str) -> (Vec<(String, usize)>, usize) {
         let module = naga::front::wgsl::parse_str(interloci_shaders::SCREEN).unwrap();

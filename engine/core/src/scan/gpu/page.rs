@@ -4,11 +4,10 @@ use wgpu::Buffer;
 
 use super::cache::Resident;
 use super::context::GpuContext;
-use super::layout::{Shape, codes, totals};
+use super::layout::{Shape, codes};
 use super::passes::{Dispatch, Pass};
 use super::plan::TilePlan;
 use crate::scan::snp::Snp;
-use crate::study::GenotypeSource;
 
 /// A run of columns, transposed into a panel.
 pub struct Page {
@@ -17,20 +16,15 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn load(
-        context: &GpuContext,
-        plan: &TilePlan,
-        columns: &[Snp],
-        source: &dyn GenotypeSource,
-    ) -> Self {
+    pub fn load(context: &GpuContext, plan: &TilePlan, columns: &[Snp]) -> Self {
         let shape = Shape { columns: columns.len() as u32, ..plan.shape };
         let codes = context.upload(&codes(columns));
-        let calls = context.upload_calls(columns, plan.strata.words(), source);
+        let calls = context.upload_calls(columns, plan.strata.words(), plan.source);
         let panel = context.zeroed(shape.panel_bytes());
         let buffers = vec![&codes, &calls, &panel];
         context.submit(&[Dispatch { pass: Pass::Panel, shape, buffers }]);
         calls.destroy();
-        Self { totals: context.upload(&totals(columns, plan.strata, source)), panel }
+        Self { totals: context.upload(&plan.totals(columns)), panel }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::scan::screen::Screen;
 use crate::scan::snp::Snp;
 use crate::scan::strata::{Strata, Totals};
 use crate::scan::tile::Tile;
+use crate::study::GenotypeSource;
 
 /// The most bytes of panels that a tile uses at once, and that are kept.
 pub const SHELF_BYTES: u64 = 256 << 20;
@@ -17,6 +18,7 @@ pub struct TilePlan<'a> {
     pub tile: &'a Tile,
     pub strata: &'a Arc<Strata>,
     pub screens: &'a [Screen],
+    pub source: &'a dyn GenotypeSource,
     /// What all of the tile's dispatches share.
     pub shape: Shape,
     /// The columns in a page.
@@ -36,6 +38,7 @@ impl<'a> TilePlan<'a> {
         tile: &'a Tile,
         strata: &'a Arc<Strata>,
         screens: &'a [Screen],
+        source: &'a dyn GenotypeSource,
         limits: GpuLimits,
         submission_work: u64,
     ) -> Option<Self> {
@@ -83,6 +86,7 @@ impl<'a> TilePlan<'a> {
             tile,
             strata,
             screens,
+            source,
             shape,
             page_width,
             shelf_width: page_width * (SHELF_BYTES / shape.panel_bytes()).clamp(1, 512) as usize,
@@ -90,6 +94,15 @@ impl<'a> TilePlan<'a> {
             batch_pairs: submission_work / pair_work,
             binding_bytes: limits.binding_bytes,
         })
+    }
+
+    /// Each SNP's totals for each trait.
+    pub fn totals(&self, snps: &[Snp]) -> Vec<Totals> {
+        let mut totals = Vec::new();
+        for snp in snps {
+            self.strata.totals(snp, self.source.calls(snp.variant), &mut totals);
+        }
+        totals
     }
 
     /// How many of `rows` rows to submit together against so many columns.

@@ -4,10 +4,9 @@ use wgpu::Buffer;
 
 use super::cache::Resident;
 use super::context::GpuContext;
-use super::layout::{LIST_PADDING, SEGMENT, codes, totals};
+use super::layout::{LIST_PADDING, SEGMENT, codes};
 use super::plan::TilePlan;
 use crate::scan::snp::Snp;
-use crate::study::GenotypeSource;
 
 /// A run of rows, with all that their lists are made from. The lists are several times larger, and
 /// quick to make, so they are not kept.
@@ -23,16 +22,11 @@ pub struct Strip {
 }
 
 impl Strip {
-    pub fn load(
-        context: &GpuContext,
-        plan: &TilePlan,
-        rows: &[Snp],
-        source: &dyn GenotypeSource,
-    ) -> Self {
+    pub fn load(context: &GpuContext, plan: &TilePlan, rows: &[Snp]) -> Self {
         let (mut starts, mut end, mut longest) = (vec![0], 0, 1);
         for snp in rows {
             for stratum in &plan.strata.list {
-                let sizes = source.calls(snp.variant).count_codes(&stratum.mask);
+                let sizes = plan.source.calls(snp.variant).count_codes(&stratum.mask);
                 for &code in &snp.codes[1..=plan.shape.slots as usize] {
                     let size = sizes[usize::from(code)].next_multiple_of(LIST_PADDING);
                     (end, longest) = (end + size, size.max(longest));
@@ -42,8 +36,8 @@ impl Strip {
         }
         Self {
             codes: context.upload(&codes(rows)),
-            calls: context.upload_calls(rows, plan.strata.words(), source),
-            totals: context.upload(&totals(rows, plan.strata, source)),
+            calls: context.upload_calls(rows, plan.strata.words(), plan.source),
+            totals: context.upload(&plan.totals(rows)),
             starts: context.upload(&starts),
             list_bytes: 4 * u64::from(end.max(LIST_PADDING)),
             segments: longest.div_ceil(SEGMENT),
