@@ -1,7 +1,5 @@
 //! Reading a study from filesets of any format.
 
-use std::io::Read;
-
 use interloci_core::options::InputOptions;
 use interloci_core::study::{InputFacts, Study};
 use interloci_core::{Error, Result};
@@ -13,7 +11,7 @@ use crate::reader::{Irregularities, Loaded, ReadOptions, Reader, Sites};
 use crate::{Format, bcf, bed, by_variant, merge, ped, pgen, table, vcf};
 
 impl Reader<'_> {
-    /// The study, and what there is to say of its files.
+    /// Reads the study, with the facts to report about its files.
     pub fn study(&self, filesets: &[Fileset], need: Need) -> Result<(Study, InputFacts)> {
         let (Loaded { samples, own, sites, .. }, mut facts) = self.load(filesets)?;
         let input = (self.files, self.rules.options);
@@ -21,7 +19,7 @@ impl Reader<'_> {
         Ok((Study::new(sites.variants, samples, sites.genotypes, phenotype)?, facts))
     }
 
-    pub(super) fn load(&self, filesets: &[Fileset]) -> Result<(Loaded, InputFacts)> {
+    pub fn load(&self, filesets: &[Fileset]) -> Result<(Loaded, InputFacts)> {
         let read = |Fileset { format, files }: &Fileset| {
             let name = |at: usize| files.get(at).map_or("", String::as_str);
             match format {

@@ -1,6 +1,7 @@
 //! BCF: noodles reads the dictionaries and the sites, and the calls are taken from the raw samples.
 
 use std::io::{self, Read};
+use std::iter::{from_fn, once};
 
 use fearless_simd::{Level, dispatch};
 use interloci_core::study::MISSING;
@@ -22,13 +23,10 @@ pub fn read(reader: &Reader, file: &str) -> Result<Loaded> {
     let header = header_text(&mut source, longest / 2).map_err(Error::read(file))?;
     let fault = |cause: &str| Error::format(file, cause);
     let names = header.lines().find(|line| line.starts_with("#CHROM"));
-    let samples = vcf::samples(
-        reader.rules,
-        file,
-        names.ok_or(fault("its header has no #CHROM line"))?.as_bytes(),
-    )?;
-    let dictionaries =
-        dictionaries(&header).map_err(|cause| fault(&format!("its header is damaged: {cause}")))?;
+    let names = names.ok_or(fault("its header has no #CHROM line"))?;
+    let samples = vcf::samples(reader.rules, file, names.as_bytes())?;
+    let damaged = |cause| fault(&format!("its header is damaged: {cause}"));
+    let dictionaries = dictionaries(&header).map_err(damaged)?;
 
     let (rules, mut all, mut passed) = (reader.rules, Sites::new(samples.len()), 0);
     let whole = |bytes: &[u8]| records(bytes).map(<[u8]>::len).sum();
@@ -65,8 +63,8 @@ fn header_text(source: &mut dyn Read, longest: usize) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&text).trim_end_matches('\0').to_owned())
 }
 
-/// noodles holds headers to the letter of the specification, which many real ones break. So it
-/// gets only what a dictionary is made of: each entry's ID, and its number if it has one.
+/// Parses a header's dictionaries. noodles rejects the many real headers that break the
+/// specification, so it gets only each entry's ID, and its IDX if it has one.
 fn dictionaries(header: &str) -> Result<StringMaps, String> {
     let mut plain = "##fileformat=VCFv4.2\n".to_owned();
     for line in header.lines() {
@@ -75,13 +73,12 @@ fn dictionaries(header: &str) -> Result<StringMaps, String> {
             Some(("##FILTER" | "##INFO" | "##FORMAT", _)) => "FILTER",
             _ => continue,
         };
-        let value = |rest: &'_ str| rest.split([',', '>']).next().unwrap_or_default().to_owned();
-        let id = line.split_once("<ID=").or(line.split_once(",ID=")).map(|(_, rest)| value(rest));
+        let value = |(_, rest): (&str, &str)| rest.split([',', '>']).next().map(str::to_owned);
+        let id = line.split_once("<ID=").or(line.split_once(",ID=")).and_then(value);
         plain += &format!("##{kind}=<ID={},Description=\"\"", id.ok_or("an entry has no ID")?);
-        if let Some(number) = line.rsplit_once(",IDX=").map(|(_, rest)| value(rest)) {
+        if let Some(number) = line.rsplit_once(",IDX=").and_then(value) {
             // A dictionary is an array, so a wild number would exhaust memory.
-            let number =
-                number.parse().ok().filter(|&number: &usize| number < header.len().max(1 << 20));
+            let number = number.parse().ok().filter(|&at: &usize| at < header.len().max(1 << 20));
             plain += &format!(",IDX={}", number.ok_or("an entry has an impossible IDX")?);
         }
         plain += ">\n";
@@ -91,7 +88,7 @@ fn dictionaries(header: &str) -> Result<StringMaps, String> {
 
 /// The whole records at the start of `bytes`.
 fn records(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
+    from_fn(move || {
         let lengths = bytemuck::cast::<_, [u32; 2]>(*bytes.first_chunk::<8>()?);
         let length: u64 = lengths.iter().map(|&length| u64::from(u32::from_le(length))).sum();
         bytes.split_off(..usize::try_from(8 + length).ok()?)
@@ -120,10 +117,8 @@ impl BcfScratch {
         }
         let (ids, reference, alternates) =
             (record.ids(), record.reference_bases(), record.alternate_bases());
-        let alternates =
-            alternates.iter().map(|allele| allele.map(|name| name.unwrap_or(".").as_bytes()));
-        let alleles =
-            [Ok(reference.as_ref())].into_iter().chain(alternates).collect::<io::Result<Vec<_>>>();
+        let alternates = alternates.iter().map(|allele| Ok(allele?.unwrap_or(".").as_bytes()));
+        let alleles: io::Result<Vec<_>> = once(Ok(reference.as_ref())).chain(alternates).collect();
         let (filters, mut filter) = (record.filters(), String::new());
         let mut codes = filters.as_ref();
         for code in typed_values(&mut codes, 1).ok_or(DAMAGED)?.integers() {
@@ -144,10 +139,8 @@ impl BcfScratch {
             let key = dictionaries.strings().get_index_of(name)?;
             all.iter().find_map(|(own, series)| (*own == key).then_some(series))
         });
-        site.add_to((rules, sites), (names, calls), found.map(|found| found.0), |field, calls| {
-            Ok(found
-                .and_then(|(_, series)| series.read(field, calls))
-                .ok_or("its calls are damaged")?)
+        site.add_to((rules, sites), (names, calls), found, |field, series, calls| {
+            series.read(field, calls).ok_or_else(|| "its calls are damaged".into())
         })
     }
 }
@@ -155,16 +148,15 @@ impl BcfScratch {
 /// One FORMAT field of all samples, or a record's filters.
 struct Series<'a> {
     is_float: bool,
-    /// The bytes of a value, and the values of a sample.
+    /// The bytes in one value. Each sample has `count` values.
     width: usize,
     count: usize,
     values: &'a [u8],
 }
 
 fn width_of(kind: u8) -> Option<usize> {
-    [Some(0), Some(1), Some(2), Some(4), None, Some(4), None, Some(1)]
-        .get(usize::from(kind & 15))
-        .copied()?
+    let widths = [Some(0), Some(1), Some(2), Some(4), None, Some(4), None, Some(1)];
+    *widths.get(usize::from(kind & 15))?
 }
 
 /// A little-endian integer of one to four bytes, with its sign.
@@ -178,7 +170,7 @@ fn typed_integer(bytes: &mut &[u8]) -> Option<usize> {
     usize::try_from(integer(bytes.split_off(..width)?)).ok()
 }
 
-/// Takes a type, and then its values for so many samples.
+/// Reads a type byte, and then the values of `samples` samples.
 fn typed_values<'a>(bytes: &mut &'a [u8], samples: usize) -> Option<Series<'a>> {
     let kind = *bytes.split_off_first()?;
     let count = if kind >> 4 == 15 { typed_integer(bytes)? } else { usize::from(kind >> 4) };
@@ -216,26 +208,23 @@ impl Series<'_> {
             if self.is_float {
                 /// This NaN pads a short vector. Any other is a missing value.
                 const END_OF_VECTOR: i32 = 0x7f80_0002;
-                let number = |bits: i32| {
-                    Some(f64::from(f32::from_bits(bits as u32))).filter(|one| !one.is_nan())
-                };
+                let number = |bits: i32| f64::from(f32::from_bits(bits as u32));
+                let floats = values.take_while(|&bits| bits != END_OF_VECTOR).map(number);
                 numbers.clear();
-                numbers.extend(values.take_while(|&bits| bits != END_OF_VECTOR).map(number));
-                vcf::set_from_numbers(calls, sample, field, &numbers).then_some(())?;
+                numbers.extend(floats.map(|one| (!one.is_nan()).then_some(one)));
+                field.set_call(calls, sample, &numbers).then_some(())?;
             } else {
                 // A value is its allele's number plus one, then a bit of phase; the end is negative.
-                let alleles = values.take_while(|&value| value >= 0);
-                calls.set(
-                    sample,
-                    vcf::diploid(alleles.map(|value| (value as u32 >> 1).checked_sub(1))),
-                );
+                let values = values.take_while(|&value| value >= 0);
+                let alleles = values.map(|value| (value as u32 >> 1).checked_sub(1));
+                calls.set(sample, vcf::diploid(alleles));
             }
         }
         Some(())
     }
 }
 
-/// Whether all calls are diploid and of the first two alleles. Those go a vector at a time.
+/// Decodes with SIMD, and says whether all calls were diploid and of the first two alleles.
 fn read_plain(values: &[u8], codes: &mut [u8]) -> bool {
     dispatch!(Level::new(), _ => {
         let mut largest = 0;

@@ -10,9 +10,9 @@ use interloci_core::study::{Genotypes, Study};
 use interloci_core::{Error, Result};
 use rayon::prelude::*;
 
-use super::reader::{Irregularities, Loaded, Reader, Sites};
-use super::{samples, variants};
+use crate::reader::{Irregularities, Loaded, Reader, Sites};
 use crate::slab::{beside, double_buffered};
+use crate::{samples, variants};
 
 pub const HEADER: [u8; 3] = [0x6c, 0x1b, 1];
 const SLAB_BYTES: usize = 1 << 19;
@@ -22,11 +22,9 @@ pub fn read(reader: &Reader, names @ [bed, bim, fam]: [&str; 3]) -> Result<Loade
     let variants::Listed { mut variants, failed } = variants::read(reader, bim, false)?;
     let (mut file, mut header) = (reader.open(bed)?, Vec::new());
     file.by_ref().take(3).read_to_end(&mut header).map_err(Error::read(bed))?;
-    check_header(&header)
-        .and_then(|()| {
-            check_length(names, file.length, variants.len() as u64, samples.len() as u64)
-        })
-        .map_err(|cause| Error::format(bed, cause))?;
+    let fault = |cause| Error::format(bed, cause);
+    check_header(&header).map_err(fault)?;
+    check_length(names, file.length, variants.len() as u64, samples.len() as u64).map_err(fault)?;
 
     let mut irregular = Irregularities::default();
     let wanted = irregular.retain_wanted(reader.rules, &mut variants, &failed);
@@ -46,9 +44,8 @@ fn read_calls(
     let (record_length, stride) = (samples.div_ceil(4), Genotypes::words_per_variant(samples));
     let per_slab = (SLAB_BYTES / record_length).max(1);
     // A seek costs about as much as reading a few pages.
-    let share_a_slab = |a: &usize, b: &usize| {
-        a / per_slab == b / per_slab && (b - a - 1) * record_length < 1 << 14
-    };
+    let is_near = |a: usize, b: usize| (b - a - 1) * record_length < 1 << 14;
+    let share_a_slab = |&a: &usize, &b: &usize| a / per_slab == b / per_slab && is_near(a, b);
     let (mut slabs, mut first_padding) = (wanted.chunk_by(share_a_slab), None);
     let read_slab = |slab: &mut Vec<u8>| {
         let Some(members) = slabs.next() else { return Ok(None) };
@@ -93,12 +90,8 @@ fn check_header(header: &[u8]) -> Result<(), String> {
     }
 }
 
-fn check_length(
-    [_, bim, fam]: [&str; 3],
-    length: u64,
-    variants: u64,
-    samples: u64,
-) -> Result<(), String> {
+fn check_length(names: [&str; 3], length: u64, variants: u64, samples: u64) -> Result<(), String> {
+    let [_, bim, fam] = names;
     let (body, record) = (length - HEADER.len() as u64, samples.div_ceil(4));
     if body == variants * record {
         return Ok(());
@@ -120,7 +113,7 @@ fn check_length(
     ))
 }
 
-/// Turns values of two bits into a variant's planes. `recode` makes their bits into the codes'.
+/// Unpacks two-bit values into a variant's bit planes. `recode` maps their bits to the codes'.
 #[inline(always)]
 pub fn unpack(record: &[u8], planes: &mut [u64], recode: impl Fn(u64, u64) -> [u64; 2]) {
     let unpack_word = |values: [u8; 16]| {

@@ -25,7 +25,7 @@ pub fn block_length(header: &[u8]) -> Option<usize> {
 pub struct Bgzf<R> {
     file: R,
     compressed: Slab,
-    /// A block that was too large for its reader.
+    /// An inflated block that did not fit the caller's buffer.
     spare: io::Cursor<Vec<u8>>,
     last_was_empty: bool,
 }
@@ -47,11 +47,8 @@ impl<R: Read> Bgzf<R> {
         }
         let used = self.compressed.unused().len() - rest.len();
         let is_sound = blocks.into_par_iter().all(|(block, target)| {
-            let mut inflater = Decompress::new_gzip(15);
-            matches!(
-                inflater.decompress(block, target, FlushDecompress::Finish),
-                Ok(Status::StreamEnd)
-            )
+            let end = Decompress::new_gzip(15).decompress(block, target, FlushDecompress::Finish);
+            matches!(end, Ok(Status::StreamEnd))
         });
         self.compressed.consume(used);
         if is_sound { Ok(room - out.len()) } else { Err(damaged()) }
@@ -63,9 +60,8 @@ fn first_block(bytes: &[u8]) -> io::Result<Option<(&[u8], usize)>> {
     if bytes.len() < HEADER_BYTES {
         return Ok(None);
     }
-    let Some(block) = bytes.get(..block_length(bytes).ok_or_else(damaged)?) else {
-        return Ok(None);
-    };
+    let length = block_length(bytes).ok_or_else(damaged)?;
+    let Some(block) = bytes.get(..length) else { return Ok(None) };
     match block.last_chunk().map(|&size| u32::from_le_bytes(size) as usize) {
         Some(size @ ..=LARGEST_BLOCK) => Ok(Some((block, size))),
         _ => Err(damaged()),

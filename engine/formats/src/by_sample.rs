@@ -1,4 +1,4 @@
-//! Calls that come a sample at a time, often in letters whose meaning is learnt on the way.
+//! Genotypes that are read one sample at a time, while each variant's alleles are discovered.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,10 +7,10 @@ use fearless_simd::{Level, dispatch};
 use interloci_core::Result;
 use interloci_core::study::{GenotypeSource, Genotypes, MISSING, Variant};
 
-use super::calls::{self, SiteCalls};
-use super::reader::{Irregularities, Names, ReadOptions, Sites};
+use crate::calls::SiteCalls;
+use crate::reader::{Irregularities, Names, ReadOptions, Sites};
 
-/// The code of a call that takes a closer look.
+/// The code of a call that the fast path leaves to the general parser.
 pub const UNSETTLED: u8 = 4;
 
 /// The code of two letters, given a variant's first two alleles and the letter for no call.
@@ -21,13 +21,13 @@ pub fn letter_code<T: PartialEq + Copy>([a, b]: [T; 2], [first, second]: [T; 2],
     if is_known { u8::from(a != first) + u8::from(b != first) } else { otherwise }
 }
 
-/// Reads calls such as ` A G` a vector at a time. `false` if the text is of another shape.
+/// Reads calls such as ` A G` with SIMD. Returns `false` if the text has another shape.
 pub fn read_letter_pairs(text: &[u8], known: &[[u8; 2]], missing: u8, codes: &mut [u8]) -> bool {
     text.len() == 4 * codes.len()
         && dispatch!(Level::new(), _ => letter_pairs(text.as_chunks().0, known, missing, codes))
 }
 
-/// A cell stays one number, which spares the compiler from shuffling bytes.
+/// Decodes each cell as one integer, which spares the compiler from shuffling bytes.
 #[inline(always)]
 fn letter_pairs(cells: &[[u8; 4]], known: &[[u8; 2]], missing: u8, codes: &mut [u8]) -> bool {
     let mut irregular = 0;
@@ -45,22 +45,16 @@ fn letter_pairs(cells: &[[u8; 4]], known: &[[u8; 2]], missing: u8, codes: &mut [
 #[derive(Default)]
 pub struct SampleCalls<'a> {
     pub planes: Vec<u64>,
-    /// The variants at which it has other alleles, with those.
+    /// The variants at which the sample has a new allele, each with the call's alleles.
     pub novel: Vec<(usize, [&'a [u8]; 2])>,
 }
 
-impl SampleCalls<'_> {
-    pub fn pack(&mut self, codes: &[u8]) {
-        calls::pack(codes, &mut self.planes);
-    }
-}
-
 pub struct BySample {
-    /// Samples in the place of variants. Codes count each variant's second allele.
+    /// The calls, transposed to a row for each sample. Codes count each variant's second allele.
     turned: Genotypes,
     /// Each variant's first two alleles in the order that they were seen.
     alleles: Vec<[Option<Arc<str>>; 2]>,
-    /// The same where they are single bytes, and otherwise a line's end, which no call has.
+    /// Each variant's first two alleles as single bytes, or else `\n`, which no call has.
     pub letters: Vec<[u8; 2]>,
     beyond: BTreeMap<usize, Beyond>,
     names: Names,
@@ -85,19 +79,12 @@ impl BySample {
     }
 
     /// The code of a call of known alleles. Any other is noted in `calls`, and missing for now.
-    pub fn code<'a>(
-        &self,
-        variant: usize,
-        alleles: [&'a [u8]; 2],
-        calls: &mut SampleCalls<'a>,
-    ) -> u8 {
-        match alleles.map(|allele| self.known(variant, allele)) {
-            [Some(first), Some(second)] => (first + second) as u8,
-            _ => {
-                calls.novel.push((variant, alleles));
-                MISSING
-            }
+    pub fn code<'a>(&self, variant: usize, pair: [&'a [u8]; 2], calls: &mut SampleCalls<'a>) -> u8 {
+        if let [Some(first), Some(second)] = pair.map(|allele| self.known(variant, allele)) {
+            return (first + second) as u8;
         }
+        calls.novel.push((variant, pair));
+        MISSING
     }
 
     /// Whether the variant has shown two alleles.
@@ -106,9 +93,7 @@ impl BySample {
     }
 
     fn known(&self, variant: usize, allele: &[u8]) -> Option<u32> {
-        let is_it = |known: &Option<Arc<str>>| {
-            known.as_ref().is_some_and(|known| known.as_bytes() == allele)
-        };
+        let is_it = |known: &Option<Arc<str>>| known.as_deref().map(str::as_bytes) == Some(allele);
         self.alleles[variant].iter().position(is_it).map(|at| at as u32)
     }
 
@@ -117,21 +102,15 @@ impl BySample {
             return number;
         }
         let name = self.names.get(allele);
-        match self.alleles[variant]
-            .iter()
-            .position(|known| known.as_ref().is_none_or(|known| *known == name))
-        {
-            Some(at) => {
-                self.alleles[variant][at] = Some(name);
-                self.letters[variant][at] = if let &[letter] = allele { letter } else { b'\n' };
-                at as u32
-            }
-            None => {
-                let numbers = &mut self.beyond.entry(variant).or_default().numbers;
-                let next = numbers.len() as u32 + 2;
-                *numbers.entry(name).or_insert(next)
-            }
+        let fits = |slot: &Option<Arc<str>>| slot.as_ref().is_none_or(|known| *known == name);
+        if let Some(at) = self.alleles[variant].iter().position(fits) {
+            self.alleles[variant][at] = Some(name);
+            self.letters[variant][at] = if let &[letter] = allele { letter } else { b'\n' };
+            return at as u32;
         }
+        let numbers = &mut self.beyond.entry(variant).or_default().numbers;
+        let next = numbers.len() as u32 + 2;
+        *numbers.entry(name).or_insert(next)
     }
 
     pub fn push(&mut self, rules: ReadOptions, file: &str, calls: SampleCalls) -> Result<()> {
@@ -140,25 +119,19 @@ impl BySample {
         rules.check_size(file, [self.alleles.len(), sample + 1], 2)?;
         self.turned.storage().extend(calls.planes);
         for (variant, alleles) in calls.novel {
-            match alleles.map(|allele| self.learn(variant, allele)) {
-                [first @ 0..=1, second @ 0..=1] => {
-                    self.turned.set(sample, variant, (first + second) as u8)
-                }
-                numbers => {
-                    self.beyond.entry(variant).or_default().calls.push((sample as u32, numbers))
-                }
+            let numbers = alleles.map(|allele| self.learn(variant, allele));
+            if let [first @ 0..=1, second @ 0..=1] = numbers {
+                self.turned.set(sample, variant, (first + second) as u8);
+            } else {
+                self.beyond.entry(variant).or_default().calls.push((sample as u32, numbers));
             }
         }
         Ok(())
     }
 
-    /// The wanted ones of `variants`, which take the alleles that were seen, if any were.
-    pub fn finish(
-        self,
-        rules: ReadOptions,
-        mut variants: Vec<Variant>,
-        mut irregular: Irregularities,
-    ) -> Sites {
+    /// The wanted `variants` with their calls, and with any alleles that were seen.
+    pub fn finish(self, rules: ReadOptions, mut variants: Vec<Variant>) -> Sites {
+        let mut irregular = Irregularities::default();
         let mut genotypes = self.turned.transposed();
         for (variant, [first, second]) in variants.iter_mut().zip(self.alleles) {
             if let Some(first) = first {
@@ -166,26 +139,21 @@ impl BySample {
             }
         }
         for (at, Beyond { numbers, calls: others }) in self.beyond {
-            let codes =
-                (0..genotypes.samples()).map(|sample| genotypes.calls(at as u32).get(sample));
-            let mut calls = SiteCalls { codes: codes.collect(), others, uncertain: 0 };
+            let known = genotypes.calls(at as u32);
+            let codes = (0..genotypes.samples()).map(|sample| known.get(sample)).collect();
+            let mut calls = SiteCalls { codes, others, uncertain: 0 };
             let [second, first] = variants[at].alleles.clone();
-            let mut names: BTreeMap<_, _> =
-                numbers.into_iter().map(|(name, number)| (number as usize, name)).collect();
-            names.extend([(0, first), (1, second)]);
+            let mut names = BTreeMap::from([(0, first), (1, second)]);
+            names.extend(numbers.into_iter().map(|(name, number)| (number as usize, name)));
             variants[at].alleles = calls.settle().0.map(|number| names[&number].clone());
-            calls
-                .codes
-                .iter()
-                .enumerate()
-                .for_each(|(sample, &code)| genotypes.set(at, sample, code));
+            for (sample, &code) in calls.codes.iter().enumerate() {
+                genotypes.set(at, sample, code);
+            }
             irregular.multiallelic += 1;
         }
         let mut kept = vec![false; variants.len()];
-        irregular
-            .retain_wanted(rules, &mut variants, &[])
-            .into_iter()
-            .for_each(|at| kept[at] = true);
+        let wanted = irregular.retain_wanted(rules, &mut variants, &[]);
+        wanted.into_iter().for_each(|at| kept[at] = true);
         genotypes.retain_variants(&kept);
         Sites { variants, genotypes, irregular }
     }

@@ -1,11 +1,11 @@
-//! From what files say of a call to its code, and from codes to planes of bits.
+//! Turning alleles and dosages into genotype codes, and codes into bit planes.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 use interloci_core::study::{MAX_SAMPLES, MISSING};
 use interloci_core::text::thousands;
 
-/// Appends the two planes of some codes.
+/// Appends the two bit planes of `codes` to `words`.
 pub fn pack(codes: &[u8], words: &mut Vec<u64>) {
     let (start, length) = (words.len(), codes.len().div_ceil(64).max(1));
     words.resize(start + 2 * length, 0);
@@ -19,7 +19,7 @@ pub fn pack(codes: &[u8], words: &mut Vec<u64>) {
     });
 }
 
-/// Up to 64 bytes, made up with zeros.
+/// Loads up to 64 bytes, padded with zeros.
 #[inline(always)]
 fn load<S: Simd>(simd: S, bytes: &[u8]) -> u8x64<S> {
     if bytes.len() == 64 {
@@ -57,8 +57,8 @@ pub fn find_separators(line: &[u8], separator: u8, places: &mut Vec<u32>) -> Res
     Ok(())
 }
 
-/// PLINK 2's rule: a dosage within 0.1 of a whole number is that call, and any other is missing.
-/// `None` if it is no dosage.
+/// The hard call of a dosage, by PLINK 2's rule: within 0.1 of a whole number it is that call, and
+/// otherwise missing. Returns `None` if the number is not a dosage.
 pub fn from_dosage(dosage: f64) -> Option<u8> {
     /// PLINK 2 rounds dosages to these parts first, which puts 0.9 and 1.1 within reach.
     const PARTS: u32 = 1 << 14;
@@ -74,9 +74,8 @@ pub fn parse_number(bytes: &[u8]) -> Option<f64> {
         && decimals.len() <= 8
         && decimals.iter().all(u8::is_ascii_digit)
     {
-        let digits = decimals
-            .iter()
-            .fold(u32::from(whole - b'0'), |sum, digit| 10 * sum + u32::from(digit - b'0'));
+        let value = |digit: &u8| u32::from(digit - b'0');
+        let digits = decimals.iter().fold(value(whole), |sum, digit| 10 * sum + value(digit));
         return Some(f64::from(digits) / f64::from(10_u32.pow(decimals.len() as u32)));
     }
     str::from_utf8(bytes).ok()?.replace(',', ".").parse().ok()
@@ -87,9 +86,9 @@ pub fn parse_number(bytes: &[u8]) -> Option<f64> {
 pub struct SiteCalls {
     /// Copies of allele 1, for each sample that has no allele beyond it.
     pub codes: Vec<u8>,
-    /// The other samples and their alleles. Their codes are missing.
+    /// The samples with an allele beyond 1, and their alleles. Their codes are missing.
     pub others: Vec<(u32, [u32; 2])>,
-    /// Calls that are missing because a dosage was far from any.
+    /// The number of calls that are missing because their dosage was far from a whole number.
     pub uncertain: u64,
 }
 
@@ -112,7 +111,7 @@ impl SiteCalls {
         };
     }
 
-    /// `false` if it is no dosage.
+    /// Sets a call from a dosage. Returns `false` if the dosage is out of range.
     #[inline]
     pub fn set_dosage(&mut self, sample: usize, dosage: f64) -> bool {
         let code = from_dosage(dosage);
@@ -121,7 +120,8 @@ impl SiteCalls {
         code.is_some()
     }
 
-    /// Sets a call from the probabilities of 0, 1 and 2 copies. `false` if they are no such thing.
+    /// Sets a call from the probabilities of 0, 1 and 2 copies. Returns `false` if they are
+    /// invalid.
     pub fn set_probabilities(&mut self, sample: usize, [none, one, two]: [f64; 3]) -> bool {
         let is_sound = none >= 0.0 && self.set_dosage(sample, one + 2.0 * two);
         // A dosage of 1 also comes of not knowing at all.
@@ -131,8 +131,8 @@ impl SiteCalls {
         is_sound
     }
 
-    /// Makes the codes count one of the two commonest alleles against the other, with calls of
-    /// any third missing. Gives the counted allele, the other, and whether there was a third.
+    /// Recodes the site to its two commonest alleles, making calls of any other missing. Returns
+    /// the counted allele, the other allele, and whether there was a third.
     pub fn settle(&mut self) -> ([usize; 2], bool) {
         let Some(last) = self.others.iter().flat_map(|(_, alleles)| *alleles).max() else {
             return ([1, 0], false);

@@ -26,9 +26,9 @@ pub struct Contents {
     pub files: Vec<FileFacts>,
     /// The files that make up the study, with their companions.
     pub study: Vec<String>,
-    /// Its size, if there is a study and it can be read.
+    /// The study's size, if there is a study and it can be read.
     pub input: Option<InputFacts>,
-    /// What could serve as the trait or as a covariate.
+    /// The columns that could serve as the trait or as a covariate.
     pub columns: Vec<SampleColumn>,
 }
 
@@ -36,13 +36,13 @@ pub struct Contents {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct FileFacts {
-    /// Its name.
+    /// The file's name.
     pub name: String,
-    /// The role that it was given, or else the likeliest.
+    /// The role that the file was given, or else its likeliest.
     pub role: Role,
-    /// Of a table: how its samples were matched.
+    /// How the rows were matched to samples, if the file is a table.
     pub note: Option<String>,
-    /// Why it cannot be read in that role.
+    /// Why the file cannot be read in its role.
     pub error: Option<String>,
 }
 
@@ -51,17 +51,17 @@ pub struct FileFacts {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
 pub struct SampleColumn {
-    /// Its file.
+    /// The file that has the column.
     pub file: String,
-    /// Whether that file is a part of the study, and so needs no `--pheno` or `--covar`.
+    /// Whether the file is part of the study, and so needs no `--pheno` or `--covar`.
     pub is_own: bool,
-    /// Its name; none for the trait of PLINK's sixth column.
+    /// The column's name. The trait in PLINK's sixth column has none.
     pub name: Option<String>,
-    /// Whether it is the trait if no other is named.
+    /// Whether the column is the trait when no option names one.
     pub is_usual: bool,
-    /// What it is as a trait, if it can be one.
+    /// A summary of the column as a trait, if it can be one.
     pub as_trait: Option<String>,
-    /// Why it cannot be the trait, unless it is simply empty.
+    /// Why the column cannot be the trait, unless it is simply empty.
     pub error: Option<String>,
 }
 
@@ -74,11 +74,8 @@ impl Contents {
         options: &InputOptions,
         files: &dyn Files,
     ) -> Self {
-        let reader = &Reader {
-            files,
-            rules: ReadOptions { options, wanted: &|_| false },
-            on_progress: &|_, _| (),
-        };
+        let rules = ReadOptions { options, wanted: &|_| false };
+        let reader = &Reader { files, rules, on_progress: &|_, _| () };
         let facts = |name: &String| {
             let role = given.get(name).copied().unwrap_or_else(|| roles::guess(reader, name));
             FileFacts { name: name.clone(), role, note: None, error: None }
@@ -87,16 +84,12 @@ impl Contents {
         contents.set_spare_fam_apart(given, files);
         // Once there are other tables, a table of genotypes must say which column has its IDs.
         let tables = [Role::Traits, Role::Covariates].map(|role| contents.having(role)).concat();
-        let options = &InputOptions {
-            traits: TraitOptions { covar: tables, ..options.traits.clone() },
-            ..options.clone()
-        };
-        let reader = &Reader { rules: ReadOptions { options, ..reader.rules }, ..*reader };
+        let traits = TraitOptions { covar: tables, ..options.traits.clone() };
+        let options = &InputOptions { traits, ..options.clone() };
+        let reader = &Reader { rules: ReadOptions { options, ..rules }, ..*reader };
 
-        let loaded = contents.read_study(reader).unwrap_or_else(|error| {
-            contents.blame(&error);
-            None
-        });
+        let loaded = contents.read_study(reader).inspect_err(|error| contents.blame(error));
+        let loaded = loaded.unwrap_or_default();
         if let Some(own) = loaded.as_ref().and_then(|loaded| loaded.own.as_ref()) {
             contents.columns.extend(columns_of(own, true, &options.traits));
         }
@@ -104,8 +97,8 @@ impl Contents {
             let read = match (*role, &loaded) {
                 (Role::Genes, _) => genes::read(files, name, options).map(drop),
                 (Role::Traits | Role::Covariates, Some(Loaded { samples, .. })) => {
-                    let unnamed =
-                        Some(if *role == Role::Traits { UNNAMED_TRAIT } else { UNNAMED_COVARIATE });
+                    let is_trait = *role == Role::Traits;
+                    let unnamed = Some(if is_trait { UNNAMED_TRAIT } else { UNNAMED_COVARIATE });
                     read_sheet(files, name, Wanted { samples, options, unnamed }).map(|sheet| {
                         *note = Some(sheet.matching());
                         contents.columns.extend(columns_of(&sheet, false, &options.traits));
@@ -122,20 +115,17 @@ impl Contents {
         self.files.iter().filter(|file| file.role == role).map(|file| file.name.clone()).collect()
     }
 
-    /// A list of samples that the genotypes do not need is there for its traits.
+    /// Treats a sample file that no fileset needs, such as a second .fam, as a file of traits.
     fn set_spare_fam_apart(&mut self, given: &BTreeMap<String, Role>, files: &dyn Files) {
         let is_of_samples = |name: &String| matches!(&*split(name).1, "fam" | "tfam" | "psam");
         let (lists, others): (Vec<_>, Vec<_>) =
             self.having(Role::Genotypes).into_iter().partition(is_of_samples);
-        let Some(filesets) = Fileset::find(&others, files).ok().filter(|found| !found.is_empty())
-        else {
-            return;
-        };
-        for file in self.files.iter_mut().filter(|file| lists.contains(&file.name)) {
-            if !given.contains_key(&file.name)
-                && !filesets.iter().any(|one| one.files.contains(&file.name))
-            {
-                file.role = Role::Traits;
+        let filesets = Fileset::find(&others, files).unwrap_or_default();
+        let is_needed = |name: &_| filesets.iter().any(|one| one.files.contains(name));
+        for FileFacts { name, role, .. } in &mut self.files {
+            let is_spare = !filesets.is_empty() && lists.contains(name) && !is_needed(name);
+            if is_spare && !given.contains_key(name) {
+                *role = Role::Traits;
             }
         }
     }
@@ -151,10 +141,9 @@ impl Contents {
         if let [first, .., last] = &filesets[..]
             && filesets.iter().any(|one| one.format == Format::Table)
         {
-            let cause = format!(
-                "{} holds genotypes too. Only one of the two can be the study",
-                first.files[0]
-            );
+            let first = &first.files[0];
+            let cause =
+                format!("{} holds genotypes too. Only one of the two can be the study", first);
             return Err(Error::format(&last.files[0], cause));
         }
         if filesets.is_empty() {
@@ -166,7 +155,7 @@ impl Contents {
         Ok(Some(loaded))
     }
 
-    /// Puts an error of the study beside the file that it names, or else beside the first.
+    /// Attaches an error to the genotype file that it names, or else to the first one.
     fn blame(&mut self, error: &Error) {
         let named = match error {
             Error::Read { file, .. } | Error::Format { file, .. } => Some(file),
@@ -181,14 +170,12 @@ impl Contents {
 
 fn read_sheet(files: &dyn Files, name: &str, wanted: Wanted) -> Result<Sheet> {
     let sheet = Sheet::read(files, name, wanted)?;
-    match sheet.columns().len() {
-        0 => Err(Error::format(name, "it has no column besides the samples' IDs")),
-        1..=MAX_COLUMNS => Ok(sheet),
-        _ => Err(Error::format(
-            name,
-            "it has over 10,000 columns. Keep those that are needed, or use the command line",
-        )),
-    }
+    let cause = match sheet.columns().len() {
+        0 => "it has no column besides the samples' IDs",
+        1..=MAX_COLUMNS => return Ok(sheet),
+        _ => "it has over 10,000 columns. Keep those that are needed, or use the command line",
+    };
+    Err(Error::format(name, cause))
 }
 
 fn columns_of(sheet: &Sheet, is_own: bool, options: &TraitOptions) -> Vec<SampleColumn> {
@@ -211,8 +198,6 @@ fn columns_of(sheet: &Sheet, is_own: bool, options: &TraitOptions) -> Vec<Sample
 fn describe(values: &Trait) -> String {
     match values {
         Trait::Binary(statuses) => count_classes(statuses),
-        Trait::Quantitative(values) => {
-            counted(values.iter().flatten().count() as u64, "measurement")
-        }
+        Trait::Quantitative(all) => counted(all.iter().flatten().count() as u64, "measurement"),
     }
 }

@@ -13,7 +13,7 @@ use crate::sheet::Sheet;
 use crate::values::{Reading, SheetColumn};
 
 /// A sheet's number, and a column's place in it.
-type ColumnPlace = (usize, usize);
+type SheetPlace = (usize, usize);
 
 /// Reads the covariates from `sheets`: those of `--covar`, and then the input's own if it has one.
 /// `of_trait` is the trait's file and its place there.
@@ -27,33 +27,29 @@ pub fn read(
     if places.is_empty() {
         for (number, sheet) in sheets.iter().enumerate().take(options.covar.len()) {
             // One spreadsheet often holds both, and a trait adjusted for itself shows nothing.
-            let own = sheet.columns().into_iter().map(|(place, _)| place);
-            let own: Vec<_> =
-                own.filter(|&place| Some((&*sheet.file, place)) != of_trait).collect();
+            let mut own = sheet.columns();
+            own.retain(|&(place, _)| Some((&*sheet.file, place)) != of_trait);
             if own.is_empty() {
                 return Err(Error::format(&sheet.file, "there is no covariate column"));
             }
-            places.extend(own.into_iter().map(|place| (number, place)));
+            places.extend(own.into_iter().map(|(place, _)| (number, place)));
         }
     }
     places.extend(&categorical);
     places.sort_unstable();
     places.dedup();
-    let read = |place @ (sheet, column): ColumnPlace| {
+    let read = |place @ (sheet, column): SheetPlace| {
         let column = sheets[sheet].column(column, options)?;
-        Ok((column.name.to_owned(), of_column(column, categorical.contains(&place), options)?))
+        let is_categorical = categorical.contains(&place);
+        Ok((column.name.to_owned(), of_column(column, is_categorical, &options.missing_phenotype)?))
     };
     places.into_iter().map(read).collect()
 }
 
-/// The list was parted at its commas, so a name that has one is put together again.
-fn find_all(
-    sheets: &[&Sheet],
-    options: &TraitOptions,
-    mut names: &[String],
-) -> Result<Vec<ColumnPlace>> {
+/// Finds the columns that a list names, rejoining any name that was split at its commas.
+fn find_all(sheets: &[&Sheet], options: &TraitOptions, list: &[String]) -> Result<Vec<SheetPlace>> {
     const MAX_PARTS: usize = 4;
-    let mut places = Vec::new();
+    let (mut names, mut places) = (list, Vec::new());
     while let [first, ..] = names {
         let joined =
             |parts: usize| Some((find(sheets, options, &names[..parts].join(",")).ok()?, parts));
@@ -67,52 +63,43 @@ fn find_all(
     Ok(places)
 }
 
-/// The column of a name, or of `FILE:NAME`. The files of `--covar` go before the input.
-fn find(sheets: &[&Sheet], options: &TraitOptions, name: &str) -> Result<ColumnPlace> {
+/// Finds a column by `NAME` or `FILE:NAME`, in the files of `--covar` before the input.
+fn find(sheets: &[&Sheet], options: &TraitOptions, name: &str) -> Result<SheetPlace> {
     let within = |(number, sheet): (usize, &&Sheet)| {
         let bare = name.strip_prefix(&sheet.file).and_then(|rest| rest.strip_prefix(':'));
         Some((number, sheet.find(bare.unwrap_or(name)).ok()?))
     };
     match sheets.iter().enumerate().filter_map(within).collect::<Vec<_>>()[..] {
-        [] if sheets.len() == 1 || options.covar.len() == 1 => {
-            sheets[0].find(name).map(|place| (0, place))
-        }
+        [] if sheets.len() == 1 || options.covar.len() == 1 => Ok((0, sheets[0].find(name)?)),
         [] => {
-            let offered =
-                sheets.iter().map(|sheet| format!("{} has {}", sheet.file, sheet.names()));
-            let offered = offered.collect::<Vec<_>>().join("; ");
+            let offer = |sheet: &&Sheet| format!("{} has {}", sheet.file, sheet.names());
+            let offered = sheets.iter().map(offer).collect::<Vec<_>>().join("; ");
             Err(Error::Study(format!("no column is named {}: {offered}", quoted(name))))
         }
         [(first, _), (second, _), ..] if second < options.covar.len() => {
             let [first, second] = [first, second].map(|at| &sheets[at].file);
-            let cause = format!(
+            Err(Error::Study(format!(
                 "{first} and {second} both have a column {}; write {first}:{name} for the first",
                 quoted(name)
-            );
-            Err(Error::Study(cause))
+            )))
         }
         [first, ..] => Ok(first),
     }
 }
 
-/// A column of words is categorical, and so is one of just two numbers, for which it makes no
-/// difference to a model.
-fn of_column(
-    mut column: SheetColumn,
-    is_categorical: bool,
-    options: &TraitOptions,
-) -> Result<Covariate> {
+/// Reads a column as a covariate. Words are categories, and so are just two distinct numbers, for
+/// which it makes no difference to a model.
+fn of_column(mut column: SheetColumn, is_categorical: bool, codes: &[String]) -> Result<Covariate> {
     let name = quoted(column.name);
     if !is_categorical {
         column.read_quantities()?;
     }
     // Categories may have any numbers, so only PLINK's -9 is a code among them.
-    let settled = column.settle_codes(&options.missing_phenotype);
+    let settled = column.settle_codes(codes);
     if !is_categorical {
         settled?;
     }
-    let (number, word) = (column.numbers().next(), column.words().next());
-    match (number, word) {
+    match (column.numbers().next(), column.words().next()) {
         (None, None) => {
             Err(Error::format(column.file, format!("no sample has a value of the covariate {name}")))
         }

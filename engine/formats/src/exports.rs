@@ -1,23 +1,20 @@
 //! A study as VCF with a trait file, or as MDR's table.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
-use interloci_core::study::{GenotypeSource, Study, Variant};
+use interloci_core::study::{GenotypeSource, Sample, Study, Variant};
 use interloci_core::text::tsv::write_names;
 
 fn trait_values(study: &Study) -> impl Iterator<Item = String> {
-    study
-        .phenotype()
-        .values
-        .numbers()
-        .map(|value| value.map_or("NA".into(), |value| value.to_string()))
+    let numbers = study.phenotype().values.numbers();
+    numbers.map(|value| value.map_or("NA".into(), |value| value.to_string()))
 }
 
-/// A VCF has one name for a sample, so a FID is kept only where the IIDs alone would repeat.
+/// The samples' names in a VCF, which include the FID only if the IIDs alone would repeat.
 fn sample_names(study: &Study) -> Vec<String> {
-    let ids: std::collections::HashSet<_> =
-        study.samples().iter().map(|sample| &sample.id).collect();
-    let name = |sample: &interloci_core::study::Sample| match ids.len() == study.samples().len() {
+    let ids: HashSet<_> = study.samples().iter().map(|sample| &sample.id).collect();
+    let name = |sample: &Sample| match ids.len() == study.samples().len() {
         true => sample.id.to_string(),
         false => format!("{}_{}", sample.family, sample.id),
     };
@@ -26,20 +23,16 @@ fn sample_names(study: &Study) -> Vec<String> {
 
 pub fn write_vcf(study: &Study, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "##fileformat=VCFv4.3")?;
-    let mut named = std::collections::HashSet::new();
+    let mut named = HashSet::new();
     for variant in study.variants().iter().filter(|variant| named.insert(&variant.chromosome)) {
         writeln!(out, "##contig=<ID={}>", variant.chromosome)?;
     }
     writeln!(out, "##FORMAT=<ID=GT,Number=1,Type=String,Description=\"Genotype\">")?;
-    writeln!(
-        out,
-        "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t{}",
-        sample_names(study).join("\t")
-    )?;
+    let names = sample_names(study).join("\t");
+    writeln!(out, "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t{}", names)?;
     let mut cells = vec![[0; 4]; study.samples().len()];
-    for (at, Variant { id, chromosome, position, alleles: [counted, other], .. }) in
-        (0..).zip(study.variants())
-    {
+    for (at, variant) in (0..).zip(study.variants()) {
+        let Variant { id, chromosome, position, alleles: [counted, other], .. } = variant;
         let calls = study.genotypes().calls(at);
         for (sample, cell) in cells.iter_mut().enumerate() {
             *cell = *[b"\t0/0", b"\t0/1", b"\t1/1", b"\t./."][usize::from(calls.get(sample))];
@@ -53,10 +46,8 @@ pub fn write_vcf(study: &Study, out: &mut impl Write) -> io::Result<()> {
 
 pub fn write_trait(study: &Study, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "IID\ttrait")?;
-    sample_names(study)
-        .iter()
-        .zip(trait_values(study))
-        .try_for_each(|(name, value)| writeln!(out, "{name}\t{value}"))
+    let mut rows = sample_names(study).into_iter().zip(trait_values(study));
+    rows.try_for_each(|(name, value)| writeln!(out, "{name}\t{value}"))
 }
 
 pub fn write_table(study: &Study, out: &mut impl Write) -> io::Result<()> {

@@ -1,11 +1,11 @@
-//! From the names that a user gives to the files that belong together.
+//! Finding the files that belong together from the names that a user gives.
 
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
 use interloci_core::{Error, Result};
 
-use super::{Files, stream};
+use crate::{Files, stream};
 
 /// A way to store genotypes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,9 +18,9 @@ pub enum Format {
     Ped,
     /// PLINK's .tped and .tfam.
     Tped,
-    /// VCF.
+    /// A VCF file.
     Vcf,
-    /// BCF.
+    /// A BCF file, the binary form of VCF.
     Bcf,
     /// PLINK's .traw.
     Traw,
@@ -43,13 +43,13 @@ const LAYOUTS: [(Format, &[&[&str]]); 9] = [
     (Format::Table, &[&["csv", "tsv", "txt"]]),
 ];
 const COMPRESSIONS: [&str; 4] = ["", ".gz", ".zst", ".bgz"];
-/// These lie beside genotypes, so they come along with a wildcard or a selection of all files.
-pub(super) const BYSTANDERS: [&str; 6] = ["log", "nosex", "hh", "tbi", "csi", "pgi"];
+/// Extensions of files that lie beside genotypes, and so come along with a wildcard.
+pub const BYSTANDERS: [&str; 6] = ["log", "nosex", "hh", "tbi", "csi", "pgi"];
 
 /// The files that hold a study, or some of its variants.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fileset {
-    /// Their format.
+    /// The format of the files.
     pub format: Format,
     /// The genotypes, then the variants and the samples where those have files of their own.
     pub files: Vec<String>,
@@ -88,18 +88,18 @@ impl Fileset {
 }
 
 /// The format that has files with this extension, and whether they hold its genotypes.
-pub(super) fn format_of(extension: &str) -> Option<(Format, bool)> {
+pub fn format_of(extension: &str) -> Option<(Format, bool)> {
     place(extension).map(|(layout, part)| (LAYOUTS[layout].0, part == 0))
 }
 
 /// A name's stem, and its extension in lower case, past that of any compression.
-pub(super) fn split(name: &str) -> (&str, String) {
+pub fn split(name: &str) -> (&str, String) {
     let Some((stem, extension)) = name.rsplit_once('.') else { return (name, String::new()) };
     let extension = extension.to_ascii_lowercase();
     if COMPRESSIONS.contains(&&*format!(".{extension}")) { split(stem) } else { (stem, extension) }
 }
 
-/// The layout that has an extension, and which of its files that is.
+/// The entry of [`LAYOUTS`] that has an extension, and which of that entry's files has it.
 fn place(extension: &str) -> Option<(usize, usize)> {
     LAYOUTS.iter().enumerate().find_map(|(layout, (_, parts))| {
         Some((layout, parts.iter().position(|part| part.contains(&extension))?))
@@ -107,8 +107,9 @@ fn place(extension: &str) -> Option<(usize, usize)> {
 }
 
 struct FilesetFinder<'a> {
-    /// The names that were given, by their extensions, and the stems of the genotypes among them.
+    /// The names that were given, by extension.
     given: HashMap<String, Vec<&'a str>>,
+    /// The stems of the genotype files that were given.
     stems: HashSet<&'a str>,
     files: &'a dyn Files,
 }
@@ -131,7 +132,7 @@ impl<'a> FilesetFinder<'a> {
             .find(|name| self.files.open(name).is_ok())
     }
 
-    /// A companion is the only one of its kind that was given, or else has the same stem.
+    /// Completes a fileset with companions that have the same stem, or are alone of their kind.
     fn complete(&self, layout: usize, stem: &str, genotypes: Option<&str>) -> Result<Fileset> {
         let (mut format, parts) = LAYOUTS[layout];
         let mut files = Vec::from_iter(genotypes.map(str::to_owned));
@@ -143,9 +144,8 @@ impl<'a> FilesetFinder<'a> {
             let only = given.next().filter(|_| given.next().is_none() && !files.is_empty());
             // A second download of a companion gets a name such as "study (1).fam".
             let is_spare = only.is_some_and(|only| !self.stems.contains(split(only).0));
-            let beside =
-                self.beside(stem, extensions).filter(|_| !is_spare || self.stems.len() > 1);
-            let file = beside.or(only.map(|&only| only.to_owned()));
+            let file = self.beside(stem, extensions).filter(|_| !is_spare || self.stems.len() > 1);
+            let file = file.or(only.map(|&only| only.to_owned()));
             let file = file.unwrap_or_else(|| format!("{stem}.{}", extensions[0]));
             self.files.open(&file).map_err(Error::read(&file))?;
             files.push(file);
@@ -193,9 +193,8 @@ impl<'a> FilesetFinder<'a> {
     fn by_content(&self, name: &str) -> Result<Format> {
         let mut start = Vec::new();
         let file = self.files.open(name).map_err(Error::read(name))?;
-        let read =
-            stream::decompressed(file).and_then(|file| file.take(16).read_to_end(&mut start));
-        read.map_err(Error::read(name))?;
+        let file = stream::decompressed(file).map_err(Error::read(name))?;
+        file.take(16).read_to_end(&mut start).map_err(Error::read(name))?;
         Ok(match &start[..] {
             start if start.starts_with(b"##fileformat=VCF") => Format::Vcf,
             [b'B', b'C', b'F', 2, ..] => Format::Bcf,

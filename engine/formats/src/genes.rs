@@ -13,13 +13,13 @@ use crate::table::cells::Splitter;
 use crate::{Files, text};
 
 const MAX_GENES: usize = 2_000_000;
-/// No line of these formats comes near this.
+/// A limit that no real line of these formats comes near.
 const MAX_LINE_BYTES: usize = 1 << 20;
 const BYTES_PER_GENE: u64 = 256;
 
 enum GeneLine {
     Gene(Gene),
-    /// RefSeq's files call a chromosome by its accession, and say here which it is.
+    /// A chromosome's accession, which RefSeq's files use, and its usual name.
     Alias(String, String),
 }
 
@@ -32,23 +32,16 @@ pub fn read(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec
     while lines.next_if(is_remark)?.is_some() {}
     lines.next_if(|line| !line.iter().any(u8::is_ascii_digit))?;
     lines.for_each_batch(|batch| {
-        let end = if has_ended {
-            Some(0)
-        } else {
-            batch.iter().position(|line| line.bytes.starts_with(b"##FASTA"))
-        };
-        has_ended = end.is_some();
+        let end = batch.iter().position(|line| has_ended || line.bytes.starts_with(b"##FASTA"));
+        has_ended |= end.is_some();
         let runs = in_parallel(&batch[..end.unwrap_or(batch.len())], |run| {
             let mut cells = Splitter::default();
             let parse = |line: &Line| {
-                entry(line.bytes, &mut cells)
-                    .map_err(|cause| Error::at_line(file, line.number, cause))
-                    .transpose()
+                let fault = |cause| Error::at_line(file, line.number, cause);
+                entry(line.bytes, &mut cells).map_err(fault).transpose()
             };
-            run.iter()
-                .filter(|line| !is_remark(line.bytes))
-                .filter_map(parse)
-                .collect::<Result<Vec<_>>>()
+            let data = run.iter().filter(|line| !is_remark(line.bytes));
+            data.filter_map(parse).collect::<Result<Vec<_>>>()
         });
         for entry in runs?.into_iter().flatten() {
             match entry {
@@ -65,10 +58,8 @@ pub fn read(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec
         options.check_memory(count as u64 * BYTES_PER_GENE, what, || remedy.into())
     })?;
     if genes.is_empty() {
-        return Err(Error::format(
-            file,
-            "it has no genes: no BED lines, and no features of type gene",
-        ));
+        let cause = "it has no genes: no BED lines, and no features of type gene";
+        return Err(Error::format(file, cause));
     }
     for gene in &mut genes {
         if let Some(name) = aliases.get(&gene.chromosome) {
@@ -82,8 +73,7 @@ fn entry(line: &[u8], cells: &mut Splitter) -> Result<Option<GeneLine>, String> 
     if line.len() > MAX_LINE_BYTES {
         return Err("it exceeds the limit of 1 MB for a line of genes".into());
     }
-    let separator =
-        b"\t;,".iter().find(|&&separator| memchr::memchr_iter(separator, line).count() >= 2);
+    let separator = b"\t;,".iter().find(|&&one| memchr::memchr_iter(one, line).count() >= 2);
     let fields: Vec<_> = match separator {
         // The attributes of GFF3 and GTF have quotation marks of their own.
         Some(b'\t') if !line.starts_with(b"\"") => {
@@ -92,33 +82,23 @@ fn entry(line: &[u8], cells: &mut Splitter) -> Result<Option<GeneLine>, String> 
         _ => cells.split(line, separator.copied().unwrap_or(b' '))?.iter().collect(),
     };
     let number = |at: usize| {
-        str::from_utf8(fields.get(at)?)
-            .ok()?
-            .parse::<f64>()
-            .ok()
-            .filter(|n| (0.0..1e15).contains(n) && n.fract() == 0.0)
-            .map(|n| n as i64)
+        let number: f64 = str::from_utf8(fields.get(at)?).ok()?.parse().ok()?;
+        ((0.0..1e15).contains(&number) && number.fract() == 0.0).then_some(number as i64)
     };
     let field = |at: usize| lines::text(fields.get(at).copied().unwrap_or_default()).into_owned();
-    let strand =
-        |at: usize| fields.get(at).and_then(|strand| strand.first()).copied().unwrap_or(b'.');
+    let strand = |at: usize| *fields.get(at).and_then(|strand| strand.first()).unwrap_or(&b'.');
     let (name, span, strand) = match (number(1).zip(number(2)), number(3).zip(number(4))) {
         (Some((start, end)), _) if start <= end => (Some(field(3)), [start + 1, end], strand(5)),
         (None, Some((start, end))) if fields.len() >= 8 && start <= end => {
             let attribute = |keys: &[&str]| attribute(&field(8), keys);
-            match fields[2] {
-                kind if matches!(kind, b"gene" | b"pseudogene") || kind.ends_with(b"_gene") => (
-                    attribute(&["Name", "gene_name", "gene", "gene_id", "ID"]),
-                    [start, end],
-                    strand(6),
-                ),
-                b"region" if attribute(&["genome"]).as_deref() == Some("chromosome") => {
-                    return Ok(
-                        attribute(&["chromosome"]).map(|name| GeneLine::Alias(field(0), name))
-                    );
-                }
-                _ => return Ok(None),
+            let kind = fields[2];
+            if kind == b"region" && attribute(&["genome"]).as_deref() == Some("chromosome") {
+                return Ok(attribute(&["chromosome"]).map(|name| GeneLine::Alias(field(0), name)));
             }
+            if !matches!(kind, b"gene" | b"pseudogene") && !kind.ends_with(b"_gene") {
+                return Ok(None);
+            }
+            (attribute(&["Name", "gene_name", "gene", "gene_id", "ID"]), [start, end], strand(6))
         }
         _ => {
             return Err(format!(
@@ -129,15 +109,11 @@ fn entry(line: &[u8], cells: &mut Splitter) -> Result<Option<GeneLine>, String> 
     };
     let name = name.filter(|name| !matches!(&**name, "" | "."));
     let name = name.unwrap_or_else(|| format!("{}:{}-{}", field(0), span[0], span[1]));
-    Ok(Some(GeneLine::Gene(Gene {
-        name,
-        chromosome: number(0).map_or(field(0), |number| number.to_string()),
-        span,
-        strand,
-    })))
+    let chromosome = number(0).map_or(field(0), |number| number.to_string());
+    Ok(Some(GeneLine::Gene(Gene { name, chromosome, span, strand })))
 }
 
-/// The first of `keys` among GFF3's `key=value;` or GTF's `key "value";`.
+/// The value of the first of `keys` in GFF3's `key=value;` or GTF's `key "value";` attributes.
 fn attribute(attributes: &str, keys: &[&str]) -> Option<String> {
     let pairs = || attributes.split(';').filter_map(|pair| pair.trim().split_once(['=', ' ']));
     let (_, value) = keys.iter().find_map(|wanted| pairs().find(|(key, _)| key == wanted))?;

@@ -1,5 +1,6 @@
 //! Which column of a table identifies its samples, by the columns' names and their contents.
 
+use Title::{OfIds, OfValues, Other, RowNumbers};
 use foldhash::HashSet;
 use interloci_core::options::InputOptions;
 use interloci_core::text::quoted;
@@ -11,15 +12,15 @@ use crate::values;
 /// What `--id-column` calls a first column without a name, as R does.
 pub const ROW_NAMES: &str = "row.names";
 
-/// What a column's name says of it.
+/// What a column's name says about its contents.
 #[derive(Clone, Copy, PartialEq)]
 enum Title {
-    /// It has no name, and counts the rows.
+    /// An unnamed column that counts the rows.
     RowNumbers,
-    /// It is named as a trait or a covariate.
+    /// The name of a trait or a covariate.
     OfValues,
     Other,
-    /// It is named as IDs are. Of two such names, the lower number is the more usual.
+    /// A name for IDs, with its rank. A lower rank is a more usual name.
     OfIds(usize),
 }
 
@@ -46,7 +47,7 @@ pub struct IdColumn {
 struct RivalColumn {
     column: usize,
     title: Title,
-    /// The different samples that it names, and the rows that name one.
+    /// The number of distinct samples in the `rows` rows where the column names one.
     samples: usize,
     rows: usize,
     is_numeric: bool,
@@ -58,7 +59,7 @@ impl RivalColumn {
     }
 
     fn is_named_as_ids(&self) -> bool {
-        matches!(self.title, Title::OfIds(_))
+        matches!(self.title, OfIds(_))
     }
 }
 
@@ -78,15 +79,14 @@ impl<'a> HeadedRows<'a> {
         self.rows.from(self.first_row)
     }
 
-    /// `sample` gives a number for the sample that a column names in a row, if it names one.
+    /// Chooses the column of IDs. `sample` numbers the sample that a cell names, if it names one.
     pub fn choose(
         self,
         options: &InputOptions,
         sample: impl Fn(usize, Row) -> Option<u64>,
     ) -> Option<IdColumn> {
         let titles: Vec<_> = (0..self.names.len()).map(|at| self.title(at, options)).collect();
-        let mut duplicates =
-            Vec::from_iter(titles.iter().position(|&one| one == Title::RowNumbers));
+        let mut duplicates = Vec::from_iter(titles.iter().position(|&one| one == RowNumbers));
         if let Some(column) = stated(self.names.iter().map(String::as_str), options) {
             let (is_numeric, is_row_numbers, rival) = (false, false, None);
             return Some(IdColumn { column, duplicates, is_numeric, is_row_numbers, rival });
@@ -94,8 +94,8 @@ impl<'a> HeadedRows<'a> {
         let candidate = |(column, &title)| self.candidate(column, title, &sample);
         let candidates: Vec<_> = titles.iter().enumerate().filter_map(candidate).collect();
         let best = candidates.iter().rev().max_by_key(|one| match one.title {
-            Title::OfIds(rank) => (2, one.samples, usize::MAX - rank),
-            Title::RowNumbers => (0, 0, 0),
+            OfIds(rank) => (2, one.samples, usize::MAX - rank),
+            RowNumbers => (0, 0, 0),
             _ => (1, one.samples, 0),
         })?;
         let agrees = |other: &&RivalColumn| {
@@ -106,9 +106,9 @@ impl<'a> HeadedRows<'a> {
         let (agreeing, differing): (Vec<_>, Vec<_>) = others.partition(agrees);
         let is_whole_copy = |one: &&RivalColumn| one.samples == best.samples;
         duplicates.extend(agreeing.into_iter().filter(is_whole_copy).map(|one| one.column));
-        let is_clear = matches!(best.title, Title::OfIds(rank) if !(best.is_numeric && column_names::VAGUE_RANKS.contains(&rank)));
+        let is_clear = matches!(best.title, OfIds(rank) if !(best.is_numeric && column_names::VAGUE_RANKS.contains(&rank)));
         let competes = |other: &&RivalColumn| match other.title {
-            Title::RowNumbers => false,
+            RowNumbers => false,
             _ if other.samples > 2 * best.samples => true,
             _ if is_clear && !other.is_named_as_ids() => false,
             _ => other.is_unique() && 2 * other.samples > best.samples,
@@ -117,20 +117,15 @@ impl<'a> HeadedRows<'a> {
         let is_weak = best.is_numeric && !best.is_named_as_ids();
         let is_passed_over = |&at: &usize| match titles[at] {
             _ if at == best.column || duplicates.contains(&at) => false,
-            Title::OfIds(_) => true,
-            Title::Other => {
-                (at < best.column || best.title == Title::RowNumbers) && self.could_be_ids(at)
-            }
+            OfIds(_) => true,
+            Other => (at < best.column || best.title == RowNumbers) && self.could_be_ids(at),
             _ => false,
         };
         let rival = differing.into_iter().find(competes).map(|one| one.column);
-        Some(IdColumn {
-            column: best.column,
-            is_numeric: best.is_numeric,
-            is_row_numbers: best.title == Title::RowNumbers,
-            rival: rival.or_else(|| (0..titles.len()).filter(|_| is_weak).find(is_passed_over)),
-            duplicates,
-        })
+        let rival = rival.or_else(|| (0..titles.len()).filter(|_| is_weak).find(is_passed_over));
+        let RivalColumn { column, title, is_numeric, .. } = *best;
+        let is_row_numbers = title == RowNumbers;
+        Some(IdColumn { column, duplicates, is_numeric, is_row_numbers, rival })
     }
 
     fn title(self, column: usize, options: &InputOptions) -> Title {
@@ -139,11 +134,11 @@ impl<'a> HeadedRows<'a> {
         let is_unnamed =
             ["rownames", "x", "1", "unnamed0", "index"].contains(&&*plain(name)) && name != "1";
         match column_names::rank_as_id(name) {
-            _ if column == 0 && is_unnamed && self.starts_with_row_numbers() => Title::RowNumbers,
-            _ if options.traits.names_column(name) => Title::OfValues,
-            Some(rank) => Title::OfIds(rank),
-            None if column_names::is_of_values(name) => Title::OfValues,
-            None => Title::Other,
+            _ if column == 0 && is_unnamed && self.starts_with_row_numbers() => RowNumbers,
+            _ if options.traits.names_column(name) => OfValues,
+            Some(rank) => OfIds(rank),
+            None if column_names::is_of_values(name) => OfValues,
+            None => Other,
         }
     }
 
@@ -167,12 +162,11 @@ impl<'a> HeadedRows<'a> {
             found.rows += 1;
             found.is_numeric &= row.cell(column).parse::<i64>().is_ok();
             // A wide file has many columns of small numbers, and this ends each of them early.
-            if found.rows > 1000 && found.is_numeric && !found.is_unique() && title == Title::Other
-            {
+            if found.rows > 1000 && found.is_numeric && !found.is_unique() && title == Other {
                 return None;
             }
         }
-        let is_chance = found.is_numeric && (title == Title::OfValues || !found.is_unique());
+        let is_chance = found.is_numeric && (title == OfValues || !found.is_unique());
         (found.samples > 0 && (found.is_named_as_ids() || !is_chance)).then_some(found)
     }
 
@@ -185,9 +179,9 @@ impl<'a> HeadedRows<'a> {
     }
 
     /// The message for a choice that has a rival.
-    pub fn doubt(self, IdColumn { column, .. }: &IdColumn, rival: usize) -> String {
-        let [first, second] =
-            [rival.min(*column), rival.max(*column)].map(|at| quoted(&self.names[at]));
+    pub fn doubt(self, column: usize, rival: usize) -> String {
+        let pair = [rival.min(column), rival.max(column)];
+        let [first, second] = pair.map(|at| quoted(&self.names[at]));
         format!(
             "the samples' IDs could be in the column {first} or in the column {second}, and the two \
              differ. Name the right one with --id-column"

@@ -53,28 +53,22 @@ impl<'a> SampleIndex<'a> {
             || self.by_id.get_or_init(|| index(keys().map(|((_, id), at)| (id, at)))).get(id);
         let found = match family {
             Some(family) if self.has_families => {
-                let without_family = || matches!(family, "0" | "").then(by_id)?;
-                self.by_both
-                    .get_or_init(|| index(keys()))
-                    .get(&(family, id))
-                    .or_else(without_family)
+                let by_both = self.by_both.get_or_init(|| index(keys()));
+                by_both.get(&(family, id)).or_else(|| matches!(family, "0" | "").then(by_id)?)
             }
             Some(family) => {
                 self.by_parts.get_or_init(|| index(self.parts())).get(&(family, id)).or_else(by_id)
             }
             None => by_id().or_else(|| {
                 // With an IID alone, only a FID that says nothing can be left out.
-                let bare =
-                    || self.parts().filter(|((family, id), _)| family == id || *family == "0");
-                self.by_last_part
-                    .get_or_init(|| index(bare().map(|((_, id), at)| (id, at))))
-                    .get(id)
+                let bare = |((family, id), at)| (family == id || family == "0").then_some((id, at));
+                self.by_last_part.get_or_init(|| index(self.parts().filter_map(bare))).get(id)
             }),
         };
         found.copied().unwrap_or(Found::Nobody)
     }
 
-    /// Each way to cut each ID in two, if all are joined ones.
+    /// Every split of each ID into FID and IID, if all the IDs are joined with `_`.
     fn parts(&self) -> impl Iterator<Item = ((&'a str, &'a str), u32)> {
         let are_joined = !self.has_families && self.samples.iter().all(|one| one.id.contains('_'));
         self.samples.iter().zip(0..).filter(move |_| are_joined).flat_map(|(sample, place)| {
@@ -90,17 +84,15 @@ pub fn no_match(file: &str, rows: &Rows, samples: &[Sample]) -> Error {
         return Error::format(file, "the file is empty");
     };
     let theirs = quoted(&row.cells().take(2).collect::<Vec<_>>().join(" "));
-    let ours = match &samples[0] {
-        Sample { family, id, .. } if family == "0" => format!("the IID {}", quoted(id)),
-        Sample { family, id, .. } => {
-            format!("the FID and IID {}", quoted(&format!("{family} {id}")))
-        }
+    let Sample { family, id, .. } = &samples[0];
+    let ours = match family == "0" {
+        true => format!("the IID {}", quoted(id)),
+        false => format!("the FID and IID {}", quoted(&format!("{family} {id}"))),
     };
-    let remedy = match samples[0].id == "row1" {
-        true => {
-            "The table of genotypes has no column that is known to hold IDs; name it with --id-column"
-        }
-        false => "Without a header, a line starts with FID and IID, or with IID alone",
+    let remedy = if id == "row1" {
+        "The table of genotypes has no column that is known to hold IDs; name it with --id-column"
+    } else {
+        "Without a header, a line starts with FID and IID, or with IID alone"
     };
     let cause = format!(
         "its IDs match no sample: line {} starts {theirs}, and the study has {ours}. {remedy}",

@@ -65,7 +65,7 @@ pub enum StudyFile {
     Bim,
     /// PLINK's samples, with the trait.
     Fam,
-    /// VCF.
+    /// A VCF file.
     Vcf,
     /// The trait, for a VCF's samples.
     Trait,
@@ -77,11 +77,11 @@ impl StudyFile {
     /// The three files that PLINK reads together.
     pub const PLINK: [Self; 3] = [Self::Bed, Self::Bim, Self::Fam];
 
-    /// Every kind.
+    /// Every kind of file.
     pub const ALL: [Self; 6] =
         [Self::Bed, Self::Bim, Self::Fam, Self::Vcf, Self::Trait, Self::Table];
 
-    /// What follows the prefix and a dot in the file's name.
+    /// The file name's extension, without its dot.
     pub fn suffix(self) -> &'static str {
         match self {
             Self::Bed => "bed",
@@ -96,7 +96,7 @@ impl StudyFile {
     /// Writes this file of a study.
     ///
     /// # Errors
-    /// Those of `out`.
+    /// If writing to `out` fails.
     pub fn write(self, study: &Study, out: impl Write) -> io::Result<()> {
         let mut out = io::BufWriter::with_capacity(1 << 16, out);
         match self {

@@ -12,20 +12,23 @@ use crate::stream;
 /// The longest line of a text file, or record of a binary one.
 pub const MAX_LINE_BYTES: usize = 1 << 29;
 
-/// The longest that there is memory for, since a line is held more than once while it is parsed.
+/// The longest line that memory allows, since a line is held more than once while it is parsed.
 pub fn longest(options: &InputOptions) -> usize {
     (options.megabytes().max(4) << 18).min(MAX_LINE_BYTES as u64) as usize
 }
 
-/// A line that holds something, without its end.
+/// A line that is not blank, without its line ending.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
-    /// From 1.
+    /// The line's number, from 1.
     pub number: usize,
     pub bytes: &'a [u8],
 }
 
-/// Bytes as text. What is not UTF-8 is replaced, and a line's own separators cannot get in.
+/// A line's number and a copy of its bytes.
+pub type NumberedLine = (usize, Vec<u8>);
+
+/// Bytes as text, with invalid UTF-8 replaced and tabs turned into spaces.
 #[inline]
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     match str::from_utf8(bytes) {
@@ -77,28 +80,20 @@ impl<'a> Lines<'a> {
     }
 
     /// Takes the next line if `is_wanted`.
-    pub fn next_if(
-        &mut self,
-        is_wanted: impl Fn(&[u8]) -> bool,
-    ) -> Result<Option<(usize, Vec<u8>)>> {
+    pub fn next_if(&mut self, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Option<NumberedLine>> {
         let (name, longest) = (self.name, self.longest);
-        let line = self.peek()?.filter(|line| is_wanted(line.bytes));
+        let Some(line) = self.peek()?.filter(|line| is_wanted(line.bytes)) else { return Ok(None) };
         // A copy of the longest line would double the memory that it takes to refuse a file.
-        if line.is_some_and(|line| line.bytes.len() > longest / 2) {
+        if line.bytes.len() > longest / 2 {
             return Err(too_long(name, longest / 2));
         }
-        let line = line.map(|line| (line.number, line.bytes.to_vec()));
-        if line.is_some() {
-            self.skip();
-        }
-        Ok(line)
+        let line = (line.number, line.bytes.to_vec());
+        self.skip();
+        Ok(Some(line))
     }
 
-    /// Hands `process` all the remaining lines, in order, while more are being read.
-    pub fn for_each_batch(
-        self,
-        mut process: impl FnMut(&[Line]) -> Result<()> + Send,
-    ) -> Result<()> {
+    /// Hands `work` all the remaining lines, in order, while more are being read.
+    pub fn for_each_batch(self, mut work: impl FnMut(&[Line]) -> Result<()> + Send) -> Result<()> {
         let Self { name, mut source, slab, mut passed, longest } = self;
         let whole = |bytes: &[u8]| {
             // A last CR may be half of a CRLF.
@@ -114,7 +109,7 @@ impl<'a> Lines<'a> {
                     lines.push(Line { number: passed, bytes });
                 }
             }
-            process(&lines).map(|()| lines.len())
+            work(&lines).map(|()| lines.len())
         })
     }
 }
@@ -127,9 +122,8 @@ fn first_line(bytes: &[u8]) -> (&[u8], usize) {
     }
 }
 
-/// The first `count` fields of a line of a PLINK file, and the rest from its separator on.
-///
-/// Spaces part fields as tabs do, unless `by_tabs`: then they are within names.
+/// Fills `fields` from the start of a PLINK line, and returns the rest from its separator on.
+/// Spaces separate fields as tabs do, unless `by_tabs` lets names contain them.
 pub fn leading<'a>(mut line: &'a [u8], by_tabs: bool, fields: &mut [&'a [u8]]) -> Option<&'a [u8]> {
     for field in fields {
         line = line.trim_ascii_start();
@@ -140,12 +134,12 @@ pub fn leading<'a>(mut line: &'a [u8], by_tabs: bool, fields: &mut [&'a [u8]]) -
     Some(line.trim_ascii_end())
 }
 
-/// Fills `fields` if the line has just so many, either way that [`leading`] parts them.
+/// Fills `fields`, and says whether the line has exactly that many in either mode of [`leading`].
 pub fn exactly<'a>(line: &'a [u8], fields: &mut [&'a [u8]]) -> bool {
     [false, true].into_iter().any(|by_tabs| leading(line, by_tabs, fields) == Some(&[]))
 }
 
-/// What lies between spaces and tabs.
+/// The words of a line, split at white space.
 pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }

@@ -1,33 +1,33 @@
-//! A file's header, and which sample each of its rows is of.
+//! Finding a file's header, and the sample that each of its rows belongs to.
 
 use interloci_core::options::InputOptions;
 use interloci_core::study::Sample;
-use interloci_core::text::quoted;
 use interloci_core::{Error, Result};
 
-use crate::id_column::{self, HeadedRows, ROW_NAMES};
+use crate::column_names::{is_of_families, rank_as_id};
+use crate::id_column::{HeadedRows, ROW_NAMES, stated};
 use crate::ids::{self, Found, Key, SampleIndex};
 use crate::rows::{self, Row, Rows};
-use crate::{column_names, values};
+use crate::values::is_value;
 
 /// A file's rows, matched to a study's samples.
 pub struct Matched {
-    layout: SheetLayout,
+    pub layout: SheetLayout,
     rows: Rows,
-    /// For each row from the layout's first.
+    /// The sample that each row of data names.
     found: Vec<Found>,
 }
 
 /// Where a file keeps its IDs and its values.
 #[derive(Default)]
-struct SheetLayout {
+pub struct SheetLayout {
     family_column: Option<usize>,
     id_column: usize,
     first_row: usize,
     /// Every column's name. One that holds neither IDs nor values has none.
-    names: Vec<String>,
-    has_header: bool,
-    /// Why the file may mean something else.
+    pub names: Vec<String>,
+    pub has_header: bool,
+    /// Why this layout may be the wrong one, as an error message.
     doubt: Option<String>,
 }
 
@@ -36,13 +36,13 @@ struct SheetLayout {
 pub struct Wanted<'a> {
     pub samples: &'a [Sample],
     pub options: &'a InputOptions,
-    /// Without a header, the columns of values get this name and a number, as in PLINK 2. A list
-    /// of samples has no values.
+    /// The prefix of the numbered column names in a file without a header, as in PLINK 2. A list of
+    /// samples has no values, and so no prefix.
     pub unnamed: Option<&'a str>,
 }
 
 impl Matched {
-    /// Of the ways to split a text into cells, the one that names most samples.
+    /// Matches a text, split into cells in the way that names the most samples.
     pub fn best(file: &str, text: &str, wanted: Wanted) -> Result<Self> {
         let index = &SampleIndex::new(wanted.samples);
         let (mut best, mut max_matches, mut first_reading) = (None, 0, None);
@@ -73,31 +73,15 @@ impl Matched {
         }
     }
 
-    /// Columns that came with the samples: a row for each, in their order.
+    /// Wraps columns that came with the samples, and so have a row for each in order.
     pub fn in_order(names: Vec<String>, rows: Rows) -> Self {
-        let layout = SheetLayout {
-            id_column: names.len(),
-            names,
-            has_header: true,
-            ..SheetLayout::default()
-        };
+        let id_column = names.len();
+        let layout = SheetLayout { id_column, names, has_header: true, ..SheetLayout::default() };
         Self { layout, found: (0..rows.len() as u32).map(Found::One).collect(), rows }
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (Row<'_>, Found)> {
         self.rows.from(self.layout.first_row).zip(self.found.iter().copied())
-    }
-
-    pub fn key<'a>(&self, row: Row<'a>) -> Key<'a> {
-        self.layout.key(row)
-    }
-
-    pub fn name(&self, column: usize) -> &str {
-        &self.layout.names[column]
-    }
-
-    pub fn has_header(&self) -> bool {
-        self.layout.has_header
     }
 
     /// The name of the column of IDs, which without a header is its number.
@@ -114,14 +98,13 @@ impl Matched {
     pub fn columns(&self) -> Vec<(usize, &str)> {
         let SheetLayout { id_column, family_column, names, .. } = &self.layout;
         let holds_values = |&(column, name): &(usize, &str)| {
-            column != *id_column
-                && Some(column) != *family_column
-                && !matches!(name, "" | ROW_NAMES)
+            let holds_ids = column == *id_column || Some(column) == *family_column;
+            !holds_ids && !matches!(name, "" | ROW_NAMES)
         };
         names.iter().map(String::as_str).enumerate().filter(holds_values).collect()
     }
 
-    /// Fails if the row's cells do not line up with the columns.
+    /// A row's cell in a column. Fails if the row does not line up with the columns.
     pub fn cell<'a>(&self, row: Row<'a>, column: usize) -> Result<&'a str, String> {
         let (found, expected) = (row.len(), self.layout.names.len());
         let overflows = (expected..found).any(|at| !row.cell(at).is_empty());
@@ -136,7 +119,7 @@ impl Matched {
 }
 
 impl SheetLayout {
-    fn key<'a>(&self, row: Row<'a>) -> Key<'a> {
+    pub fn key<'a>(&self, row: Row<'a>) -> Key<'a> {
         (self.family_column.map(|column| row.cell(column)), row.cell(self.id_column))
     }
 }
@@ -154,10 +137,8 @@ impl Matcher<'_, '_> {
         let first_match = self.rows.from(0).position(|row| self.is_data(row, width));
         // A column that is named outright settles the header, whatever stands above it.
         let options = self.wanted.options;
-        let states_ids = |row: Row| {
-            id_column::stated(row.cells(), options)
-                .is_some_and(|at| !values::is_value(row.cell(at)))
-        };
+        let states_ids =
+            |row: Row| stated(row.cells(), options).is_some_and(|at| !is_value(row.cell(at)));
         let header = self.rows.from(0).position(states_ids);
         match header.or_else(|| self.header(first_match?, width)) {
             Some(header) => self.with_header(header, width),
@@ -190,6 +171,9 @@ impl Matcher<'_, '_> {
 
     /// The header among the rows above the first that names a sample.
     fn header(&self, first_match: usize, width: usize) -> Option<usize> {
+        let rows = self.rows;
+        let data = rows.row(first_match);
+        let filled = |row: Row| row.cells().filter(|cell| !cell.is_empty()).count();
         // TASSEL gives each column's type in a row above the names.
         let is_of_types = |row: Row| {
             row.len() > 1
@@ -197,27 +181,25 @@ impl Matcher<'_, '_> {
                 && row.cell(0) == "taxa"
         };
         let fits = |&at: &usize| {
-            let named = self.rows.row(at).cells().filter(|cell| !cell.is_empty()).count();
-            (width..=width + 1).contains(&(self.rows.row(at).len() + 1))
-                && 2 * named
-                    >= self.rows.row(first_match).cells().filter(|cell| !cell.is_empty()).count()
-                && !is_of_types(self.rows.row(at))
+            let row = rows.row(at);
+            let fits_width = (width..=width + 1).contains(&(row.len() + 1));
+            fits_width && 2 * filled(row) >= filled(data) && !is_of_types(row)
         };
         let has_names = |&at: &usize| {
-            let (row, data) = (self.rows.row(at), self.rows.row(first_match));
+            let row = rows.row(at);
             let last = row.cell(row.len() - 1);
-            let recurs = || self.rows.from(at + 1).any(|other| other.cell(width - 1) == last);
+            let recurs = || rows.from(at + 1).any(|other| other.cell(width - 1) == last);
             let stands_over_a_number = |(at, cell): (usize, &str)| {
                 let below = data.cell(at + width - row.len());
-                at > 0 && !values::is_value(cell) && !below.is_empty() && values::is_value(below)
+                at > 0 && !is_value(cell) && !below.is_empty() && is_value(below)
             };
             row.cells().enumerate().any(stands_over_a_number)
-                || (self.wanted.unnamed.is_some() && !values::is_value(last) && !recurs())
+                || (self.wanted.unnamed.is_some() && !is_value(last) && !recurs())
         };
         let above = || (0..first_match).filter(fits);
-        let is_whole = |&at: &usize| self.rows.row(at).len() == width;
+        let is_whole = |&at: &usize| rows.row(at).len() == width;
         let is_next = |&at: &usize| at + 1 == first_match || at == 0;
-        (above().find(|&at| names_ids(self.rows.row(at))))
+        (above().find(|&at| names_ids(rows.row(at))))
             .or_else(|| above().filter(is_whole).find(has_names))
             .or_else(|| above().rev().filter(is_next).find(has_names))
     }
@@ -238,14 +220,13 @@ impl Matcher<'_, '_> {
         let is_in_order = || {
             (0..).zip(rows.from(first_row)).all(|(at, row)| self.sample(id_column, row) == Some(at))
         };
-        let doubt = choice.rival.map(|rival| columns.doubt(&choice, rival)).or_else(|| {
-            (choice.is_row_numbers && !is_in_order()).then(|| {
-                format!(
-                    "its first column may hold the samples' IDs, or may only count the rows. If it \
+        let doubt = choice.rival.map(|rival| columns.doubt(choice.column, rival)).or_else(|| {
+            let cause = format!(
+                "its first column may hold the samples' IDs, or may only count the rows. If it \
                      holds IDs, say --id-column {}; if not, add a column of them",
-                    names[id_column]
-                )
-            })
+                names[id_column]
+            );
+            (choice.is_row_numbers && !is_in_order()).then_some(cause)
         });
         for &column in choice.duplicates.iter().filter(|&&column| column != id_column) {
             names[column].clear();
@@ -253,14 +234,14 @@ impl Matcher<'_, '_> {
         Some(SheetLayout { family_column, id_column, first_row, names, has_header: true, doubt })
     }
 
-    /// R's `write.table` gives its column of row names no place in the header. A decimal comma or a
-    /// space within a value also makes rows longer, and must not be taken for that.
+    /// Whether the header omits a column of row names, as R's `write.table` does. A decimal comma
+    /// or a space within a value also makes rows longer, and must not be taken for that.
     fn has_row_names(&self, names: &[String], first_row: usize) -> bool {
         let rows = || self.rows.from(first_row);
         let matches = |column| rows().filter(|&row| self.sample(column, row).is_some()).count();
         let is_filled = rows().any(|row| !row.cell(names.len()).is_empty());
-        let named = id_column::stated(names.iter().map(String::as_str), self.wanted.options)
-            .or_else(|| names.iter().position(|name| column_names::rank_as_id(name).is_some()));
+        let named = stated(names.iter().map(String::as_str), self.wanted.options)
+            .or_else(|| names.iter().position(|name| rank_as_id(name).is_some()));
         let shifted = |at: usize| {
             let columns = HeadedRows { names, rows: self.rows, first_row };
             matches(at + 1) >= matches(at).max(1) && columns.could_be_ids(0)
@@ -270,10 +251,10 @@ impl Matcher<'_, '_> {
 
     fn family_column(&self, names: &[String], id_column: usize, first_row: usize) -> Option<usize> {
         let is_fid = |name: &String| name.trim_start_matches('#').eq_ignore_ascii_case("FID");
-        if let Some(stated) = names.iter().position(is_fid).filter(|&at| at != id_column) {
-            return Some(stated);
+        if let Some(column) = names.iter().position(is_fid).filter(|&at| at != id_column) {
+            return Some(column);
         }
-        let named = names.iter().position(|name| column_names::is_of_families(name));
+        let named = names.iter().position(|name| is_of_families(name));
         let column = named.filter(|&at| at != id_column).or(id_column.checked_sub(1))?;
         let [with, without] = [Some(column), None].map(|one| self.count(one, id_column, first_row));
         // Where the study has no families, any column would pass for them.
@@ -281,32 +262,33 @@ impl Matcher<'_, '_> {
         (with > without || (with == without && is_shown)).then_some(column)
     }
 
-    /// The rows that name just one sample.
+    /// Counts the rows that name exactly one sample.
     fn count(&self, family_column: Option<usize>, id_column: usize, first_row: usize) -> usize {
         let layout = SheetLayout { family_column, id_column, ..SheetLayout::default() };
         let is_found = |row: &Row| matches!(self.index.find(layout.key(*row)), Found::One(_));
         self.rows.from(first_row).filter(is_found).count()
     }
 
-    /// As in PLINK, a row starts with FID and IID, or with IID alone.
-    fn without_header(&self, first_match: usize) -> Option<SheetLayout> {
+    /// The layout without a header: as in PLINK, a row starts with FID and IID, or with IID alone.
+    fn without_header(&self, first_row: usize) -> Option<SheetLayout> {
         let (rows, options) = (self.rows, self.wanted.options);
-        let width = rows.row(first_match).len();
+        let width = rows.row(first_row).len();
         let leading = ["1", "2"].map(str::to_owned);
         let leading = &leading[..1 + usize::from(width > self.min_width())];
-        let columns = HeadedRows { names: leading, rows, first_row: first_match };
-        let is_stated = id_column::stated(leading.iter().map(String::as_str), options).is_some();
+        let columns = HeadedRows { names: leading, rows, first_row };
+        let is_stated = stated(leading.iter().map(String::as_str), options).is_some();
         let has_both = !is_stated
             && leading.len() == 2
             && self.index.has_families
-            && 2 * self.count(Some(0), 1, first_match) > self.count(None, 0, first_match);
+            && 2 * self.count(Some(0), 1, first_row) > self.count(None, 0, first_row);
         let (mut id_column, mut doubt) = (1, None);
         if !has_both {
             let choice = columns.choose(options, |column, row| self.sample(column, row))?;
             id_column = choice.duplicates.iter().copied().fold(choice.column, usize::max);
             // A first column that matches nothing is of families, as PLINK has it.
-            let names_samples = |&rival: &usize| self.count(None, rival, first_match) > 0;
-            doubt = choice.rival.filter(names_samples).map(|rival| columns.doubt(&choice, rival));
+            let names_samples = |&rival: &usize| self.count(None, rival, first_row) > 0;
+            doubt =
+                choice.rival.filter(names_samples).map(|rival| columns.doubt(choice.column, rival));
         }
         let name = |at: usize| match at.checked_sub(id_column + 1) {
             None => (at + 1).to_string(),
@@ -315,39 +297,19 @@ impl Matcher<'_, '_> {
         let mut names: Vec<_> = (0..width).map(name).collect();
         let mut family_column = id_column.checked_sub(1);
         let [with, without] =
-            [family_column, None].map(|one| self.count(one, id_column, first_match));
+            [family_column, None].map(|one| self.count(one, id_column, first_row));
         if is_stated && with < without {
             (family_column, names[0]) = (None, String::new());
         } else if 2 * with < without || (with < without && columns.starts_with_row_numbers()) {
-            doubt.get_or_insert_with(|| {
-                "its second column names samples, but its first does not name their families. To match by the \
-                 second alone, say --id-column 2".into()
-            });
+            let cause = "its second column names samples, but its first does not name their families. To match by the \
+                 second alone, say --id-column 2";
+            doubt.get_or_insert_with(|| cause.into());
             family_column = None;
         }
-        Some(SheetLayout {
-            family_column,
-            id_column,
-            first_row: first_match,
-            names,
-            has_header: false,
-            doubt,
-        })
+        Some(SheetLayout { family_column, id_column, first_row, names, has_header: false, doubt })
     }
 }
 
 fn names_ids(row: Row) -> bool {
-    row.cells().any(|cell| column_names::rank_as_id(cell).is_some())
-}
-
-/// The sentence that says how a file was matched.
-pub fn in_words(matched: usize, samples: usize, id_name: &str) -> String {
-    match id_name.parse::<usize>() {
-        Ok(number) => {
-            format!("{matched} of {samples} samples matched by the IDs in column {number}")
-        }
-        Err(_) => {
-            format!("{matched} of {samples} samples matched by the column {}", quoted(id_name))
-        }
-    }
+    row.cells().any(|cell| rank_as_id(cell).is_some())
 }

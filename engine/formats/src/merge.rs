@@ -15,9 +15,8 @@ pub fn all(
     read: impl Fn(&Fileset) -> Result<Loaded>,
 ) -> Result<Loaded> {
     let Some((first, rest)) = filesets.split_first() else {
-        return Err(Error::Usage(
-            "no INPUT was given: name a genotype file, or a PLINK prefix".into(),
-        ));
+        let cause = "no INPUT was given: name a genotype file, or a PLINK prefix";
+        return Err(Error::Usage(cause.into()));
     };
     let (mut whole, mut starts) = (read(first)?, Vec::new());
     for fileset in rest {
@@ -31,16 +30,13 @@ pub fn all(
         whole.sites.append(rules, file, part.sites)?;
         whole.notes.extend(part.notes);
     }
-    match repeated(&whole.sites.variants, &starts) {
-        None => Ok(whole),
-        Some((fileset, variant)) => Err(Error::format(
-            &filesets[fileset].files[0],
-            format!(
-                "{} is in an earlier file too. Several files must hold different variants of the same samples",
-                quoted(&variant.id)
-            ),
-        )),
-    }
+    let repeat = repeated(&whole.sites.variants, &starts);
+    let Some((fileset, variant)) = repeat else { return Ok(whole) };
+    let cause = format!(
+        "{} is in an earlier file too. Several files must hold different variants of the same samples",
+        quoted(&variant.id)
+    );
+    Err(Error::format(&filesets[fileset].files[0], cause))
 }
 
 fn key(sample: &Sample) -> (&str, &str) {
@@ -58,24 +54,16 @@ fn places(whole: &[Sample], part: &[Sample], first_file: &str) -> Result<Vec<usi
     if unplaced.len() < whole.len() {
         return Err(format!("its samples are not in the order of {first_file}, whose IDs repeat"));
     }
-    let place = |sample| {
-        unplaced.remove(&key(sample)).ok_or_else(|| {
-            format!(
-                "its sample {} is not in {first_file}, or is here twice. {remedy}",
-                name(key(sample))
-            )
-        })
+    let stray = |key| {
+        format!("its sample {} is not in {first_file}, or is here twice. {remedy}", name(key))
     };
-    let places = part.iter().map(place).collect::<Result<_, _>>()?;
-    match unplaced.into_keys().min() {
-        Some(absent) => {
-            Err(format!("it lacks the sample {} of {first_file}. {remedy}", name(absent)))
-        }
-        None => Ok(places),
-    }
+    let place = |key| unplaced.remove(&key).ok_or_else(|| stray(key));
+    let places = part.iter().map(key).map(place).collect::<Result<_, _>>()?;
+    let Some(absent) = unplaced.into_keys().min() else { return Ok(places) };
+    Err(format!("it lacks the sample {} of {first_file}. {remedy}", name(absent)))
 }
 
-/// A variant that two files have, with the number of the later. Each file but the first has a start.
+/// A variant that two files share, with the later file's index. `starts` omits the first file.
 fn repeated<'a>(variants: &'a [Variant], starts: &[usize]) -> Option<(usize, &'a Variant)> {
     fn identity(variant: &Variant) -> (&str, &str, i64, [&str; 2]) {
         let [a, b] = variant.alleles.each_ref().map(|allele| &**allele);
@@ -89,11 +77,10 @@ fn repeated<'a>(variants: &'a [Variant], starts: &[usize]) -> Option<(usize, &'a
             by_chromosome.entry(chromosome_key(&run[0].chromosome)).or_default().push((file, run));
         }
     }
-    let shared = by_chromosome.into_values().filter(|runs| runs[0].0 != runs[runs.len() - 1].0);
-    shared.into_iter().find_map(|runs| {
+    let mut shared = by_chromosome.into_values().filter(|runs| runs[0].0 != runs[runs.len() - 1].0);
+    shared.find_map(|runs| {
         let mut first_file = HashMap::new();
-        let mut all =
-            runs.into_iter().flat_map(|(file, run)| run.iter().map(move |one| (file, one)));
+        let mut all = runs.iter().flat_map(|&(file, run)| run.iter().map(move |one| (file, one)));
         all.find(|&(file, variant)| *first_file.entry(identity(variant)).or_insert(file) != file)
     })
 }

@@ -31,19 +31,16 @@ impl<'a> Quantity<'a> {
         // A unit may end in a power, as kg/m2 does. Any other digit makes a range, a date or a code.
         let bare = after.strip_suffix(['2', '3']).filter(|bare| bare.ends_with(['m', '^']));
         let is_unit = !bare.unwrap_or(after).contains(|one: char| one.is_ascii_digit());
-        (unsigned.starts_with(|one: char| one.is_ascii_digit()) && is_unit).then_some(Self {
-            prefix,
-            digits,
-            unit,
-        })
+        let starts_with_digit = unsigned.starts_with(|one: char| one.is_ascii_digit());
+        (starts_with_digit && is_unit).then_some(Self { prefix, digits, unit })
     }
 
-    /// A bound such as `<5` is no number, and `1A` is more likely a code than amperes.
+    /// Whether this is a measured number, unlike the bound `<5` or the likely code `1A`.
     fn is_exact(self) -> bool {
         !self.prefix.contains(['<', '>', '≤', '≥']) && !self.unit.starts_with(char::is_uppercase)
     }
 
-    /// The mark between its thousands, if it can be nothing else.
+    /// The thousands separator, if the digits leave no doubt about it.
     fn thousands_mark(self) -> Option<char> {
         let mut marks = self.digits.chars().filter(|one| ".,".contains(*one));
         marks.next().filter(|_| marks.next().is_some())

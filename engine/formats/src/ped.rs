@@ -8,11 +8,11 @@ use interloci_core::{Error, Result};
 
 use crate::by_sample::{self, BySample, SampleCalls, UNSETTLED};
 use crate::lines::{self, Line};
-use crate::reader::{Irregularities, Loaded, ReadOptions, Reader};
+use crate::reader::{Loaded, ReadOptions, Reader};
 use crate::samples::{FAM_COLUMNS, Roster};
 use crate::sheet::Source;
 use crate::slab::in_parallel;
-use crate::variants;
+use crate::{calls, variants};
 
 /// How the alleles of a .ped or .tped say that there is no call.
 pub struct Alleles<'a> {
@@ -26,7 +26,7 @@ impl<'a> Alleles<'a> {
         Self { missing, half_calls: AtomicU64::new(0) }
     }
 
-    /// The usual letter for no call, or else a line's end, which no call has.
+    /// The letter for a missing allele, or `\r`, which no call has, if the code is not one letter.
     pub fn missing_letter(&self) -> u8 {
         match self.missing {
             None => b'0',
@@ -36,9 +36,8 @@ impl<'a> Alleles<'a> {
     }
 
     pub fn is_missing(&self, allele: &[u8]) -> bool {
-        self.missing.map_or(matches!(allele, b"0" | b"N" | b"." | b"?" | b"NA" | b"-9"), |code| {
-            allele == code
-        })
+        let is_usual_code = matches!(allele, b"0" | b"N" | b"." | b"?" | b"NA" | b"-9");
+        self.missing.map_or(is_usual_code, |code| allele == code)
     }
 
     pub fn is_call(&self, alleles: [&[u8]; 2]) -> bool {
@@ -49,7 +48,7 @@ impl<'a> Alleles<'a> {
         !(first || second)
     }
 
-    /// Alleles coded 0 and 1 would lose every call but one homozygote's.
+    /// Fails if half calls are common, as when alleles are coded 0 and 1 and 0 is taken as missing.
     pub fn check(&self, file: &str, [variants, samples]: [usize; 2]) -> Result<()> {
         let half_calls = self.half_calls.load(Relaxed);
         if self.missing.is_none() && half_calls > (variants as u64 * samples as u64 / 20).max(20) {
@@ -85,8 +84,7 @@ pub fn read(reader: &Reader, [ped, map]: [&str; 2]) -> Result<Loaded> {
     let mut all = BySample::new(count);
     reader.lines(ped)?.for_each_batch(|batch| {
         let runs = in_parallel(batch, |run| {
-            let mut codes = vec![0; count];
-            let mut parsed = Vec::new();
+            let (mut codes, mut parsed) = (vec![0; count], Vec::new());
             for &Line { number, bytes: line } in run.iter().filter(|line| !line.bytes.starts_with(b"#")) {
                 let sample = [false, true].into_iter().find_map(|by_tabs| sample(line, by_tabs, &all, &alleles, &mut codes));
                 let (fields, calls) = sample.ok_or_else(|| {
@@ -106,8 +104,7 @@ pub fn read(reader: &Reader, [ped, map]: [&str; 2]) -> Result<Loaded> {
     })?;
     let (samples, own) = roster.finish()?;
     alleles.check(ped, [count, samples.len()])?;
-    let sites = all.finish(rules, variants, Irregularities::default());
-    Ok(Loaded::new(samples, own, sites))
+    Ok(Loaded::new(samples, own, all.finish(rules, variants)))
 }
 
 fn sample<'a>(
@@ -130,6 +127,6 @@ fn sample<'a>(
             codes[at] = code(at, pair);
         }
     }
-    calls.pack(codes);
+    calls::pack(codes, &mut calls.planes);
     Some((fields, calls))
 }

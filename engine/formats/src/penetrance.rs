@@ -9,9 +9,8 @@ use crate::text::{FileLimits, read_text};
 /// Turns a simulation's `--penetrance` into one more of its models.
 pub fn read_penetrance(simulation: &mut Simulation, files: &dyn Files) -> Result<()> {
     if let Some(file) = simulation.penetrance.take() {
-        let table =
-            Model::table(&read_text(files, &file, FileLimits::SETTINGS, &Default::default())?);
-        simulation.model.push(table.map_err(|cause| Error::format(&file, cause))?);
+        let text = read_text(files, &file, FileLimits::SETTINGS, &Default::default())?;
+        simulation.model.push(Model::table(&text).map_err(|cause| Error::format(&file, cause))?);
     }
     Ok(())
 }

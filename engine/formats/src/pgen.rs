@@ -7,7 +7,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use index::Index;
-use interloci_core::study::{Genotypes, Variant};
+use interloci_core::study::{Calls, Genotypes, Variant};
 use interloci_core::text::quoted;
 use interloci_core::{Error, Result};
 use rayon::prelude::*;
@@ -18,7 +18,7 @@ use crate::reader::{Irregularities, Loaded, Reader, Sites};
 use crate::slab::double_buffered;
 use crate::{bed, samples, variants};
 
-/// A run of records that one thread decodes makes about this many words.
+/// The rough number of words that one thread decodes at a time.
 const RUN_WORDS: usize = 1 << 14;
 
 pub fn read(reader: &Reader, names @ [pgen, pvar, psam]: [&str; 3]) -> Result<Loaded> {
@@ -53,9 +53,8 @@ pub fn read(reader: &Reader, names @ [pgen, pvar, psam]: [&str; 3]) -> Result<Lo
         for (run, bytes) in batch.iter().zip(buffers) {
             let [start, end] = [run.records.start, run.records.end].map(|at| index.offsets[at]);
             bytes.resize((end - start) as usize, 0);
-            file.seek(SeekFrom::Start(start))
-                .and_then(|_| file.read_exact(bytes))
-                .map_err(Error::read(pgen))?;
+            file.seek(SeekFrom::Start(start)).map_err(Error::read(pgen))?;
+            file.read_exact(bytes).map_err(Error::read(pgen))?;
         }
         Ok((!batch.is_empty()).then_some(batch))
     };
@@ -71,7 +70,7 @@ pub fn read(reader: &Reader, names @ [pgen, pvar, psam]: [&str; 3]) -> Result<Lo
 
 /// Wanted variants that are near each other in the file.
 struct Run<'a> {
-    /// Their records, from the one that the first depends on.
+    /// The records to read, starting at the LD base of the first variant.
     records: Range<usize>,
     members: &'a [usize],
     planes: &'a mut [u64],
@@ -79,13 +78,13 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Gives the number of variants that had a third allele.
+    /// Decodes the run, and returns the number of variants that had a third allele.
     fn decode(self, index: &Index, bytes: &[u8]) -> Result<u64, String> {
         let stride = Genotypes::words_per_variant(index.samples);
+        let offset = |at: usize| (index.offsets[at] - index.offsets[self.records.start]) as usize;
         let record = |at: usize| {
-            let [start, end] = [at, at + 1]
-                .map(|at| (index.offsets[at] - index.offsets[self.records.start]) as usize);
-            Record { kind: index.kinds[at], bytes: &bytes[start..end], samples: index.samples }
+            let bytes = &bytes[offset(at)..offset(at + 1)];
+            Record { kind: index.kinds[at], bytes, samples: index.samples }
         };
         let (mut base, mut base_place, mut multiallelic) = (vec![0; stride], None, 0);
         let members = self.members.iter().zip(self.planes.chunks_mut(stride)).zip(self.variants);
@@ -109,13 +108,12 @@ impl Run<'_> {
     }
 }
 
-/// Whether there was a third.
+/// Recodes a variant to its two commonest alleles, and says whether it had a third.
 fn keep_two_alleles(mut record: Record, planes: &mut [u64], variant: &mut Variant) -> Option<bool> {
     let [alternates, reference] = variant.alleles.clone();
     let names: Vec<_> = [&*reference].into_iter().chain(alternates.split(',')).collect();
     let (low, high) = planes.split_at(planes.len() / 2);
-    let main = interloci_core::study::Calls { low, high };
-    let codes = (0..record.samples).map(|sample| main.get(sample)).collect();
+    let codes = (0..record.samples).map(|sample| Calls { low, high }.get(sample)).collect();
     let mut calls = SiteCalls { codes, ..SiteCalls::default() };
     if record.is_multiallelic() {
         record.patch(names.len() as u32 - 1, &mut calls)?;

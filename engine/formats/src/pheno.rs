@@ -5,7 +5,7 @@ use interloci_core::options::{InputOptions, TraitOptions};
 use interloci_core::study::{InputFacts, Phenotype, Sample};
 use interloci_core::{Error, Result};
 
-use crate::column_names::{self, plain};
+use crate::column_names::{is_of_covariate, is_of_trait, plain};
 use crate::matching::Wanted;
 use crate::sheet::{Sheet, Source, UNNAMED_COVARIATE, UNNAMED_TRAIT};
 use crate::{Files, covariates, traits};
@@ -17,7 +17,7 @@ pub enum Need {
     Optional,
 }
 
-/// `own` are the columns that stand beside the samples in the input.
+/// Reads the trait and the covariates. `own` holds the columns that came with the samples.
 pub fn read(
     (files, options): (&dyn Files, &InputOptions),
     (samples, own): (&[Sample], Option<&Sheet>),
@@ -32,27 +32,24 @@ pub fn read(
             return Ok(None);
         }
         let sheet = Sheet::read(files, file, Wanted { samples, options, unnamed: Some(unnamed) })?;
-        facts.id_columns.push(sheet.id_name().to_owned());
+        facts.id_columns.push(sheet.matched.id_name().to_owned());
         Ok::<_, Error>(Some(sheet))
     };
     let lacking = |what| Error::format(&input, format!("this format holds no {what}"));
     check_names_have_a_file(traits, own)?;
-    let named =
-        traits.pheno.as_ref().map(|file| read_sheet(file, UNNAMED_TRAIT)).transpose()?.flatten();
+    let named = traits.pheno.as_ref().map_or(Ok(None), |file| read_sheet(file, UNNAMED_TRAIT))?;
     let of_covariates = traits.covar.iter().map(|file| read_sheet(file, UNNAMED_COVARIATE));
     let of_covariates = of_covariates.collect::<Result<Vec<_>>>()?;
 
-    let chosen = match (&named, own, &traits.pheno_name) {
-        (Some(sheet), _, Some(name)) | (None, Some(sheet), Some(name)) => {
-            Some((sheet, sheet.find(name)?))
-        }
-        (Some(sheet), _, None) => Some((
-            sheet,
-            sheet.sixth_column().map_or_else(|| only_column(sheet, sheet.columns()), Ok)?,
-        )),
-        (None, Some(sheet), None) => usual_column(sheet, need)?.map(|column| (sheet, column)),
-        (None, None, None) if need == Need::Optional => None,
-        (None, None, _) => return Err(lacking("trait. Give one with --pheno")),
+    let chosen = match (named.as_ref().or(own), &traits.pheno_name) {
+        (Some(sheet), Some(name)) => Some((sheet, sheet.find(name)?)),
+        (Some(sheet), None) if named.is_none() => usual_column(sheet, need)?.map(|at| (sheet, at)),
+        (Some(sheet), None) => match sheet.sixth_column() {
+            Some(sixth) => Some((sheet, sixth)),
+            None => Some((sheet, only_column(sheet, sheet.columns())?)),
+        },
+        (None, None) if need == Need::Optional => None,
+        (None, _) => return Err(lacking("trait. Give one with --pheno")),
     };
     let mut phenotype = Phenotype::absent(samples.len());
     if let Some((sheet, place)) = chosen {
@@ -61,8 +58,7 @@ pub fn read(
             true => format!("column 6 of {file}"),
             false => format!("{} in {file}", column.name),
         };
-        let matching =
-            named.as_ref().map_or(String::new(), |sheet| format!("; {}", sheet.matching()));
+        let matching = named.as_ref().map_or_default(|sheet| format!("; {}", sheet.matching()));
         let is_dispensable = need == Need::Optional && named.is_none();
         // Biobanks keep the names of batches in the sixth column.
         let may_be_labels = is_dispensable
@@ -84,10 +80,8 @@ pub fn read(
             Err(error) => return Err(error),
         }
     }
-    if !(traits.covar.is_empty()
-        && traits.covar_name.is_empty()
-        && traits.covar_categorical.is_empty())
-    {
+    let has_names = !traits.covar_name.is_empty() || !traits.covar_categorical.is_empty();
+    if has_names || !traits.covar.is_empty() {
         let mut sheets: Vec<_> =
             of_covariates.iter().filter_map(|sheet| sheet.as_ref().or(own)).collect();
         sheets.extend(own.filter(|_| of_covariates.iter().all(Option::is_some)));
@@ -109,14 +103,10 @@ fn check_names_have_a_file(options: &TraitOptions, own: Option<&Sheet>) -> Resul
     }
     let is_own = |name: &String| own.is_some_and(|own| own.find(name).is_ok());
     let mut names = options.covar_name.iter().chain(&options.covar_categorical);
-    require(
-        options.pheno.is_some() || options.pheno_name.iter().all(is_own),
-        "--pheno-name needs --pheno",
-    )?;
-    require(
-        !options.covar.is_empty() || names.all(is_own),
-        "--covar-name and --covar-categorical need --covar, but for a .fam file's sex",
-    )
+    let has_file = options.pheno.is_some() || options.pheno_name.iter().all(is_own);
+    require(has_file, "--pheno-name needs --pheno")?;
+    let cause = "--covar-name and --covar-categorical need --covar, but for a .fam file's sex";
+    require(!options.covar.is_empty() || names.all(is_own), cause)
 }
 
 fn only_column(sheet: &Sheet, candidates: Vec<(usize, &str)>) -> Result<usize> {
@@ -133,8 +123,8 @@ fn only_column(sheet: &Sheet, candidates: Vec<(usize, &str)>) -> Result<usize> {
 /// only one that can be.
 pub fn usual_column(sheet: &Sheet, need: Need) -> Result<Option<usize>> {
     let (mut named, mut others) = (sheet.columns(), sheet.columns());
-    named.retain(|(_, name)| column_names::TRAITS.contains(&&*plain(name)));
-    others.retain(|(_, name)| !column_names::COVARIATES.contains(&&*plain(name)));
+    named.retain(|(_, name)| is_of_trait(name));
+    others.retain(|(_, name)| !is_of_covariate(name));
     let is_one_of_several = others.iter().any(|(_, name)| plain(name) == "pheno2");
     match (sheet.sixth_column(), &named[..], need) {
         (Some(sixth), ..) => Ok(Some(sixth)),

@@ -1,4 +1,4 @@
-//! What every format's reader is given, and what it gives.
+//! The input and the output of every format's reader.
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
@@ -14,10 +14,10 @@ use crate::sheet::Sheet;
 use crate::slab::in_parallel;
 use crate::{Files, Input};
 
-/// A variant's name, place and alleles take about this much memory, and so does a sample's record.
+/// The rough memory for one variant's name, position and alleles, or for one sample's record.
 const BYTES_PER_RECORD: u64 = 128;
 
-pub(crate) struct Reader<'a> {
+pub struct Reader<'a> {
     pub files: &'a dyn Files,
     pub rules: ReadOptions<'a>,
     pub on_progress: &'a dyn Fn(&str, f64),
@@ -25,51 +25,42 @@ pub(crate) struct Reader<'a> {
 
 /// The part of a [`Reader`] that all threads share.
 #[derive(Clone, Copy)]
-pub(crate) struct ReadOptions<'a> {
+pub struct ReadOptions<'a> {
     pub options: &'a InputOptions,
-    /// Asked once of each variant, before its calls take any memory.
+    /// Whether to keep a variant. It is asked once, before the variant's calls take any memory.
     pub wanted: &'a (dyn Fn(&Variant) -> bool + Sync),
 }
 
 impl ReadOptions<'_> {
-    /// Fails if a study of this size, in `copies`, is past a limit.
-    pub(super) fn check_size(
-        self,
-        file: &str,
-        [variants, samples]: [usize; 2],
-        copies: u64,
-    ) -> Result<()> {
-        for (count, noun, limit) in
-            [(samples, "sample", MAX_SAMPLES), (variants, "variant", MAX_VARIANTS)]
-        {
+    /// Fails if `copies` of a study of `size` variants and samples would exceed a limit.
+    pub fn check_size(self, file: &str, size: [usize; 2], copies: u64) -> Result<()> {
+        let [variants, samples] = size;
+        let limits = [(samples, "sample", MAX_SAMPLES), (variants, "variant", MAX_VARIANTS)];
+        for (count, noun, limit) in limits {
             if count > limit {
                 let (count, limit) = (counted(count as u64, noun), counted(limit as u64, noun));
                 return Err(Error::format(file, format!("{count} exceed the limit of {limit}")));
             }
         }
         let per_variant = 8 * copies * Genotypes::words_per_variant(samples) as u64;
+        let (variants, samples) = (variants as u64, samples as u64);
         let what = || {
-            format!(
-                "{file}: {} of {}",
-                counted(variants as u64, "variant"),
-                counted(samples as u64, "sample")
-            )
+            format!("{file}: {} of {}", counted(variants, "variant"), counted(samples, "sample"))
         };
         let each = per_variant + BYTES_PER_RECORD;
         let remedy = || {
             let fitting = counted(self.options.megabytes() * 1_000_000 / each, "variant");
             format!("{fitting} would fit: choose them with --chr or --extract")
         };
-        self.options.check_memory(variants as u64 * each, what, remedy)?;
-        let names = || format!("{file}: the names of {}", counted(samples as u64, "sample"));
-        self.options
-            .check_memory(samples as u64 * BYTES_PER_RECORD, names, || "Take fewer samples".into())
+        self.options.check_memory(variants * each, what, remedy)?;
+        let names = || format!("{file}: the names of {}", counted(samples, "sample"));
+        self.options.check_memory(samples * BYTES_PER_RECORD, names, || "Take fewer samples".into())
     }
 }
 
 impl Reader<'_> {
-    /// Opens a file of genotypes, and tells how far it has been read.
-    pub(super) fn open<'a>(&'a self, name: &str) -> Result<Tracked<'a>> {
+    /// Opens a file of genotypes, which reports its progress as it is read.
+    pub fn open<'a>(&'a self, name: &str) -> Result<Tracked<'a>> {
         let mut file = self.files.open(name).map_err(Error::read(name))?;
         let length = file.seek(SeekFrom::End(0)).and_then(|end| file.rewind().and(Ok(end)));
         let length = length.map_err(Error::read(name))?;
@@ -78,7 +69,7 @@ impl Reader<'_> {
         Ok(Tracked { file, length, position: 0, told: 0, stage, on_progress })
     }
 
-    pub(super) fn lines<'a>(&'a self, name: &'a str) -> Result<Lines<'a>> {
+    pub fn lines<'a>(&'a self, name: &'a str) -> Result<Lines<'a>> {
         Lines::new(name, self.open(name)?, self.rules.options)
     }
 }
@@ -118,7 +109,7 @@ pub struct Loaded {
     pub own: Option<Sheet>,
     pub sites: Sites,
     pub notes: Vec<String>,
-    /// Of a table: the name of its column of IDs.
+    /// The name of the column of IDs, if the file is a table.
     pub id_name: Option<String>,
 }
 
@@ -141,7 +132,7 @@ impl Sites {
         Self { variants: Vec::new(), genotypes, irregular: Irregularities::default() }
     }
 
-    /// Adds a variant, whose alleles become the two of `calls` that are kept, by their `names`.
+    /// Adds a variant with the two commonest alleles of `calls`, which `names` names.
     pub fn push(
         &mut self,
         mut variant: Variant,
@@ -169,8 +160,8 @@ impl Sites {
             let runs = in_parallel(batch, |run| {
                 let (mut scratch, mut sites) = (S::default(), Self::new(samples));
                 for line in run {
-                    parse(line.bytes, &mut scratch, &mut sites)
-                        .map_err(|cause| Error::at_line(file, line.number, cause))?;
+                    let parsed = parse(line.bytes, &mut scratch, &mut sites);
+                    parsed.map_err(|cause| Error::at_line(file, line.number, cause))?;
                 }
                 Ok(sites)
             });
@@ -202,7 +193,7 @@ pub struct Irregularities {
 }
 
 impl Irregularities {
-    /// Whether the variant is wanted. It gets a name if it has none.
+    /// Names a variant that has no ID, and says whether it is wanted.
     pub fn admit(&mut self, rules: ReadOptions, variant: &mut Variant) -> bool {
         let is_unnamed = matches!(&*variant.id, "" | ".");
         if is_unnamed {
@@ -215,8 +206,8 @@ impl Irregularities {
         is_wanted
     }
 
-    /// Keeps the wanted variants, and gives the places that they had. Those at the ascending places
-    /// `failed` are not wanted.
+    /// Keeps the wanted variants, and returns their old places. `failed` lists, in ascending order,
+    /// the places of those to drop.
     pub fn retain_wanted(
         &mut self,
         rules: ReadOptions,
@@ -245,33 +236,23 @@ impl Irregularities {
     }
 
     pub fn in_words(self) -> impl Iterator<Item = String> {
-        [
+        let third = "had a third allele: calls beyond the two commonest are missing";
+        let failed = "failed the file's FILTER: left out, unless --keep-failed is given";
+        let ploidy = "on X, Y or MT had only DS, which does not show who is haploid: skipped";
+        let notes = [
             (self.unnamed, "variant", "had no ID: named by chromosome, position and alleles"),
-            (
-                self.multiallelic,
-                "variant",
-                "had a third allele: calls beyond the two commonest are missing",
-            ),
+            (self.multiallelic, "variant", third),
             (self.without_calls, "record", "had no genotypes: skipped"),
             (self.uncertain, "dosage", "lay over 0.1 from any call: missing"),
-            (
-                self.failed,
-                "record",
-                "failed the file's FILTER: left out, unless --keep-failed is given",
-            ),
-            (
-                self.unknown_ploidy,
-                "record",
-                "on X, Y or MT had only DS, which does not show who is haploid: skipped",
-            ),
-        ]
-        .into_iter()
-        .filter(|(count, ..)| *count > 0)
-        .map(|(count, noun, fate)| format!("{} {fate}.", counted(count, noun)))
+            (self.failed, "record", failed),
+            (self.unknown_ploidy, "record", ploidy),
+        ];
+        let notes = notes.into_iter().filter(|(count, ..)| *count > 0);
+        notes.map(|(count, noun, fate)| format!("{} {fate}.", counted(count, noun)))
     }
 }
 
-/// Chromosomes and alleles repeat, so variants share the latest name of each hash.
+/// A cache that lets variants share the names of chromosomes and alleles, one for each hash.
 pub struct Names([Option<Arc<str>>; 256]);
 
 impl Default for Names {

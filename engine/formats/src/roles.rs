@@ -5,7 +5,7 @@ use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 
-use crate::column_names::{COVARIATES, is_of_values, plain, rank_as_id};
+use crate::column_names::{is_of_covariate, is_of_values, plain, rank_as_id};
 use crate::fileset::{BYSTANDERS, format_of, split};
 use crate::reader::Reader;
 use crate::rows::{self, Row};
@@ -26,12 +26,12 @@ pub enum Role {
     List,
     /// Genes, in BED, GFF3 or GTF.
     Genes,
-    /// Nothing.
+    /// A file that is not used.
     Unused,
 }
 
 /// The role that a file's name and its first lines suggest.
-pub(super) fn guess(reader: &Reader, name: &str) -> Role {
+pub fn guess(reader: &Reader, name: &str) -> Role {
     let (stem, extension) = split(name);
     let is_of_covariates = || {
         let mut words = name.split(|one: char| !one.is_alphabetic()).map(str::to_lowercase);
@@ -52,21 +52,19 @@ pub(super) fn guess(reader: &Reader, name: &str) -> Role {
     }
 }
 
-/// Intervals are saved as .bed too, but as text: PLINK's starts with two bytes of its own.
+/// Whether a .bed holds intervals as text, and so lacks the two magic bytes of PLINK's.
 fn is_text(reader: &Reader, name: &str) -> bool {
     let mut start = [0; 2];
-    let read =
-        reader.files.open(name).and_then(|file| stream::decompressed(file)?.read_exact(&mut start));
-    read.is_ok() && start != [0x6c, 0x1b]
+    let file = reader.files.open(name).and_then(stream::decompressed);
+    file.and_then(|mut file| file.read_exact(&mut start)).is_ok() && start != [0x6c, 0x1b]
 }
 
-/// Its rs numbers and columns of digits would pass for markers in rows.
+/// Whether a file is our table of pairs, whose rs numbers would pass for markers in rows.
 fn is_our_table_of_pairs(reader: &Reader, name: &str) -> bool {
-    let header = || Some(reader.lines(name).ok()?.next_if(|line| line.len() < 1 << 16).ok()??.1);
-    let has = |header: &[u8], name: &str| {
-        header.split(|&byte| byte == b'\t').any(|cell| cell == name.as_bytes())
-    };
-    header().is_some_and(|header| ["snp1", "chr1", "snp2"].iter().all(|name| has(&header, name)))
+    let header = reader.lines(name).and_then(|mut file| file.next_if(|line| line.len() < 1 << 16));
+    let Ok(Some((_, header))) = header else { return false };
+    let has = |name: &str| header.split(|&byte| byte == b'\t').any(|cell| cell == name.as_bytes());
+    ["snp1", "chr1", "snp2"].into_iter().all(has)
 }
 
 fn is_vcf(reader: &Reader, name: &str) -> bool {
@@ -74,7 +72,7 @@ fn is_vcf(reader: &Reader, name: &str) -> bool {
     Fileset::find(&[name], reader.files).is_ok_and(|found| found.iter().any(is_it))
 }
 
-/// A list holds names alone: of samples, of variants or of pairs.
+/// The role that the first rows suggest. A list holds only names of samples, variants or pairs.
 fn by_first_rows(reader: &Reader, name: &str) -> Option<Role> {
     let mut file = reader.lines(name).ok()?;
     let start = std::iter::from_fn(|| file.next_if(|line| line.len() < 1 << 16).ok()?).take(200);
@@ -83,7 +81,7 @@ fn by_first_rows(reader: &Reader, name: &str) -> Option<Role> {
     let rows =
         rows::readings(&String::from_utf8_lossy(&text)).next().filter(|rows| rows.len() > 0)?;
     let header = rows.row(0);
-    let is_covariate = |name: &str| COVARIATES.contains(&&*plain(name)) || name.starts_with("PC");
+    let is_covariate = |name: &str| is_of_covariate(name) || name.starts_with("PC");
     let is_label =
         |name: &&str| matches!(&*plain(name), "" | "fid" | "iid") || rank_as_id(name).is_some();
     let is_name = |row: Row| row.cell(0) == row.cell(1) || numbers::plain(row.cell(1)).is_none();

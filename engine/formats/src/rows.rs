@@ -1,4 +1,4 @@
-//! A table of text, whichever character parts its cells.
+//! A table of text, with any separator between its cells.
 
 use interloci_core::Error;
 use interloci_core::text::quoted;
@@ -13,7 +13,7 @@ pub struct Rows {
     cell_ends: Vec<usize>,
     /// Each row's line, and where its cells end.
     rows: Vec<[usize; 2]>,
-    /// Between spaces, an empty cell does not keep its place.
+    /// The separator of cells. If it is a space, an empty cell does not keep its place.
     pub separator: u8,
 }
 
@@ -40,8 +40,8 @@ impl Rows {
 
     #[inline]
     pub fn row(&self, at: usize) -> Row<'_> {
-        let ([line, end], first) =
-            (self.rows[at], at.checked_sub(1).map_or(0, |at| self.rows[at][1]));
+        let [line, end] = self.rows[at];
+        let first = at.checked_sub(1).map_or(0, |at| self.rows[at][1]);
         let start = first.checked_sub(1).map_or(0, |cell| self.cell_ends[cell]);
         Row { line, text: &self.text, start, ends: &self.cell_ends[first..end] }
     }
@@ -54,7 +54,7 @@ impl Rows {
         widths.get(widths.len() / 2).copied().unwrap_or(0)
     }
 
-    /// Those from the `first` on.
+    /// The rows from `first` on.
     pub fn from(&self, first: usize) -> impl DoubleEndedIterator<Item = Row<'_>> + Clone {
         (first..self.len()).map(|at| self.row(at))
     }
@@ -65,7 +65,7 @@ impl<'a> Row<'a> {
         self.ends.len()
     }
 
-    /// A cell past the last is empty.
+    /// The cell in column `at`, which is empty past the row's end.
     #[inline]
     pub fn cell(self, at: usize) -> &'a str {
         let start = || at.checked_sub(1).map_or(self.start, |before| self.ends[before]);
@@ -84,12 +84,8 @@ pub fn readings(text: &str) -> impl Iterator<Item = Rows> {
         let having = text::lines(text).filter(|(_, line)| line.as_bytes().contains(separator));
         text.as_bytes().contains(separator) && 2 * having.count() > text::lines(text).count()
     };
-    b"\t;,"
-        .iter()
-        .copied()
-        .filter(is_common)
-        .chain(*b" ")
-        .map(move |separator| split(text, separator))
+    let separators = b"\t;,".iter().copied().filter(is_common).chain(*b" ");
+    separators.map(move |separator| split(text, separator))
 }
 
 /// The line on which a quotation opens that is never closed, and so swallows the rows after it.
@@ -99,7 +95,7 @@ pub fn unclosed_quote(text: &str, rows: &Rows) -> Option<usize> {
     last.filter(|_| text.matches('"').count() % 2 == 1).map(|row| row.line)
 }
 
-/// What is wrong with a cell of a row.
+/// An error that quotes a cell and gives its line.
 pub fn fault(file: &str, row: Row, cell: &str, cause: &str) -> Error {
     Error::at_line(file, row.line, format!("{} {cause}", quoted(cell)))
 }

@@ -13,7 +13,7 @@ use crate::rows::Rows;
 use crate::sheet::{Sheet, Source};
 
 pub const FAM_COLUMNS: [&str; 6] = ["FID", "IID", "PAT", "MAT", "SEX", "PHENO1"];
-/// A wider line then fails to fit the header.
+/// The most columns that are counted, so a wider line fails to fit the header.
 const MAX_COLUMNS: usize = 1_000_000;
 
 /// Samples, from rows whose columns have PLINK's names. The other columns are traits.
@@ -65,7 +65,7 @@ impl Roster {
         self.rows.push(line, self.traits.iter().map(value));
     }
 
-    /// Outside PLINK's own files, nothing says which sex a number is.
+    /// The sex in a cell. Numbers count only in PLINK's files, as nothing else defines them.
     fn sex(&self, cell: &[u8]) -> Option<Sex> {
         let is_any =
             |words: [&str; 3]| words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
@@ -83,10 +83,8 @@ impl Roster {
         if self.samples.is_empty() {
             return Err(Error::format(&self.file, "the file lists no samples"));
         }
-        Ok((
-            self.samples,
-            Some(Sheet::in_order(self.file, self.source, self.trait_names, self.rows)),
-        ))
+        let sheet = Sheet::in_order(self.file, self.source, self.trait_names, self.rows);
+        Ok((self.samples, Some(sheet)))
     }
 }
 
@@ -112,20 +110,16 @@ pub fn read(reader: &Reader, file: &str) -> Result<(Vec<Sample>, Option<Sheet>)>
             (Source::Plink1, shape, names.collect())
         }
     };
-    let (mut roster, width) = (Roster::new(file, &names, source), names.len());
-    let rules = reader.rules;
+    let (mut roster, rules) = (Roster::new(file, &names, source), reader.rules);
     lines.for_each_batch(|batch| {
         rules.check_size(file, [0, roster.samples.len() + batch.len()], 0)?;
-        let mut fields = vec![&[][..]; width];
+        let mut fields = vec![&[][..]; names.len()];
         for line in batch.iter().filter(|line| !line.bytes.starts_with(b"#")) {
             if !lines::exactly(line.bytes, &mut fields) {
                 let count = lines::words(line.bytes).count();
                 let start = quoted(&lines::text(line.bytes));
-                return Err(Error::at_line(
-                    file,
-                    line.number,
-                    format!("{shape}, but {start} has {count}"),
-                ));
+                let cause = format!("{shape}, but {start} has {count}");
+                return Err(Error::at_line(file, line.number, cause));
             }
             if !is_header(&fields) {
                 roster.push(line.number, &fields);
@@ -136,7 +130,7 @@ pub fn read(reader: &Reader, file: &str) -> Result<(Vec<Sample>, Option<Sheet>)>
     roster.finish()
 }
 
-/// GEMMA puts further traits after the sixth column, and PLINK 2 lets the sixth be absent.
+/// The width of a .fam. GEMMA adds traits after the sixth column, and PLINK 2 may omit the sixth.
 fn fam_width(line: &[u8]) -> usize {
     let words: Vec<_> = lines::words(line).take(MAX_COLUMNS).collect();
     let by_tabs = line.trim_ascii().split(|&byte| byte == b'\t').take(MAX_COLUMNS).count();
@@ -149,7 +143,7 @@ fn fam_width(line: &[u8]) -> usize {
     }
 }
 
-/// Taken for a sample, a header would shift every genotype to the wrong person.
+/// Whether a line is a header, which as a sample would shift every genotype to the wrong person.
 fn is_header(fields: &[&[u8]]) -> bool {
     matches!(fields, [family, id, ..] if family.eq_ignore_ascii_case(b"FID") && id.eq_ignore_ascii_case(b"IID"))
 }
@@ -157,9 +151,7 @@ fn is_header(fields: &[&[u8]]) -> bool {
 pub fn write_fam(study: &Study, out: &mut impl Write) -> io::Result<()> {
     for (at, Sample { family, id, parents, sex }) in study.samples().iter().enumerate() {
         let value = match &study.phenotype().values {
-            Trait::Binary(statuses) => {
-                statuses[at].map(|status| ["1", "2"][status as usize].into())
-            }
+            Trait::Binary(statuses) => statuses[at].map(|one| ["1", "2"][one as usize].into()),
             Trait::Quantitative(values) => values[at].map(|value| format_compact!("{value}")),
         };
         let [father, mother] = parents.as_ref().map_or(["0"; 2], |both| [&both[0], &both[1]]);

@@ -15,7 +15,7 @@ use crate::text::{FileLimits, read_text};
 #[derive(Clone, Debug)]
 pub struct Named {
     pub id: String,
-    /// The allele to count, and the other, where the file gives them.
+    /// The allele to count, if the file gives it.
     pub counted: Option<String>,
     pub other: Option<String>,
 }
@@ -26,14 +26,14 @@ impl Named {
     }
 }
 
-/// Variant IDs, one to a line or several.
+/// Reads a list of variant IDs, with one or several on a line.
 pub fn variants(files: &dyn Files, file: &str, options: &InputOptions) -> Result<Vec<String>> {
     let text = read_text(files, file, FileLimits::VARIANTS, options)?;
     let rows = rows::readings(&text).next().unwrap_or_default();
     Ok(rows.from(0).flat_map(Row::cells).filter(|id| !id.is_empty()).map(str::to_owned).collect())
 }
 
-/// Two IDs to a line, or a table with the columns `snp1` and `snp2`, such as a report's.
+/// Reads pairs: two IDs on a line, or a table with the columns `snp1` and `snp2`, as in a report.
 pub fn pairs(
     files: &dyn Files,
     file: &str,
@@ -48,18 +48,14 @@ pub fn pairs(
     let is_header =
         |row: Row| place(row, "snp1").and(place(row, "snp2")).is_some() && !row.cells().all(is_id);
     let header = rows.from(0).position(is_header);
-    let columns = [1, 2].map(|snp| match header {
-        Some(at) => {
-            ["snp", "allele", "other"].map(|name| place(rows.row(at), &format!("{name}{snp}")))
-        }
+    let columns = [1, 2].map(|snp| match header.map(|at| rows.row(at)) {
+        Some(row) => ["snp", "allele", "other"].map(|name| place(row, &format!("{name}{snp}"))),
         None => [Some(snp - 1), None, None],
     });
     let pair = |row: Row| {
         let [first, second] = columns.map(|places| {
-            let cell = |place: Option<usize>| {
-                Some(row.cell(place?)).filter(|cell| !cell.is_empty()).map(str::to_owned)
-            };
-            let [id, counted, other] = places.map(cell);
+            let cell = |place: usize| Some(row.cell(place)).filter(|cell| !cell.is_empty());
+            let [id, counted, other] = places.map(|place| place.and_then(cell).map(str::to_owned));
             let [counted, other] = [counted, other].map(|allele| allele.filter(|one| one != "NA"));
             Some(Named { id: id?, counted, other })
         });
@@ -76,16 +72,17 @@ pub fn samples(
     options: &InputOptions,
 ) -> Result<SampleList> {
     let text = read_text(files, file, FileLimits::SAMPLES, options)?;
-    let mut list =
-        SampleList { is_listed: vec![false; samples.len()], unmatched: 0, id_name: None };
+    let is_listed = vec![false; samples.len()];
+    let mut list = SampleList { is_listed, unmatched: 0, id_name: None };
     if text.trim().is_empty() {
         return Ok(list);
     }
     let matched = Matched::best(file, &text, Wanted { samples, options, unnamed: None })?;
     for (row, found) in matched.rows() {
+        let (_, id) = matched.layout.key(row);
         match found {
             Found::One(place) => list.is_listed[place as usize] = true,
-            Found::Several => return Err(rows::fault(file, row, matched.key(row).1, SHARED)),
+            Found::Several => return Err(rows::fault(file, row, id, SHARED)),
             Found::Nobody => list.unmatched += 1,
         }
     }

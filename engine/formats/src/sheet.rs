@@ -4,12 +4,12 @@ use interloci_core::options::TraitOptions;
 use interloci_core::text::quoted;
 use interloci_core::{Error, Result};
 
-use crate::Files;
 use crate::ids::{self, Found};
-use crate::matching::{self, Matched, Wanted};
+use crate::matching::{Matched, Wanted};
 use crate::rows::{self, Rows};
 use crate::text::{self, FileLimits};
 use crate::values::{SheetColumn, SheetValue};
+use crate::{Files, fileset};
 
 /// What the columns of a file without a header are called, before their numbers.
 pub const UNNAMED_TRAIT: &str = "PHENO";
@@ -29,7 +29,7 @@ pub enum Source {
 pub struct Sheet {
     pub file: String,
     pub source: Source,
-    matched: Matched,
+    pub matched: Matched,
     samples: usize,
 }
 
@@ -38,9 +38,8 @@ impl Sheet {
         let text = text::read_text(files, file, FileLimits::SAMPLES, wanted.options)?;
         let matched = Matched::best(file, &text, wanted)?;
         for (row, found) in matched.rows() {
-            let (family, id) = matched.key(row);
-            let is_garbled =
-                || family.into_iter().chain([id]).any(|name| name.contains('\u{fffd}'));
+            let (family, id) = matched.layout.key(row);
+            let is_garbled = || family.into_iter().chain([id]).any(|one| one.contains('\u{fffd}'));
             let cause = match found {
                 Found::Several => ids::SHARED,
                 Found::Nobody if is_garbled() => "is not UTF-8; save the file as UTF-8",
@@ -48,9 +47,9 @@ impl Sheet {
             };
             return Err(rows::fault(file, row, id, cause));
         }
-        let is_fam = matches!(&*super::fileset::split(file).1, "fam" | "tfam")
+        let is_fam = matches!(&*fileset::split(file).1, "fam" | "tfam")
             && matches!(matched.columns()[..], [(2, _), _, _, _, ..])
-            && !matched.has_header();
+            && !matched.layout.has_header;
         let source = match (is_fam, matched.is_of_plink2()) {
             (true, _) => Source::Plink1,
             (_, true) => Source::Plink2,
@@ -59,7 +58,7 @@ impl Sheet {
         Ok(Self { file: file.to_owned(), source, matched, samples: wanted.samples.len() })
     }
 
-    /// Columns that came with the samples: a row for each, in their order.
+    /// Wraps columns that came with the samples, and so have a row for each in order.
     pub fn in_order(file: String, source: Source, names: Vec<String>, rows: Rows) -> Self {
         Self { file, source, samples: rows.len(), matched: Matched::in_order(names, rows) }
     }
@@ -69,11 +68,7 @@ impl Sheet {
         self.matched.columns()
     }
 
-    pub fn id_name(&self) -> &str {
-        self.matched.id_name()
-    }
-
-    /// How many samples have a row, and by which column.
+    /// A sentence that says how many samples were matched, and by which column.
     pub fn matching(&self) -> String {
         let mut has_row = vec![false; self.samples];
         for (_, found) in self.matched.rows() {
@@ -81,12 +76,20 @@ impl Sheet {
                 has_row[place as usize] = true;
             }
         }
-        matching::in_words(has_row.iter().filter(|&&has| has).count(), self.samples, self.id_name())
+        let matched = has_row.iter().filter(|&&has| has).count();
+        let (samples, id_name) = (self.samples, self.matched.id_name());
+        let name = quoted(id_name);
+        match id_name.parse::<usize>() {
+            Ok(number) => {
+                format!("{matched} of {samples} samples matched by the IDs in column {number}")
+            }
+            Err(_) => format!("{matched} of {samples} samples matched by the column {}", name),
+        }
     }
 
     /// The place of PLINK's sixth column, in a file that is like a .fam.
     pub fn sixth_column(&self) -> Option<usize> {
-        let name = if self.matched.has_header() { "PHENO1" } else { "PHENO4" };
+        let name = if self.matched.layout.has_header { "PHENO1" } else { "PHENO4" };
         self.find(name).ok().filter(|_| self.source == Source::Plink1)
     }
 
@@ -94,10 +97,9 @@ impl Sheet {
     pub fn find(&self, wanted: &str) -> Result<usize> {
         let loose = |name: &str| {
             let name = name.to_uppercase().replace(", ", ",");
-            if self.matched.has_header() {
-                name
-            } else {
-                name.replace(UNNAMED_COVARIATE, UNNAMED_TRAIT)
+            match self.matched.layout.has_header {
+                true => name,
+                false => name.replace(UNNAMED_COVARIATE, UNNAMED_TRAIT),
             }
         };
         let named = |is_it: &dyn Fn(&str) -> bool| -> Vec<_> {
@@ -107,9 +109,7 @@ impl Sheet {
         let similar = if exact.is_empty() { named(&|name| loose(name) == similar) } else { exact };
         let cause = match similar[..] {
             [(place, _)] => return Ok(place),
-            [] => {
-                format!("no column is named {}; there are {}", quoted(wanted), self.names())
-            }
+            [] => format!("no column is named {}; there are {}", quoted(wanted), self.names()),
             _ => format!("several columns are named {}", quoted(wanted)),
         };
         Err(Error::format(&self.file, cause))
@@ -129,14 +129,12 @@ impl Sheet {
             let Found::One(place) = found else { continue };
             let failure = |cause: String| Error::at_line(&self.file, row.line, cause);
             let text = self.matched.cell(row, column).map_err(failure)?;
-            let earlier =
-                std::mem::replace(&mut cells[place as usize], SheetValue { line: row.line, text });
+            let value = SheetValue { line: row.line, text };
+            let earlier = std::mem::replace(&mut cells[place as usize], value);
             if earlier.line > 0 && earlier.text != text {
-                let id = quoted(self.matched.key(row).1);
-                return Err(failure(format!(
-                    "sample {id} has another value on line {}",
-                    earlier.line
-                )));
+                let id = quoted(self.matched.layout.key(row).1);
+                let cause = format!("sample {id} has another value on line {}", earlier.line);
+                return Err(failure(cause));
             }
         }
         let mut codes: Vec<_> = options.missing_phenotype.iter().map(String::as_str).collect();
@@ -145,6 +143,6 @@ impl Sheet {
         let has_none =
             self.source == Source::Plink2 && cells.iter().any(|cell| cell.text == "NONE");
         codes.extend(has_none.then_some("NONE"));
-        Ok(SheetColumn::new((&self.file, self.matched.name(column)), cells, &codes))
+        Ok(SheetColumn::new(&self.file, &self.matched.layout.names[column], cells, &codes))
     }
 }

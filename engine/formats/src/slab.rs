@@ -1,20 +1,19 @@
 //! A stream in slabs of whole records, each parsed while the next is read.
 
-use std::io;
-use std::io::Read;
+use std::io::{self, Read};
 
 use interloci_core::{Error, Result};
 
-/// For each thread: small enough to stay in its cache from being read until being parsed.
-pub const SLAB_BYTES: usize = 1 << 19;
+/// A slab's bytes per thread: few enough to stay in cache between reading and parsing.
+const SLAB_BYTES: usize = 1 << 19;
 
-/// Long records make slabs grow, up to this, so that every thread has some.
-pub const WIDEST_SLAB: usize = 1 << 26;
+/// The limit to which slabs grow so that every thread gets some long records.
+const WIDEST_SLAB: usize = 1 << 26;
 
 /// Bytes that have been read and not yet used.
 #[derive(Default)]
 pub struct Slab {
-    /// Keeps its length between uses, since growing it again would zero it again.
+    /// The buffer, which keeps its length between uses since growing it would zero it again.
     bytes: Vec<u8>,
     start: usize,
     end: usize,

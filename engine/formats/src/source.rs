@@ -22,8 +22,8 @@ impl StudySource for FileSource<'_> {
     fn study(&self, wanted: IsWanted) -> Result<(Study, InputFacts)> {
         let Self { files, options, on_progress, .. } = *self;
         let need = if self.needs_trait { Need::Required } else { Need::Optional };
-        Reader { files, rules: ReadOptions { options, wanted }, on_progress }
-            .study(self.filesets, need)
+        let rules = ReadOptions { options, wanted };
+        Reader { files, rules, on_progress }.study(self.filesets, need)
     }
 
     fn whole(&self, options: &InputOptions, wanted: IsWanted) -> Result<Study> {

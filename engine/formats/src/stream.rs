@@ -7,7 +7,7 @@ use ruzstd::decoding::errors::ReadFrameHeaderError::SkipFrame;
 
 use crate::bgzf::{self, Bgzf};
 
-/// The content, whether the file is plain, gzipped, bgzipped or in Zstandard.
+/// Decompresses a file that is plain, gzipped, bgzipped or in Zstandard.
 pub fn decompressed<'a>(mut file: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
     let mut start = Vec::new();
     file.by_ref().take(bgzf::HEADER_BYTES as u64).read_to_end(&mut start)?;
@@ -17,13 +17,13 @@ pub fn decompressed<'a>(mut file: impl Read + 'a) -> io::Result<Box<dyn Read + '
         [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(file)),
         // pzstd starts its files with a frame that is to be skipped.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            Box::new(Zstd::new(BufReader::new(file)))
+            Box::new(Zstd { file: BufReader::new(file), frame: Box::default() })
         }
         _ => Box::new(file),
     })
 }
 
-/// The content as UTF-8, without its byte-order mark.
+/// Decompresses a file and decodes it to UTF-8, without its byte-order mark.
 pub fn decoded<'a>(file: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
     let (mut file, mut start) = (decompressed(file)?, Vec::new());
     file.by_ref().take(3).read_to_end(&mut start)?;
@@ -40,7 +40,7 @@ pub fn decoded<'a>(file: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
     })
 }
 
-/// Excel's "Unicode text". A library of all encodings would add 140 KB to the browser's download.
+/// A decoder for Excel's "Unicode text". A library of encodings would add 140 KB to the web app.
 struct Utf16<R> {
     file: R,
     unit: fn([u8; 2]) -> u16,
@@ -63,16 +63,10 @@ impl<R: Read> Read for Utf16<R> {
     }
 }
 
-/// Every frame of a file: the library's own reader stops after the first.
+/// A reader of every Zstandard frame in a file. The library's own stops after the first.
 struct Zstd<R> {
     file: R,
     frame: Box<ruzstd::decoding::FrameDecoder>,
-}
-
-impl<R> Zstd<R> {
-    fn new(file: R) -> Self {
-        Self { file, frame: Box::default() }
-    }
 }
 
 impl<R: io::BufRead> Read for Zstd<R> {

@@ -21,7 +21,7 @@ pub struct FileLimits {
 }
 
 impl FileLimits {
-    /// Traits, covariates or a list of samples.
+    /// The limits for traits, covariates or a list of samples.
     pub const SAMPLES: Self = Self {
         megabytes: 1000,
         rows: MAX_SAMPLES as u64 + 1,
@@ -29,7 +29,7 @@ impl FileLimits {
         cells: u64::MAX,
         bytes_per_cell: 8,
     };
-    /// A list of variants, or of pairs of them.
+    /// The limits for a list of variants or of pairs.
     pub const VARIANTS: Self = Self {
         rows: u64::MAX,
         columns: u64::MAX,
@@ -37,10 +37,10 @@ impl FileLimits {
         bytes_per_cell: 100,
         ..Self::SAMPLES
     };
-    /// An earlier report.
+    /// The limits for an earlier report.
     pub const REPORT: Self =
         Self { megabytes: 500, columns: u64::MAX, bytes_per_cell: 0, ..Self::SAMPLES };
-    /// Scenarios or penetrances.
+    /// The limits for scenarios or penetrances.
     pub const SETTINGS: Self = Self { megabytes: 10, ..Self::REPORT };
 }
 
@@ -129,7 +129,6 @@ impl Size {
 
 /// The lines that hold data, with their numbers from 1. A line ends in LF, CRLF or CR.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..)
-        .zip(text.lines().flat_map(|line| line.split('\r')))
-        .filter(|(_, line)| !line.trim().is_empty())
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty())
 }

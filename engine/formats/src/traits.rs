@@ -7,32 +7,16 @@ use interloci_core::{Error, Result};
 
 use crate::values::{Reading, SheetColumn, SheetValue, is_among};
 
-const CONTROL_WORDS: [&str; 13] = [
-    "control",
-    "controls",
-    "ctrl",
-    "co",
-    "unaffected",
-    "healthy",
-    "false",
-    "f",
-    "no",
-    "n",
-    "negative",
-    "neg",
-    "absent",
-];
-const CASE_WORDS: [&str; 12] = [
-    "case", "cases", "ca", "affected", "patient", "true", "t", "yes", "y", "positive", "pos",
-    "present",
-];
+const CONTROL_WORDS: [&str; 6] = ["control", "controls", "ctrl", "co", "unaffected", "healthy"];
+const CASE_WORDS: [&str; 5] = ["case", "cases", "ca", "affected", "patient"];
+const NO_WORDS: [&str; 7] = ["false", "f", "no", "n", "negative", "neg", "absent"];
+const YES_WORDS: [&str; 7] = ["true", "t", "yes", "y", "positive", "pos", "present"];
 
-/// The trait, and its coding in words; `None` if no sample has a value.
+/// Reads the trait, with its coding in words. Returns `None` if no sample has a value.
 pub fn read(mut column: SheetColumn, options: &TraitOptions) -> Result<Option<(Trait, String)>> {
     column.read_quantities()?;
     column.settle_codes(&options.missing_phenotype)?;
-    let (number, word) = (column.numbers().next(), column.words().next());
-    match (number, word, &options.case) {
+    match (column.numbers().next(), column.words().next(), &options.case) {
         (None, None, _) => Ok(None),
         (.., Some(case)) => with_case(&column, case).map(Some),
         (Some(_), None, _) => of_numbers(&column, options.quantitative),
@@ -47,8 +31,8 @@ pub fn read(mut column: SheetColumn, options: &TraitOptions) -> Result<Option<(T
     }
 }
 
-/// Numbers besides 0, 1 and 2 make the trait quantitative, though a single whole one may be a code
-/// for missing. Otherwise a column with a 2 is read as PLINK reads it, where 0 is missing, and one
+/// Reads a numeric trait. Values besides 0, 1 and 2 make it quantitative, though a single whole one
+/// may be a code for missing. Otherwise a column with a 2 is PLINK's 1/2 with 0 missing, and one
 /// without is 0/1.
 fn of_numbers(column: &SheetColumn, is_quantitative: bool) -> Result<Option<(Trait, String)>> {
     let is_code = |number: f64| [0.0, 1.0, 2.0].contains(&number);
@@ -86,16 +70,12 @@ fn of_numbers(column: &SheetColumn, is_quantitative: bool) -> Result<Option<(Tra
 
 fn of_words(column: &SheetColumn) -> Result<(Trait, String)> {
     let known = |word: &str| match word {
-        _ if is_among(word, &CONTROL_WORDS) => Some(Status::Control),
-        _ => is_among(word, &CASE_WORDS).then_some(Status::Case),
+        _ if is_among(word, &CONTROL_WORDS) || is_among(word, &NO_WORDS) => Some(Status::Control),
+        _ => (is_among(word, &CASE_WORDS) || is_among(word, &YES_WORDS)).then_some(Status::Case),
     };
     if let Some(word) = column.words().find(|word| known(word.text).is_none()) {
         let remedy = match &classes(column)[..] {
-            [one, other] => format!(
-                "Say with --case whether {} or {} marks a case",
-                quoted(one.text),
-                quoted(other.text)
-            ),
+            [one, other] => format!("Say with --case whether {} or {} marks a case", one, other),
             _ => "A status has just two values".into(),
         };
         let cause = format!(
@@ -127,14 +107,14 @@ fn is_same(a: Reading, b: Reading) -> bool {
     }
 }
 
-/// A cell of each of the first few different values.
-fn classes<'a>(column: &SheetColumn<'a>) -> Vec<SheetValue<'a>> {
+/// The first few different values of a column, quoted for a message.
+fn classes(column: &SheetColumn) -> Vec<String> {
     let mut found: Vec<(SheetValue, Reading)> = Vec::new();
     for (&cell, &reading) in column.cells.iter().zip(&column.readings) {
         let is_new = found.len() < 4 && !found.iter().any(|&(_, known)| is_same(known, reading));
         found.extend((is_new && reading != Reading::Missing).then_some((cell, reading)));
     }
-    found.into_iter().map(|(cell, _)| cell).collect()
+    found.into_iter().map(|(cell, _)| quoted(cell.text)).collect()
 }
 
 /// The statuses of a column with two values, of which `--case` names one.
@@ -144,20 +124,18 @@ fn with_case(column: &SheetColumn, label: &str) -> Result<(Trait, String)> {
         let status = if is_same(reading, wanted) { Status::Case } else { Status::Control };
         (reading != Reading::Missing).then_some(status)
     };
-    let (statuses, classes): (Vec<_>, _) =
-        (column.readings.iter().map(status).collect(), classes(column));
-    let example =
-        |wanted| Some(column.cells[statuses.iter().position(|&one| one == Some(wanted))?]);
-    if let ([Some(control), Some(case)], 2) =
-        ([Status::Control, Status::Case].map(example), classes.len())
-    {
-        return Ok((Trait::Binary(statuses), coding(control, case)));
+    let statuses: Vec<_> = column.readings.iter().map(status).collect();
+    let classes = classes(column);
+    let example = |wanted| statuses.iter().position(|&one| one == Some(wanted));
+    let examples = [Status::Control, Status::Case].map(example);
+    if let ([Some(control), Some(case)], 2) = (examples, classes.len()) {
+        return Ok((Trait::Binary(statuses), coding(column.cells[control], column.cells[case])));
     }
-    let seen: Vec<_> = classes.iter().map(|cell| quoted(cell.text)).collect();
+
     let cause = format!(
         "--case {label} needs a trait with that value and just one other, but {} has values such as {}. --missing-phenotype leaves a value out",
         quoted(column.name),
-        some_of(&seen)
+        some_of(&classes)
     );
     Err(Error::format(column.file, cause))
 }

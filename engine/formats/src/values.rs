@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use Reading::{Missing, Number, Word};
 use interloci_core::text::quoted;
 use interloci_core::{Error, Result};
 
 use crate::numbers;
 
 /// A cell as it stands in a file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct SheetValue<'a> {
     pub line: usize,
     pub text: &'a str,
@@ -31,15 +32,15 @@ pub fn is_among(text: &str, words: &[impl AsRef<str>]) -> bool {
 
 fn reading(text: &str) -> Reading<'_> {
     match numbers::plain(text) {
-        Some(number) => Reading::Number(number),
-        None if is_among(text, &MISSING_WORDS) => Reading::Missing,
-        None => Reading::Word(text),
+        Some(number) => Number(number),
+        None if is_among(text, &MISSING_WORDS) => Missing,
+        None => Word(text),
     }
 }
 
 /// Whether a cell reads as a value, and so cannot be a column's name.
 pub fn is_value(text: &str) -> bool {
-    !matches!(reading(text), Reading::Word(_))
+    !matches!(reading(text), Word(_))
 }
 
 /// One column of a file, with a cell for each of a study's samples.
@@ -51,16 +52,12 @@ pub struct SheetColumn<'a> {
 }
 
 impl<'a> SheetColumn<'a> {
-    /// `codes` are the words and numbers that mean a missing value, besides the usual words.
-    pub fn new(
-        (file, name): (&'a str, &'a str),
-        cells: Vec<SheetValue<'a>>,
-        codes: &[&str],
-    ) -> Self {
+    /// Reads `cells`. `codes` are the values that mean missing, besides [`MISSING_WORDS`].
+    pub fn new(file: &'a str, name: &'a str, cells: Vec<SheetValue<'a>>, codes: &[&str]) -> Self {
         let numeric_codes: Vec<_> = codes.iter().filter_map(|code| numbers::plain(code)).collect();
         let read = |cell: &SheetValue<'a>| match reading(cell.text) {
-            Reading::Number(number) if numeric_codes.contains(&number) => Reading::Missing,
-            Reading::Word(word) if is_among(word, codes) => Reading::Missing,
+            Number(number) if numeric_codes.contains(&number) => Missing,
+            Word(word) if is_among(word, codes) => Missing,
             reading => reading,
         };
         Self { file, name, readings: cells.iter().map(read).collect(), cells }
@@ -68,19 +65,19 @@ impl<'a> SheetColumn<'a> {
 
     pub fn numbers(&self) -> impl Iterator<Item = (SheetValue<'a>, f64)> + Clone {
         self.cells.iter().zip(&self.readings).filter_map(|(&cell, reading)| match reading {
-            Reading::Number(number) => Some((cell, *number)),
+            Number(number) => Some((cell, *number)),
             _ => None,
         })
     }
 
     pub fn words(&self) -> impl Iterator<Item = SheetValue<'a>> {
         let cells = self.cells.iter().zip(&self.readings);
-        cells.filter(|(_, reading)| matches!(reading, Reading::Word(_))).map(|(&cell, _)| cell)
+        cells.filter(|(_, reading)| matches!(reading, Word(_))).map(|(&cell, _)| cell)
     }
 
     pub fn to_numbers(&self) -> Vec<Option<f64>> {
         let number = |reading: &Reading| match *reading {
-            Reading::Number(number) => Some(number),
+            Number(number) => Some(number),
             _ => None,
         };
         self.readings.iter().map(number).collect()
@@ -98,8 +95,8 @@ impl<'a> SheetColumn<'a> {
     /// Reads numbers that all have the same unit, or marks between their thousands.
     pub fn read_quantities(&mut self) -> Result<()> {
         let is_present = |&at: &usize| match self.readings[at] {
-            Reading::Number(number) => number != USUAL_CODE,
-            reading => reading != Reading::Missing,
+            Number(number) => number != USUAL_CODE,
+            reading => reading != Missing,
         };
         let bare = self.words().next().and_then(|_| {
             let present: Vec<_> = (0..self.cells.len()).filter(is_present).collect();
@@ -108,22 +105,21 @@ impl<'a> SheetColumn<'a> {
         let Some((bare, present)) = bare else {
             return self.check_commas(self.numbers().map(|(cell, _)| cell));
         };
-        let cells =
-            present.iter().zip(&bare).map(|(&at, text)| SheetValue { text, ..self.cells[at] });
-        self.check_commas(cells)?;
+        let cell = |(&at, text): (&usize, _)| SheetValue { text, ..self.cells[at] };
+        self.check_commas(present.iter().zip(bare.iter().map(String::as_str)).map(cell))?;
         for (at, text) in present.into_iter().zip(&bare) {
-            self.readings[at] = numbers::plain(text).map_or(Reading::Missing, Reading::Number);
+            self.readings[at] = numbers::plain(text).map_or(Missing, Number);
         }
         Ok(())
     }
 
-    /// 1,234 is a decimal only if no number has a point, and some cannot be thousands.
+    /// Fails unless commas must be decimal: no number has a point, and some cannot be thousands.
     fn check_commas<'b>(&self, cells: impl Iterator<Item = SheetValue<'b>> + Clone) -> Result<()> {
         let may_be_thousands =
             |cell: SheetValue| cell.text.split_once(',').is_none_or(|(_, after)| after.len() == 3);
         if let Some(cell) = cells.clone().find(|cell| cell.text.contains(','))
-            && (cells.clone().any(|cell| cell.text.contains('.')) || { cells }
-                .all(may_be_thousands))
+            && (cells.clone().any(|cell| cell.text.contains('.'))
+                || cells.clone().all(may_be_thousands))
         {
             let cause = format!(
                 "the comma in {} may mark decimals or thousands; write numbers with a point and no comma",
@@ -141,27 +137,22 @@ impl<'a> SheetColumn<'a> {
             return Ok(());
         }
         let doubt = |column: &Self, cell: SheetValue| {
-            column.fault(
-                cell,
-                format!(
-                    "{0} in the column {1} may be a code for a missing value. If it is, say \
+            let cause = format!(
+                "{0} in the column {1} may be a code for a missing value. If it is, say \
                  --missing-phenotype={0}; if it is a real value, say --missing-phenotype NA",
-                    cell.text,
-                    quoted(column.name)
-                ),
-            )
+                cell.text,
+                quoted(column.name)
+            );
+            column.fault(cell, cause)
         };
-        let is_neighbour = |(_, number): (SheetValue, f64)| {
-            number != USUAL_CODE && (number - USUAL_CODE).abs() <= 1.0
-        };
+        let is_neighbour = |(_, one)| one != USUAL_CODE && f64::abs(one - USUAL_CODE) <= 1.0;
         let usual = self.numbers().find(|&(_, number)| number == USUAL_CODE);
         match usual.filter(|_| self.numbers().any(is_neighbour)) {
             Some((cell, _)) if stated.is_empty() => return Err(doubt(self, cell)),
             Some(_) => {}
             None => {
-                let coded =
-                    self.readings.iter_mut().filter(|one| **one == Reading::Number(USUAL_CODE));
-                coded.for_each(|reading| *reading = Reading::Missing);
+                let coded = self.readings.iter_mut().filter(|one| **one == Number(USUAL_CODE));
+                coded.for_each(|reading| *reading = Missing);
             }
         }
         self.outlying_code().map_or(Ok(()), |cell| Err(doubt(self, cell)))

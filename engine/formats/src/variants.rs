@@ -14,20 +14,19 @@ use crate::vcf;
 /// Which columns hold a variant's chromosome, ID, centimorgans, position, ALT and REF.
 type VariantColumns = [Option<usize>; 6];
 
-/// A .pvar has at most nine columns before any samples.
+/// The header columns that are searched. A .pvar has at most nine before any samples.
 const MAX_COLUMNS: usize = 20;
 
 const BIM: VariantColumns = [Some(0), Some(1), Some(2), Some(3), Some(4), Some(5)];
 const MAP: VariantColumns = [Some(0), Some(1), Some(2), Some(3), None, None];
-const BIM_WITHOUT_CENTIMORGANS: VariantColumns =
-    [Some(0), Some(1), None, Some(2), Some(3), Some(4)];
-const MAP_WITHOUT_CENTIMORGANS: VariantColumns = [Some(0), Some(1), None, Some(2), None, None];
+const BIM_NO_CM: VariantColumns = [Some(0), Some(1), None, Some(2), Some(3), Some(4)];
+const MAP_NO_CM: VariantColumns = [Some(0), Some(1), None, Some(2), None, None];
 
 /// Every variant of a file. The first allele is the whole of ALT, which may list several.
 #[derive(Default)]
 pub struct Listed {
     pub variants: Vec<Variant>,
-    /// The places of those that are left out because they failed a .pvar's FILTER.
+    /// The places of the variants that are left out because they failed a .pvar's FILTER.
     pub failed: Vec<usize>,
 }
 
@@ -36,23 +35,19 @@ pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Listed> {
     let (mut named, mut filter) = (None, None);
     while let Some((number, line)) = lines.next_if(|line| line.starts_with(b"#"))? {
         if line.starts_with(b"#CHROM") && !is_map {
-            filter = lines::words(&line).take(MAX_COLUMNS).position(|word| word == b"FILTER");
-            named = Some(by_header(&line).ok_or_else(|| {
-                Error::at_line(file, number, "the header must name POS, ID, REF and ALT")
-            })?);
+            filter = find_column(&line, b"FILTER");
+            let cause = "the header must name POS, ID, REF and ALT";
+            named = Some(by_header(&line).ok_or_else(|| Error::at_line(file, number, cause))?);
         }
     }
     let first = lines.peek()?.ok_or_else(|| Error::format(file, "the file lists no variants"))?;
     let (columns, shape) = match (named, is_map, lines::words(first.bytes).count()) {
         (Some(columns), ..) => (columns, "the header names more columns"),
-        (_, true, 3) => {
-            (MAP_WITHOUT_CENTIMORGANS, "this .map has 3 columns (chromosome, ID and position)")
-        }
+        (_, true, 3) => (MAP_NO_CM, "this .map has 3 columns (chromosome, ID and position)"),
         (_, true, _) => (MAP, "a .map line has 4 columns (chromosome, ID, cM and position)"),
-        (_, _, 5) => (
-            BIM_WITHOUT_CENTIMORGANS,
-            "this .bim has 5 columns (chromosome, ID, position and two alleles)",
-        ),
+        (.., 5) => {
+            (BIM_NO_CM, "this .bim has 5 columns (chromosome, ID, position and two alleles)")
+        }
         _ => (BIM, "a .bim line has 6 columns (chromosome, ID, cM, position and two alleles)"),
     };
     let filter = filter.filter(|_| !reader.rules.options.format.keep_failed);
@@ -65,15 +60,16 @@ pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Listed> {
                 Some(_) => lines::leading(bytes, bytes.contains(&b'\t'), &mut fields).is_some(),
                 None => lines::exactly(bytes, &mut fields),
             };
-            let variant = match fits {
-                true => {
-                    variant(columns.map(|at| at.map_or(&b"."[..], |at| fields[at])), &mut names)
-                }
-                false => Err(format!("{shape}, but this line has {}", lines::words(bytes).count())),
-            };
+            let fault = |cause| Error::at_line(file, number, cause);
+            if !fits {
+                let found = lines::words(bytes).count();
+                return Err(fault(format!("{shape}, but this line has {}", found)));
+            }
+            let variant =
+                variant(columns.map(|at| at.map_or(&b"."[..], |at| fields[at])), &mut names);
             let has_failed = filter.is_some_and(|at| vcf::has_failed(&lines::text(fields[at])));
             failed.extend(has_failed.then_some(variants.len()));
-            variants.push(variant.map_err(|cause| Error::at_line(file, number, cause))?);
+            variants.push(variant.map_err(fault)?);
         }
         Ok(Listed { variants, failed })
     };
@@ -89,20 +85,17 @@ pub fn read(reader: &Reader, file: &str, is_map: bool) -> Result<Listed> {
     Ok(all)
 }
 
-fn by_header(line: &[u8]) -> Option<VariantColumns> {
-    let find =
-        |name: &str| lines::words(line).take(MAX_COLUMNS).position(|word| word == name.as_bytes());
-    Some([
-        Some(0),
-        Some(find("ID")?),
-        find("CM"),
-        Some(find("POS")?),
-        Some(find("ALT")?),
-        Some(find("REF")?),
-    ])
+fn find_column(header: &[u8], name: &[u8]) -> Option<usize> {
+    lines::words(header).take(MAX_COLUMNS).position(|word| word == name)
 }
 
-/// From the fields of a .bim line.
+fn by_header(line: &[u8]) -> Option<VariantColumns> {
+    let find = |name: &str| find_column(line, name.as_bytes());
+    let [id, position, alternate, reference] = ["ID", "POS", "ALT", "REF"].map(find);
+    Some([Some(0), Some(id?), find("CM"), Some(position?), Some(alternate?), Some(reference?)])
+}
+
+/// Makes a variant from the fields of a .bim line.
 pub fn variant(fields: [&[u8]; 6], names: &mut Names) -> Result<Variant, String> {
     let [chromosome, id, centimorgans, position, counted, other] = fields;
     let number = |field: &[u8]| match field {

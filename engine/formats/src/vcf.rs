@@ -1,7 +1,8 @@
-//! VCF: noodles parts a record into its fields, and the calls are taken from the raw samples.
+//! VCF: noodles splits a record into its fields, and the calls are taken from the raw samples.
 
 use std::io::Read;
 
+use Field::{Dosage, Genotype, Haplotypes, Probabilities};
 use fearless_simd::{Level, dispatch};
 use interloci_core::study::{ChromosomeKind, Chromosomes, MISSING, Sample, Variant};
 use interloci_core::text::quoted;
@@ -27,9 +28,9 @@ pub const UNKNOWN_PLOIDY: &str = "DS alone does not show who is haploid on X, Y 
 /// The preferred field that a record has, with what `find` gives for its name.
 pub fn preferred<T>(chromosome: &[u8], find: impl Fn(&str) -> Option<T>) -> Option<(Field, T)> {
     let [dosage, probabilities, haplotypes] =
-        [("DS", Field::Dosage), ("GP", Field::Probabilities), ("HDS", Field::Haplotypes)];
+        [("DS", Dosage), ("GP", Probabilities), ("HDS", Haplotypes)];
     let found = |(name, field): (&str, Field)| Some((field, find(name)?));
-    found(("GT", Field::Genotype)).or_else(|| {
+    found(("GT", Genotype)).or_else(|| {
         let order = match may_be_haploid(chromosome) {
             true => [probabilities, haplotypes, dosage],
             false => [dosage, probabilities, haplotypes],
@@ -56,20 +57,17 @@ pub fn read(reader: &Reader, file: &str) -> Result<Loaded> {
     let mut lines = reader.lines(file)?;
     // Nothing here depends on the meta lines, so those that break the specification do no harm.
     while lines.next_if(|line| line.starts_with(b"##"))?.is_some() {}
-    let header =
-        lines.peek()?.filter(|line| line.bytes.starts_with(b"#CHROM")).ok_or_else(|| {
-            Error::format(
-                file,
-                "this is not a VCF file: it has no header line that starts with #CHROM",
-            )
-        })?;
+    let Some(header) = lines.peek()?.filter(|line| line.bytes.starts_with(b"#CHROM")) else {
+        let cause = "this is not a VCF file: it has no header line that starts with #CHROM";
+        return Err(Error::format(file, cause));
+    };
     let samples = samples(reader.rules, file, header.bytes)?;
     lines.skip();
     let (rules, count) = (reader.rules, samples.len());
-    let sites =
-        Sites::from_lines(rules, (file, lines), count, |line, scratch: &mut VcfScratch, sites| {
-            scratch.parse(rules, line.trim_ascii_end(), sites)
-        })?;
+    let parse = |line: &[u8], scratch: &mut VcfScratch, sites: &mut Sites| {
+        scratch.parse(rules, line.trim_ascii_end(), sites)
+    };
+    let sites = Sites::from_lines(rules, (file, lines), count, parse)?;
     Ok(Loaded::new(samples, None, sites))
 }
 
@@ -88,7 +86,7 @@ pub fn samples(rules: ReadOptions, file: &str, header: &[u8]) -> Result<Vec<Samp
     Err(Error::format(file, cause))
 }
 
-/// One record, of VCF or BCF, but for its calls.
+/// A VCF or BCF record without its calls.
 pub struct Site<'a> {
     pub chromosome: &'a [u8],
     pub position: usize,
@@ -99,18 +97,17 @@ pub struct Site<'a> {
 }
 
 impl Site<'_> {
-    /// Adds the site if it is wanted, with the calls that `read` then gives from `field`.
-    pub fn add_to(
+    /// Adds the site if it is wanted, with the calls that `read` takes from the field `found`.
+    pub fn add_to<T>(
         &self,
         (rules, sites): (ReadOptions, &mut Sites),
         (names, calls): (&mut Names, &mut SiteCalls),
-        field: Option<Field>,
-        read: impl FnOnce(Field, &mut SiteCalls) -> Result<(), String>,
+        found: Option<(Field, T)>,
+        read: impl FnOnce(Field, T, &mut SiteCalls) -> Result<(), String>,
     ) -> Result<(), String> {
         // One dosage cannot stand for several ALT alleles.
-        let Some(field) =
-            field.filter(|&field| field == Field::Genotype || self.alleles.len() <= 2)
-        else {
+        let is_usable = |(field, _): &(Field, T)| *field == Genotype || self.alleles.len() <= 2;
+        let Some((field, source)) = found.filter(is_usable) else {
             sites.irregular.without_calls += 1;
             return Ok(());
         };
@@ -118,8 +115,8 @@ impl Site<'_> {
             sites.irregular.failed += 1;
             return Ok(());
         }
-        let (filters, lacks_ploidy) =
-            (&rules.options.filters, field == Field::Dosage && may_be_haploid(self.chromosome));
+        let filters = &rules.options.filters;
+        let lacks_ploidy = field == Dosage && may_be_haploid(self.chromosome);
         if lacks_ploidy && filters.chr.is_empty() && filters.region.is_empty() {
             sites.irregular.unknown_ploidy += 1;
             return Ok(());
@@ -132,8 +129,8 @@ impl Site<'_> {
             }
             _ => [allele(1), allele(0)],
         };
-        let mut variant =
-            Variant::new(lines::text(self.id), chromosome, self.position as i64, alleles);
+        let id = lines::text(self.id);
+        let mut variant = Variant::new(id, chromosome, self.position as i64, alleles);
         if !sites.irregular.admit(rules, &mut variant) {
             return Ok(());
         }
@@ -141,11 +138,10 @@ impl Site<'_> {
             return Err(UNKNOWN_PLOIDY.into());
         }
         calls.reset(sites.genotypes.samples());
-        read(field, calls)?;
+        read(field, source, calls)?;
         let listed = self.alleles.len();
-        if let Some(unlisted) =
-            calls.others.iter().flat_map(|call| call.1).find(|&at| at as usize >= listed.max(2))
-        {
+        let mut called = calls.others.iter().flat_map(|call| call.1);
+        if let Some(unlisted) = called.find(|&at| at as usize >= listed.max(2)) {
             return Err(format!("a call has allele {unlisted}, but ALT lists {}", listed - 1));
         }
         sites.push(variant, calls, allele);
@@ -153,35 +149,32 @@ impl Site<'_> {
     }
 }
 
-/// Sets a call from the numbers in a sample's DS, GP or HDS, where `None` is a missing one. `false`
-/// if they are no such thing.
-pub fn set_from_numbers(
-    calls: &mut SiteCalls,
-    sample: usize,
-    field: Field,
-    numbers: &[Option<f64>],
-) -> bool {
-    let probabilities = match (field, numbers) {
-        (Field::Dosage, &[Some(dosage)]) => return calls.set_dosage(sample, dosage),
-        (Field::Haplotypes, &[Some(only)]) => return calls.set_dosage(sample, 2.0 * only),
-        (Field::Haplotypes, &[Some(a), Some(b)]) => {
-            [(1.0 - a).max(0.0) * (1.0 - b).max(0.0), a + b - 2.0 * a * b, a * b]
+impl Field {
+    /// Sets a call from a sample's DS, GP or HDS, where `None` is a missing number. Returns `false`
+    /// if the numbers are invalid.
+    pub fn set_call(self, calls: &mut SiteCalls, sample: usize, numbers: &[Option<f64>]) -> bool {
+        let probabilities = match (self, numbers) {
+            (Dosage, &[Some(dosage)]) => return calls.set_dosage(sample, dosage),
+            (Haplotypes, &[Some(only)]) => return calls.set_dosage(sample, 2.0 * only),
+            (Haplotypes, &[Some(a), Some(b)]) => {
+                [(1.0 - a).max(0.0) * (1.0 - b).max(0.0), a + b - 2.0 * a * b, a * b]
+            }
+            (Probabilities, &[Some(none), Some(two)]) => {
+                unscaled([none, if none.max(two) > 1.005 { f64::INFINITY } else { 0.0 }, two])
+            }
+            (Probabilities, &[Some(none), Some(one), Some(two)]) => unscaled([none, one, two]),
+            _ if numbers.is_empty() || numbers.contains(&None) => [0.0; 3],
+            _ => return false,
+        };
+        if probabilities == [0.0; 3] {
+            calls.codes[sample] = MISSING;
+            return true;
         }
-        (Field::Probabilities, &[Some(none), Some(two)]) => {
-            unscaled([none, if none.max(two) > 1.005 { f64::INFINITY } else { 0.0 }, two])
-        }
-        (Field::Probabilities, &[Some(none), Some(one), Some(two)]) => unscaled([none, one, two]),
-        _ if numbers.is_empty() || numbers.contains(&None) => [0.0; 3],
-        _ => return false,
-    };
-    if probabilities == [0.0; 3] {
-        calls.codes[sample] = MISSING;
-        return true;
+        calls.set_probabilities(sample, probabilities)
     }
-    calls.set_probabilities(sample, probabilities)
 }
 
-/// Before VCF 4.3, GP was on the Phred scale, where all but the likeliest are above 1.
+/// GP as probabilities. Before VCF 4.3 it was Phred-scaled, with all but the likeliest above 1.
 fn unscaled(numbers: [f64; 3]) -> [f64; 3] {
     if numbers.iter().all(|&number| number <= 1.005) {
         return numbers;
@@ -202,9 +195,9 @@ impl VcfScratch {
     fn parse(&mut self, rules: ReadOptions, line: &[u8], sites: &mut Sites) -> Result<(), String> {
         let Self { record, names, calls, tabs } = self;
         // The samples are nearly all of a line, so noodles gets one empty sample in their place.
-        let format_end = memchr::memchr_iter(b'\t', line).nth(8).ok_or(
-            "a record has 9 columns and then the samples, parted by tabs, but this one has fewer",
-        )?;
+        let cause =
+            "a record has 9 columns and then the samples, parted by tabs, but this one has fewer";
+        let format_end = memchr::memchr_iter(b'\t', line).nth(8).ok_or(cause)?;
         let (fixed, cells) = line.split_at(format_end);
         let fixed = String::from_utf8_lossy(fixed);
         noodles_vcf::io::Reader::new(fixed.as_bytes().chain(&b"\t.\n"[..]))
@@ -225,9 +218,8 @@ impl VcfScratch {
         };
         let place_of = |name: &str| samples.keys().iter().position(|key| key == name);
         let found = preferred(site.chromosome, place_of);
-        site.add_to((rules, sites), (names, calls), found.map(|found| found.0), |field, calls| {
-            let place = found.map_or(0, |found| found.1);
-            if (field, place) == (Field::Genotype, 0) && read_fixed_width(cells, &mut calls.codes) {
+        site.add_to((rules, sites), (names, calls), found, |field, place, calls| {
+            if (field, place) == (Genotype, 0) && read_fixed_width(cells, &mut calls.codes) {
                 return Ok(());
             }
             calls::find_separators(cells, b'\t', tabs)?;
@@ -252,7 +244,7 @@ fn plain_code(cell: [u8; 4]) -> u8 {
     }
 }
 
-/// Whether every cell is a plain call and nothing more, as most are. Those go a vector at a time.
+/// Decodes with SIMD, and says whether every cell was a plain call and nothing more, as most are.
 fn read_fixed_width(cells: &[u8], codes: &mut [u8]) -> bool {
     cells.len() == 4 * codes.len()
         && dispatch!(Level::new(), _ => {
@@ -272,48 +264,40 @@ fn read_cells(
     calls: &mut SiteCalls,
 ) -> Result<(), String> {
     if tabs.len() != calls.codes.len() {
-        return Err(format!(
-            "the header names {} samples, but this record has {}",
-            calls.codes.len(),
-            tabs.len()
-        ));
+        let (named, found) = (calls.codes.len(), tabs.len());
+        return Err(format!("the header names {} samples, but this record has {}", named, found));
     }
     let mut numbers = Vec::new();
     for (sample, &tab) in tabs.iter().enumerate() {
         let rest = &cells[tab as usize..];
-        if let (Field::Genotype, 0, &[a, b, c, d, b':' | b'\t', ..]) = (field, place, rest)
+        if let (Genotype, 0, &[a, b, c, d, b':' | b'\t', ..]) = (field, place, rest)
             && let code @ 0..4 = plain_code([a, b, c, d])
         {
             calls.codes[sample] = code;
             continue;
         }
         let end = tabs.get(sample + 1).map_or(cells.len(), |&next| next as usize);
-        let value =
-            cells[tab as usize + 1..end].split(|&byte| byte == b':').nth(place).unwrap_or_default();
-        let is_sound = if field == Field::Genotype {
+        let mut values = cells[tab as usize + 1..end].split(|&byte| byte == b':');
+        let value = values.nth(place).unwrap_or_default();
+        let is_sound = if field == Genotype {
             genotype(value).map(|alleles| calls.set(sample, alleles)).is_some()
         } else {
             numbers.clear();
-            let number = |part: &[u8]| {
-                (!matches!(part, [] | [b'.']))
-                    .then(|| calls::parse_number(part).unwrap_or(f64::NAN))
-            };
+            let parse = |part: &[u8]| calls::parse_number(part).unwrap_or(f64::NAN);
+            let number = |part: &[u8]| (!matches!(part, [] | [b'.'])).then(|| parse(part));
             numbers.extend(value.split(|&byte| byte == b',').take(4).map(number));
-            set_from_numbers(calls, sample, field, &numbers)
+            field.set_call(calls, sample, &numbers)
         };
         if !is_sound {
-            let what = if field == Field::Genotype { "a genotype" } else { "a dosage of 0 to 2" };
-            return Err(format!(
-                "{} of sample {} is not {what}",
-                quoted(&lines::text(value)),
-                sample + 1
-            ));
+            let what = if field == Genotype { "a genotype" } else { "a dosage of 0 to 2" };
+            let value = quoted(&lines::text(value));
+            return Err(format!("{} of sample {} is not {what}", value, sample + 1));
         }
     }
     Ok(())
 }
 
-/// `None` if it is no genotype.
+/// Parses a GT value into a call that may be missing. Returns `None` if it is not a genotype.
 fn genotype(value: &[u8]) -> Option<Option<[u32; 2]>> {
     let is_separator = |byte: &u8| matches!(byte, b'/' | b'|');
     // Since VCF 4.4 the first allele may have a sign of its phase too.
@@ -331,7 +315,8 @@ fn genotype(value: &[u8]) -> Option<Option<[u32; 2]>> {
     is_sound.then_some(alleles)
 }
 
-/// A haploid call counts twice, as in PLINK. A half call is missing, and so is a polyploid one.
+/// A call's two alleles. A haploid one counts twice, as in PLINK; half and polyploid calls are
+/// missing.
 pub fn diploid(mut alleles: impl Iterator<Item = Option<u32>>) -> Option<[u32; 2]> {
     match [alleles.next()?.map(Some), alleles.next(), alleles.next()] {
         [Some(only), None, _] => Some([only?; 2]),

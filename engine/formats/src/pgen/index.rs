@@ -16,7 +16,7 @@ pub struct Index {
 }
 
 impl Index {
-    /// `sizes` are the variants and the samples that the other two files list.
+    /// Reads the header. `sizes` are the numbers of variants and samples in the other two files.
     pub fn read(
         reader: &Reader,
         names: [&str; 3],
@@ -25,44 +25,33 @@ impl Index {
     ) -> Result<Self> {
         let (pgen, length) = (names[0], file.length);
         let mut start = [0; 3];
-        let index = match file.read_exact(&mut start).map(|()| start) {
-            Ok([0x6c, 0x1b, mode @ (2..=4 | 0x10 | 0x11)]) => {
-                Self::parse(names, mode, file, sizes)?
-            }
-            Ok([0x6c, 0x1b, 0x20 | 0x21]) => {
+        let Ok([0x6c, 0x1b, mode]) = file.read_exact(&mut start).map(|()| start) else {
+            let cause = "this is not a .pgen file: it does not start with the bytes 6c 1b";
+            return Err(Error::format(pgen, cause));
+        };
+        let index = match mode {
+            2..=4 | 0x10 | 0x11 => Self::parse(names, mode, file, sizes)?,
+            0x20 | 0x21 => {
                 let pgi = &*format!("{pgen}.pgi");
                 let mut file = reader.open(pgi)?;
                 file.read_exact(&mut start).map_err(Error::read(pgi))?;
                 Self::parse([pgi, names[1], names[2]], 0x10, &mut file, sizes)?
             }
-            Ok([0x6c, 0x1b, mode]) => {
+            _ => {
                 let cause = format!(
                     "its storage mode {mode:#04x} is not in the specification; rewrite it with `plink2 --make-pgen`"
                 );
                 return Err(Error::format(pgen, cause));
             }
-            _ => {
-                return Err(Error::format(
-                    pgen,
-                    "this is not a .pgen file: it does not start with the bytes 6c 1b",
-                ));
-            }
         };
-        match index.offsets[sizes[0]] {
-            end if end <= length => Ok(index),
-            end => Err(Error::format(
-                pgen,
-                format!("the file has {length} bytes, but its header needs {end}: it is truncated"),
-            )),
-        }
+        let end = index.offsets[sizes[0]];
+        let cause =
+            || format!("the file has {length} bytes, but its header needs {end}: it is truncated");
+        if end <= length { Ok(index) } else { Err(Error::format(pgen, cause())) }
     }
 
-    fn parse(
-        [pgen, pvar, psam]: [&str; 3],
-        mode: u8,
-        file: &mut Tracked,
-        sizes: [usize; 2],
-    ) -> Result<Self> {
+    fn parse(names: [&str; 3], mode: u8, file: &mut Tracked, sizes: [usize; 2]) -> Result<Self> {
+        let [pgen, pvar, psam] = names;
         let mut header = HeaderReader(BufReader::new(file));
         let damaged = |_| Error::format(pgen, "its header is truncated or damaged");
         for (listed, noun, list) in [(sizes[0], "variants", pvar), (sizes[1], "samples", psam)] {
@@ -77,7 +66,7 @@ impl Index {
         header.body(mode, sizes).map_err(damaged)
     }
 
-    /// The record that one differs from if it is LD-compressed, or else itself.
+    /// The base of an LD-compressed record, or else the record itself.
     pub fn base_of(&self, at: usize) -> usize {
         self.kinds[..=at].iter().rposition(|kind| kind & 6 != 2).unwrap_or(at)
     }
@@ -111,19 +100,16 @@ impl<R: Read> HeaderReader<R> {
             }
             if layout & 4 == 0 {
                 let pairs = self.numbers(count.div_ceil(2), 1)?.into_iter();
-                index
-                    .kinds
-                    .extend(pairs.flat_map(|pair| [pair as u8 & 15, pair as u8 >> 4]).take(count));
+                let kinds = pairs.flat_map(|pair| [pair as u8 & 15, pair as u8 >> 4]);
+                index.kinds.extend(kinds.take(count));
             } else {
                 index.kinds.extend(self.numbers(count, 1)?.into_iter().map(|kind| kind as u8));
             }
             let mut end = start;
-            index.offsets.extend(self.numbers(count, (layout & 3) + 1)?.into_iter().map(
-                |length| {
-                    end += length;
-                    end
-                },
-            ));
+            for length in self.numbers(count, (layout & 3) + 1)? {
+                end += length;
+                index.offsets.push(end);
+            }
             // The .pvar says as much as the allele counts, and the REF flags do not matter.
             self.numbers(count * (layout >> 4 & 3) + flag_bytes(count), 1)?;
         }

@@ -24,7 +24,7 @@ fn packed(bytes: &[u8], width: usize, at: usize) -> u32 {
         & ((1 << width) - 1)
 }
 
-/// All ones if a code has its `plane`-th bit.
+/// A word of ones if bit `plane` of `code` is set, or else zero.
 fn fill(code: u8, plane: u8) -> u64 {
     u64::from(code >> plane & 1).wrapping_neg()
 }
@@ -133,13 +133,12 @@ impl<'a> Record<'a> {
             };
             let values = self.take((samples.len() * per_call * width).div_ceil(8))?;
             let value = |at| packed(values, width, at);
-            patches.extend(samples.into_iter().enumerate().map(|(at, sample)| {
-                match (code, per_call) {
-                    (1, _) => (sample, [0, value(at) + 2]),
-                    (_, 1) => (sample, [value(at) + 1, 2]),
-                    _ => (sample, [value(2 * at) + 1, value(2 * at + 1) + 1]),
-                }
-            }));
+            let alleles = |at| match (code, per_call) {
+                (1, _) => [0, value(at) + 2],
+                (_, 1) => [value(at) + 1, 2],
+                _ => [value(2 * at) + 1, value(2 * at + 1) + 1],
+            };
+            patches.extend(samples.into_iter().zip((0..).map(alleles)));
         }
         for (sample, alleles) in patches {
             alleles.iter().all(|&allele| allele <= alternates).then_some(())?;
@@ -154,12 +153,8 @@ impl<'a> Record<'a> {
             0 => {
                 let having: Vec<_> = (0..codes.len()).filter(|&at| codes[at] == code).collect();
                 let flags = self.take(having.len().div_ceil(8))?;
-                samples.extend(
-                    (0..)
-                        .zip(having)
-                        .filter(|&(at, _)| packed(flags, 1, at) == 1)
-                        .map(|(_, sample)| sample),
-                );
+                let flagged = (0..having.len()).filter(|&at| packed(flags, 1, at) == 1);
+                samples.extend(flagged.map(|at| having[at]));
             }
             1 => self.difflist(false, |sample, _| samples.push(sample))?,
             15 => {}

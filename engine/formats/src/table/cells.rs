@@ -5,7 +5,7 @@ use interloci_core::study::MISSING;
 use crate::by_sample::UNSETTLED;
 use crate::{calls, lines};
 
-/// Room for splitting lines, kept from one to the next.
+/// Buffers for splitting lines, reused from one line to the next.
 #[derive(Default)]
 pub struct Splitter {
     ends: Vec<u32>,
@@ -22,18 +22,13 @@ pub struct SplitLine<'a> {
 }
 
 impl Splitter {
-    /// A space as the separator means any run of white space.
-    pub fn split<'a>(
-        &'a mut self,
-        mut line: &'a [u8],
-        separator: u8,
-    ) -> Result<SplitLine<'a>, String> {
+    /// Splits a line into cells. A space as the separator means any run of white space.
+    pub fn split<'a>(&'a mut self, line: &'a [u8], separator: u8) -> Result<SplitLine<'a>, String> {
         let has = |byte| memchr::memchr(byte, line).is_some();
         let (is_quoted, has_tab) = (has(b'"'), has(b'\t'));
-        let is_ragged = separator == b' ' && {
-            line = line.trim_ascii();
-            has_tab || memchr::memmem::find(line, b"  ").is_some()
-        };
+        let mut line = if separator == b' ' { line.trim_ascii() } else { line };
+        let is_ragged =
+            separator == b' ' && (has_tab || memchr::memmem::find(line, b"  ").is_some());
         let mut end = separator;
         if is_quoted || is_ragged {
             self.tidy.clear();
@@ -88,6 +83,11 @@ impl<'a> SplitLine<'a> {
 
     pub fn iter(self) -> impl Iterator<Item = &'a [u8]> {
         (0..self.len()).map(move |at| self.get(at))
+    }
+
+    /// The message for a line that should have `expected` cells.
+    pub fn wrong_width(self, expected: usize) -> String {
+        format!("the header has {} columns, but this line has {}", expected, self.len())
     }
 
     /// Reads the cells from `first` on that are plainly 0, 1, 2 or NA. The rest are unsettled.

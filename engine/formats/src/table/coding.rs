@@ -1,8 +1,9 @@
 //! How a table writes its genotypes.
 
-use super::cells::TableCall;
+use super::cells::TableCall::{self, Count, Dosage, Letters, Missing, Other};
+use crate::calls::{from_dosage, parse_number};
 use crate::reader::ReadOptions;
-use crate::{calls, values};
+use crate::values::MISSING_WORDS;
 
 /// What stands for none, one and two copies of an allele, besides pairs of letters.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,7 +15,7 @@ pub enum Codes<'a> {
 }
 
 impl Codes<'_> {
-    /// The first line's homozygote, the heterozygote, and the second line's homozygote.
+    /// The codes of a cross: one parental homozygote, the heterozygote, and the other homozygote.
     pub const CROSS: Self = Self::Words(["A", "H", "B"]);
 }
 
@@ -30,27 +31,22 @@ impl<'a> Coding<'a> {
     pub fn new(rules: ReadOptions<'a>) -> Self {
         let format = &rules.options.format;
         let codes = match &format.genotype_codes[..] {
-            [none, one, two] => {
-                match [none, one, two].map(|code| calls::parse_number(code.as_bytes())) {
-                    [Some(none), Some(one), Some(two)] if one - none == two - one => {
-                        Codes::Numbers([none, one])
-                    }
-                    _ => Codes::Words([none, one, two].map(String::as_str)),
+            [none, one, two] => match [none, one, two].map(|code| parse_number(code.as_bytes())) {
+                [Some(none), Some(one), Some(two)] if one - none == two - one => {
+                    Codes::Numbers([none, one])
                 }
-            }
+                _ => Codes::Words([none, one, two].map(String::as_str)),
+            },
             _ => Codes::Counts,
         };
-        Self {
-            missing: format.missing_genotype.as_deref().map(str::as_bytes),
-            codes,
-            case_matters: false,
-        }
+        let missing = format.missing_genotype.as_deref().map(str::as_bytes);
+        Self { missing, codes, case_matters: false }
     }
 
     pub fn is_missing(self, cell: &[u8]) -> bool {
         Some(cell) == self.missing
             || matches!(cell, b"?" | b"-9" | b"--" | b"---" | b"00")
-            || values::MISSING_WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+            || MISSING_WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
     }
 
     pub fn read(self, cell: &[u8]) -> TableCall {
@@ -61,37 +57,33 @@ impl<'a> Coding<'a> {
             let is_partial =
                 self.codes == Codes::CROSS && matches!(cell, b"C" | b"D" | b"c" | b"d");
             return match exact.or_else(loose) {
-                Some(count) => TableCall::Count(count as u8),
-                None if is_partial || self.is_missing(cell) => TableCall::Missing,
-                None => TableCall::Other,
+                Some(count) => Count(count as u8),
+                None if is_partial || self.is_missing(cell) => Missing,
+                None => Other,
             };
         }
         let pair = match *cell {
-            _ if self.is_missing(cell) => return TableCall::Missing,
-            [a @ (b'0' | b'1'), b'/' | b'|', b @ (b'0' | b'1')] => {
-                return TableCall::Count(a + b - 2 * b'0');
-            }
+            _ if self.is_missing(cell) => return Missing,
+            [a @ (b'0' | b'1'), b'/' | b'|', b @ (b'0' | b'1')] => return Count(a + b - 2 * b'0'),
             // A dominant marker's partial call, such as "not CC".
-            [b'n', b'o', b't', b' ', a, b] if is_letter(a) && is_letter(b) => {
-                return TableCall::Missing;
-            }
+            [b'n', b'o', b't', b' ', a, b] if is_letter(a) && is_letter(b) => return Missing,
             _ => pair_in(cell).unwrap_or_default(),
         };
         let is_half = |byte: u8| is_letter(byte) || b"0N-?.".contains(&byte.to_ascii_uppercase());
         if pair.into_iter().all(is_letter) {
-            return TableCall::Letters(self.alleles(pair));
+            return Letters(self.alleles(pair));
         }
-        let number = calls::parse_number(cell);
+        let number = parse_number(cell);
         let copies = match self.codes {
             Codes::Numbers([none, one]) => number.map(|number| (number - none) / (one - none)),
             _ => number,
         };
         match copies {
-            Some(count @ (0.0 | 1.0 | 2.0)) => TableCall::Count(count as u8),
-            _ if number == Some(-9.0) => TableCall::Missing,
-            Some(dosage) if calls::from_dosage(dosage).is_some() => TableCall::Dosage(dosage),
-            _ if pair.into_iter().all(is_half) => TableCall::Missing,
-            _ => TableCall::Other,
+            Some(count @ (0.0 | 1.0 | 2.0)) => Count(count as u8),
+            _ if number == Some(-9.0) => Missing,
+            Some(dosage) if from_dosage(dosage).is_some() => Dosage(dosage),
+            _ if pair.into_iter().all(is_half) => Missing,
+            _ => Other,
         }
     }
 

@@ -13,7 +13,8 @@ use crate::sheet::Source;
 
 /// The samples, and the name of the column of their IDs if there is one.
 pub fn read(
-    (file, source): (&str, Source),
+    file: &str,
+    source: Source,
     mut names: Vec<String>,
     rows: &Rows,
     options: &InputOptions,
@@ -47,7 +48,7 @@ pub fn read(
     if let Some(choice) = choice.as_ref().filter(|choice| needs_ids && choice.is_numeric)
         && let Some(rival) = choice.rival
     {
-        return Err(Error::format(file, columns.doubt(choice, rival)));
+        return Err(Error::format(file, columns.doubt(choice.column, rival)));
     }
     let id_name = choice.map(|choice| {
         let name = names[choice.column].clone();

@@ -4,17 +4,16 @@ use interloci_core::{Error, Result};
 
 use super::cells::{SplitLine, Splitter, TableCall};
 use super::coding::{Codes, Coding};
-use crate::column_names::{self, plain};
-use crate::lines::{self, Lines};
+use crate::calls::{check_width, parse_number};
+use crate::column_names::{self, is_dbsnp, plain};
+use crate::lines::{self, Lines, NumberedLine};
 use crate::reader::ReadOptions;
-use crate::{calls, text, values};
+use crate::{text, values};
 
-/// The rows that are looked at: this many at most, and past the fewest only while they are small.
+/// The number of rows to preview. Past the minimum, rows are taken only while they are small.
 const ROWS: std::ops::RangeInclusive<usize> = 24..=400;
 const BYTES: usize = 1 << 20;
 const MAX_BYTES: usize = 1 << 26;
-
-type NumberedLine = (usize, Vec<u8>);
 
 pub struct Preview<'a> {
     pub separator: u8,
@@ -23,7 +22,7 @@ pub struct Preview<'a> {
     pub names: Vec<String>,
     pub evidence: Vec<Evidence>,
     pub coding: Coding<'a>,
-    /// From R/qtl's rows under the header: each column's chromosome, if it has one, and its cM.
+    /// Each column's chromosome and cM, if R/qtl's rows under the header give them.
     pub map: Vec<Option<(String, f64)>>,
 }
 
@@ -41,7 +40,7 @@ pub struct Evidence {
     /// The dosages above 1.
     high_dosages: u32,
     /// The letters that were seen, a bit for each.
-    alleles: u32,
+    pub alleles: u32,
 }
 
 impl Evidence {
@@ -51,10 +50,6 @@ impl Evidence {
 
     pub fn all(self) -> u32 {
         self.numbers() + self.letters + self.others
-    }
-
-    pub fn alleles(self) -> u32 {
-        self.alleles.count_ones()
     }
 
     fn add(&mut self, cell: &[u8], reading: TableCall) {
@@ -72,12 +67,11 @@ impl Evidence {
             }
             TableCall::Other => {
                 self.others += 1;
-                self.foreign[0] += u32::from(calls::parse_number(cell) == Some(-1.0));
+                self.foreign[0] += u32::from(parse_number(cell) == Some(-1.0));
                 self.foreign[2] +=
                     u32::from(matches!(cell, b"A" | b"H" | b"B" | b"a" | b"h" | b"b"));
-                self.rs_numbers += u32::from(
-                    cell.starts_with(b"rs") && column_names::is_dbsnp(&lines::text(cell)),
-                );
+                self.rs_numbers +=
+                    u32::from(cell.starts_with(b"rs") && is_dbsnp(&lines::text(cell)));
             }
         }
     }
@@ -91,12 +85,11 @@ impl<'a> Preview<'a> {
             && (bytes < MAX_BYTES || first_lines.len() < 2)
             && let Some((number, line)) = lines.next_if(|_| true)?
         {
-            let columns =
-                b"\t;, ".map(|one| memchr::memchr_iter(one, &line).count()).into_iter().max();
-            calls::check_width(columns.unwrap_or(0))
-                .map_err(|cause| Error::at_line(file, number, cause))?;
+            let counts = b"\t;, ".map(|one| memchr::memchr_iter(one, &line).count());
+            let columns = counts.into_iter().max().unwrap_or(0);
+            check_width(columns).map_err(|cause| Error::at_line(file, number, cause))?;
             // A column's name and its alleles take about twice what a variant does.
-            rules.check_size(file, [2 * columns.unwrap_or(0), 0], 0)?;
+            rules.check_size(file, [2 * columns, 0], 0)?;
             bytes += line.len();
             first_lines.push((number, line));
         }
@@ -119,37 +112,38 @@ impl<'a> Preview<'a> {
 
     /// Whether most of the names would pass for genotypes.
     pub fn lacks_header(&self) -> bool {
-        let is_call = |name: &&String| self.coding.read(name.as_bytes()) != TableCall::Other;
-        2 * self.names.iter().filter(is_call).count() > self.names.len()
+        2 * self.names.iter().filter(|name| self.is_call(name)).count() > self.names.len()
     }
 
-    /// R/qtl has a row of chromosomes and perhaps one of positions, both empty under the traits.
+    fn is_call(&self, cell: &str) -> bool {
+        self.coding.read(cell.as_bytes()) != TableCall::Other
+    }
+
+    /// Takes R/qtl's row of chromosomes and any row of positions, both empty under the traits.
     fn take_map<'b>(&mut self, rows: &'b [NumberedLine]) -> &'b [NumberedLine] {
         let cells_of = |at: usize| {
             let mut cells = Splitter::default();
             let row = cells.split(&rows.get(at)?.1, self.separator).ok()?;
             let traits = row.iter().position(|cell| !cell.is_empty()).filter(|&at| at > 0)?;
-            let cells: Vec<_> =
-                row.iter().skip(traits).map(|cell| lines::text(cell).into_owned()).collect();
-            (row.len() == self.names.len()).then_some((traits, cells))
+            let cells = row.iter().skip(traits).map(|cell| lines::text(cell).into_owned());
+            (row.len() == self.names.len()).then(|| (traits, cells.collect::<Vec<_>>()))
         };
         let Some((traits, chromosomes)) = cells_of(0) else { return rows };
         let positions = cells_of(1).filter(|found| found.0 == traits).and_then(|(_, cells)| {
-            cells
-                .iter()
-                .map(|cell| calls::parse_number(cell.as_bytes()))
-                .collect::<Option<Vec<_>>>()
+            cells.iter().map(|cell| parse_number(cell.as_bytes())).collect::<Option<Vec<_>>>()
         });
         let runs: Vec<_> = chromosomes.chunk_by(|a, b| a == b).map(|run| &run[0]).collect();
         let is_chromosome = |name: &&String| {
             let name = interloci_core::study::chromosome_key(name);
             name.eq_ignore_ascii_case("X") || name.starts_with(|first| matches!(first, '1'..='9'))
         };
-        let is_call = |cell: &str| self.coding.read(cell.as_bytes()) != TableCall::Other;
+
         let beyond_calls = positions.iter().flatten().any(|&position| position > 2.0);
         if !runs.iter().all(is_chromosome)
             || std::collections::HashSet::<_>::from_iter(&runs).len() < runs.len()
-            || !(beyond_calls || runs.iter().any(|name| !is_call(name)) || chromosomes.len() > 50)
+            || !(beyond_calls
+                || runs.iter().any(|name| !self.is_call(name))
+                || chromosomes.len() > 50)
         {
             return rows;
         }
@@ -183,8 +177,8 @@ impl<'a> Preview<'a> {
         if names.len() < width && last_is_filled {
             names.insert(0, String::new());
         }
-        while names.len() > 1
-            && names[names.len() - 1].is_empty()
+        while let [_, .., last] = &names[..]
+            && last.is_empty()
             && evidence[names.len() - 1].all() == 0
         {
             names.pop();
@@ -200,24 +194,21 @@ impl<'a> Preview<'a> {
             5 * explained >= 3 * one.all() && !is_claimed(rules, name)
         };
         let columns: Vec<_> = self.names.iter().zip(&self.evidence).filter(is_of_calls).collect();
-        let sum = |count: &dyn Fn(&Evidence) -> u32| {
-            columns.iter().map(|(_, one)| count(one)).sum::<u32>()
-        };
+        let sum = |of: &dyn Fn(&Evidence) -> u32| columns.iter().map(|one| of(one.1)).sum::<u32>();
         let [negatives, halves, singles] = [0, 1, 2].map(|at| sum(&|one| one.foreign[at]));
         let (above_one, letters) =
             (sum(&|one| one.counts[2] + one.high_dosages), sum(&|one| one.letters));
         let (all, dosages) = (sum(&|one| one.all()), sum(&|one| one.dosages));
         let are_numbers = 4 * letters < all;
-        match () {
-            _ if 5 * singles > 3 * all => Some(Codes::CROSS),
+        if 5 * singles > 3 * all {
+            Some(Codes::CROSS)
+        } else if are_numbers && 7 * negatives > all && 4 * above_one < negatives {
             // A rarer −1 is more likely a missing call.
-            _ if are_numbers && 7 * negatives > all && 4 * above_one < negatives => {
-                Some(Codes::Numbers([-1.0, 0.0]))
-            }
-            _ if are_numbers && 2 * halves > dosages && 4 * above_one < halves => {
-                Some(Codes::Numbers([0.0, 0.5]))
-            }
-            _ => None,
+            Some(Codes::Numbers([-1.0, 0.0]))
+        } else if are_numbers && 2 * halves > dosages && 4 * above_one < halves {
+            Some(Codes::Numbers([0.0, 0.5]))
+        } else {
+            None
         }
     }
 }
@@ -227,8 +218,7 @@ impl<'a> Preview<'a> {
 fn separator(lines: &[NumberedLine]) -> Option<(u8, usize)> {
     let mut cells = Splitter::default();
     b"\t;, ".iter().find_map(|&separator| {
-        let width =
-            |(_, line): &NumberedLine| cells.split(line, separator).map_or(0, SplitLine::len);
+        let width = |line: &NumberedLine| cells.split(&line.1, separator).map_or(0, SplitLine::len);
         let mut widths: Vec<_> = lines.iter().map(width).collect();
         widths.sort_unstable();
         let width = *widths.get(widths.len() / 2)?;
