@@ -25,7 +25,7 @@ use crate::options::Backend;
 
 /// Something that runs units.
 pub trait Executor {
-    /// How many units like this one to have under way at once.
+    /// How many such units to keep under way at once.
     fn width(&self, unit: &Unit) -> usize;
 
     /// Runs one unit.
@@ -44,11 +44,11 @@ pub trait Executor {
         async {}
     }
 
-    /// What the units ran on.
+    /// The device that runs the units.
     fn device(&self) -> Device;
 }
 
-/// What an analysis ran on.
+/// The device that an analysis ran on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
@@ -77,7 +77,7 @@ impl Device {
 pub struct Progress {
     /// What the stage does.
     pub stage: String,
-    /// The share of its work that is done, from 0 to 1. A stage starts with exactly 0. The fit of a
+    /// The share of the stage that is done, from 0 to 1. A stage starts with exactly 0. The fit of a
     /// null model can only guess at its share, and may end well before 1.
     pub fraction: f64,
     /// The name of the device in use.
@@ -87,7 +87,7 @@ pub struct Progress {
 /// Runs a job to its end. To cancel it, drop the future.
 ///
 /// # Errors
-/// Those of the job and of the executor.
+/// If the job or the executor fails.
 pub async fn drive<T>(
     mut job: Job<T>,
     executor: &impl Executor,

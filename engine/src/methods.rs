@@ -10,7 +10,7 @@ pub mod models;
 pub(crate) mod null_model;
 mod pairs;
 pub(crate) mod power_results;
-mod prepared;
+pub(crate) mod prepared;
 mod results;
 mod study_facts;
 mod two_lomb;

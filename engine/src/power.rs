@@ -7,7 +7,6 @@ mod scenarios;
 
 use std::sync::Arc;
 
-use interloci_core::simulate::Simulation;
 use interloci_core::study::Study;
 use interloci_core::work::{Estimate, Planner};
 use replicate::{Replicate, Template};
@@ -19,7 +18,7 @@ pub use crate::methods::power_results::{Comparison, Power, PowerRow, SampleSize,
 pub use crate::options::power::PowerOptions;
 use crate::{Error, Result};
 
-/// A search for a sample size ends when it has it to within this factor, or passes the most.
+/// The search for a sample size ends once it is known within this factor, or is out of range.
 const PRECISION: f64 = 1.04;
 const SAMPLE_SIZES: std::ops::RangeInclusive<u32> = 20..=1_000_000;
 
@@ -34,24 +33,27 @@ pub(crate) async fn run(plan: PowerPlan, study: Arc<Study>, planner: Planner) ->
     let runner = Runner { plan, template, planner };
     let (PowerPlan { scenarios, methods, options }, mut power) = (&runner.plan, Power::default());
     if let Some(target) = options.target_power {
-        for (scenario, method) in
-            scenarios.iter().flat_map(|scenario| (0..methods.len()).map(move |at| (scenario, at)))
-        {
-            runner.search(scenario, method, target, &mut power).await?;
+        for scenario in scenarios {
+            for method in 0..methods.len() {
+                runner.search(scenario, method, target, &mut power).await?;
+            }
         }
         return Ok(power);
     }
     let all: Vec<_> = (0..methods.len()).collect();
-    runner.planner.set_estimate(Estimate {
-        pairs: None,
-        at_most: options.calibrate.is_none().then_some(1.0),
-    });
+    let at_most = options.calibrate.is_none().then_some(1.0);
+    runner.planner.set_estimate(Estimate { pairs: None, at_most });
     power.rows = runner.rows(scenarios, &all, "Simulating and analysing").await?;
     power.comparisons = estimates::comparisons(&power.rows, methods.len());
     Ok(power)
 }
 
 impl Runner {
+    /// The numbers of SNPs and samples in a scenario's studies.
+    fn size(&self, Scenario { simulation, .. }: &Scenario) -> [u32; 2] {
+        self.template.as_deref().map_or([simulation.snps, simulation.samples], Template::size)
+    }
+
     /// For each scenario, each replicate's trial of each method.
     async fn trials(
         &self,
@@ -61,17 +63,12 @@ impl Runner {
         stage: &str,
     ) -> Result<Vec<Vec<Vec<Trial>>>> {
         let requests: Arc<[_]> =
-            methods.iter().map(|&at| self.plan.methods[at].to_string()).collect();
-        let size = |simulation: &Simulation| match &self.template {
-            Some(template) => template.size(),
-            None => [simulation.snps, simulation.samples].map(f64::from),
+            methods.iter().map(|&at| self.plan.methods[at].name.clone()).collect();
+        let costs = |scenario: &Scenario| {
+            let [snps, samples] = self.size(scenario).map(f64::from);
+            vec![methods.len() as f64 * (1e8 + snps * snps * samples / 8.0); replicates as usize]
         };
-        let cost =
-            |[snps, samples]: [f64; 2]| methods.len() as f64 * (1e8 + snps * snps * samples / 8.0);
-        let costs = scenarios
-            .iter()
-            .flat_map(|one| vec![cost(size(&one.simulation)); replicates as usize])
-            .collect();
+        let costs = scenarios.iter().flat_map(costs).collect();
         let (all, template, PowerOptions { seed, proxy_r2, calibrate, .. }) =
             (scenarios.to_vec(), self.template.clone(), self.plan.options.clone());
         let unit = move |at: usize| {
@@ -101,36 +98,22 @@ impl Runner {
     ) -> Result<Vec<PowerRow>> {
         let options = &self.plan.options;
         let mut nulls = Vec::new();
-        for null in
-            scenarios.iter().map(Scenario::without_causes).filter(|_| options.calibrate.is_some())
-        {
-            if !nulls.contains(&null) {
+        for null in scenarios.iter().map(Scenario::without_causes) {
+            if options.calibrate.is_some() && !nulls.contains(&null) {
                 nulls.push(null);
             }
         }
-        let null_trials = self
-            .trials(
-                &nulls,
-                methods,
-                options.calibrate.unwrap_or(1),
-                "Calibrating on studies without a cause",
-            )
-            .await?;
+        let (count, label) =
+            (options.calibrate.unwrap_or(1), "Calibrating on studies without a cause");
+        let null_trials = self.trials(&nulls, methods, count, label).await?;
         let trials = self.trials(scenarios, methods, options.replicates(), stage).await?;
         let mut rows = Vec::new();
         for (scenario, trials) in scenarios.iter().zip(trials) {
-            let null = nulls
-                .iter()
-                .position(|null| *null == scenario.without_causes())
-                .map(|at| &null_trials[at]);
+            let null = nulls.iter().position(|null| *null == scenario.without_causes());
+            let (null, size) = (null.map(|at| &null_trials[at]), self.size(scenario));
             for (at, method) in methods.iter().map(|&at| &self.plan.methods[at]).enumerate() {
-                let column = |trials: &Vec<Vec<Trial>>| {
-                    trials.iter().map(|of_replicate| of_replicate[at].clone()).collect::<Vec<_>>()
-                };
-                let size = self
-                    .template
-                    .as_ref()
-                    .map(|template| template.size().map(|count| count as u32));
+                let column =
+                    |trials: &Vec<Vec<Trial>>| trials.iter().map(|all| all[at].clone()).collect();
                 rows.push(PowerRow::new(scenario, size, method, column(&trials), null.map(column)));
             }
         }
@@ -166,15 +149,10 @@ impl Runner {
             samples = 2 * libm::round(next / 2.0) as u32;
         }
         power.rows[first_row..].sort_by_key(|row| row.samples);
-        let enough = enough.map(|samples| {
-            estimates::samples_for(target, &power.rows[first_row..]).unwrap_or(samples)
-        });
-        let (scenario, method) = (scenario.name.clone(), self.plan.methods[method].to_string());
-        power.sample_sizes.push(SampleSize {
-            scenario,
-            method,
-            samples: enough.map(|samples| samples as u32),
-        });
+        let fitted = estimates::samples_for(target, &power.rows[first_row..]);
+        let samples = enough.map(|samples| fitted.unwrap_or(samples) as u32);
+        let (scenario, method) = (scenario.name.clone(), self.plan.methods[method].name.clone());
+        power.sample_sizes.push(SampleSize { scenario, method, samples });
         Ok(())
     }
 }

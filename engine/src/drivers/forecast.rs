@@ -7,24 +7,24 @@ use crate::drivers::{Executor, Progress, drive_until, run_units};
 
 const SECONDS_TIMED: f64 = 1.0;
 
-/// What a job would take.
+/// The time that a job would take.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Forecast {
-    /// The seconds of all that comes before its real work, such as the fit of the null model.
+    /// The seconds spent before the first saved stage, such as on fitting the null model.
     pub preparation: f64,
-    /// The label of its first stage of real work.
+    /// The label of the first saved stage.
     pub stage: String,
-    /// The seconds of that stage.
+    /// The seconds that the first saved stage would take.
     pub seconds: f64,
-    /// What the method expects beyond it.
+    /// The method's estimate of the whole job.
     pub estimate: Option<Estimate>,
 }
 
-/// Runs a job's errands, and times a sample of its first real stage, if it has one, by the clock
-/// `seconds`.
+/// Runs a job's unsaved stages, and times a sample of its first saved stage, if it has one, by the
+/// clock `seconds`.
 ///
 /// # Errors
-/// Those of the job and of the executor.
+/// If the job or the executor fails.
 pub async fn forecast<T>(
     mut job: Job<T>,
     executor: &impl Executor,
@@ -32,8 +32,9 @@ pub async fn forecast<T>(
     mut on_progress: impl FnMut(Progress),
 ) -> Result<Option<Forecast>> {
     let began = seconds();
-    let is_real = |stage: &Stage| !stage.is_unsaved();
-    let Step::Run(stage) = drive_until(&mut job, executor, is_real, &mut on_progress).await? else {
+    let is_saved = |stage: &Stage| !stage.is_unsaved();
+    let Step::Run(stage) = drive_until(&mut job, executor, is_saved, &mut on_progress).await?
+    else {
         return Ok(None);
     };
     let (costs, mut wanted) = (stage.costs(), job.wanted());

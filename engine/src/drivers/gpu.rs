@@ -22,7 +22,7 @@ const MIN_HITS_SHARED: usize = 64;
 pub struct WithGpu<'a, E> {
     /// The GPUs.
     pub gpus: &'a [Gpu],
-    /// What runs everything else.
+    /// The executor of all other units.
     pub cpu: &'a E,
 }
 

@@ -19,9 +19,9 @@ const MAX_SHARDS: u32 = 10_000;
 /// One of several equal parts of a job, written `K/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
-    /// From 1.
+    /// The shard's number, from 1.
     pub number: u32,
-    /// Of how many.
+    /// The number of shards.
     pub count: u32,
 }
 
@@ -46,7 +46,7 @@ impl fmt::Display for Shard {
 }
 
 impl Shard {
-    /// Its units of a stage. From the dearest down, each goes to the shard that has least so far.
+    /// This shard's units of a stage. Costliest first, each unit goes to the least loaded shard.
     pub fn units(self, costs: &[f64]) -> Vec<usize> {
         let mut order: Vec<_> = (0..costs.len()).collect();
         order.sort_by(|&a, &b| costs[b].total_cmp(&costs[a]));
@@ -62,21 +62,18 @@ impl Shard {
         order
     }
 
-    /// Runs its part of the next stage that is worth sharing, and gives that stage, if there is one.
+    /// Runs this shard's part of the next stage worth sharing, and returns that stage, if any.
     ///
     /// # Errors
-    /// Those of the job and of the executor.
+    /// If the job or the executor fails.
     pub async fn drive<T>(
         self,
         job: &mut Job<T>,
         executor: &impl Executor,
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Option<Arc<Stage>>> {
-        let Step::Run(stage) =
-            drive_until(job, executor, is_worth_sharing, &mut on_progress).await?
-        else {
-            return Ok(None);
-        };
+        let step = drive_until(job, executor, is_worth_sharing, &mut on_progress).await?;
+        let Step::Run(stage) = step else { return Ok(None) };
         let (mut own, wanted) = (self.units(stage.costs()), job.wanted());
         own.retain(|unit| wanted.binary_search(unit).is_ok());
         run_units(job, &stage, &own, executor, &mut on_progress).await?;
@@ -92,7 +89,7 @@ fn is_worth_sharing(stage: &Stage) -> bool {
 /// take longer, which is then for the shards again.
 ///
 /// # Errors
-/// Those of the job and of the executor.
+/// If the job or the executor fails.
 pub async fn drive_merged<T>(
     job: &mut Job<T>,
     executor: &impl Executor,

@@ -12,24 +12,24 @@ use crate::Result;
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Unmatched {
-    /// The study has no variant of this name.
+    /// The names that the study lacks.
     pub absent: Vec<String>,
-    /// The study's alleles are not those of the list, on either strand.
+    /// The variants whose alleles differ from the list's, on either strand.
     pub other_alleles: Vec<String>,
-    /// The study has several that fit.
+    /// The names that fit several variants.
     pub ambiguous: Vec<String>,
 }
 
-/// The variants of each of some IDs.
+/// An index from some IDs to the variants that have them.
 pub struct VariantFinder<'a>(pub HashMap<&'a str, Vec<(u32, &'a Variant)>>);
 
 impl<'a> VariantFinder<'a> {
-    /// For finding these `ids` and no others.
+    /// Indexes these `ids` and no others.
     pub fn new<'b>(study: &'a Study, ids: impl IntoIterator<Item = &'b str>) -> Self {
         Self::among(study.variants().iter(), ids)
     }
 
-    /// The same, among the study's background too.
+    /// Indexes these `ids` among the study's variants and its background.
     pub fn with_background<'b>(study: &'a Study, ids: impl IntoIterator<Item = &'b str>) -> Self {
         let mut finder = Self::among(study.variants().iter().chain(&study.background), ids);
         let is_own = |&(place, _): &(u32, _)| (place as usize) < study.variants().len();
@@ -73,10 +73,8 @@ impl<'a> VariantFinder<'a> {
         };
         let mut candidates = self.0.get(id).cloned().unwrap_or_default();
         candidates.retain(|(_, variant)| id == snp.id || position == Some(variant.position));
-        let fitting: Vec<_> = candidates
-            .iter()
-            .filter_map(|&(place, variant)| Some((place, align(snp, variant)?)))
-            .collect();
+        let aligned = |&(place, variant): &(u32, &Variant)| Some((place, align(snp, variant)?));
+        let fitting: Vec<_> = candidates.iter().filter_map(aligned).collect();
         let fault = match fitting[..] {
             [only] => return Some(only),
             [] if candidates.is_empty() => &mut unmatched.absent,
@@ -102,8 +100,6 @@ pub fn align(snp: &Named, variant: &Variant) -> Option<Option<usize>> {
         Some(other) => same(counted, place, flip) && same(other, 1 - place, flip),
         None => !flip && same(counted, place, flip),
     };
-    [(false, 0), (false, 1), (true, 0), (true, 1)]
-        .into_iter()
-        .find(fits)
-        .map(|(_, place)| Some(place))
+    let (_, place) = [(false, 0), (false, 1), (true, 0), (true, 1)].into_iter().find(fits)?;
+    Some(Some(place))
 }

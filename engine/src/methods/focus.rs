@@ -10,12 +10,12 @@ use super::finder::{Unmatched, VariantFinder};
 use crate::options::{FocusOptions, InputOptions};
 use crate::{Error, Result};
 
-/// The default is every pair.
+/// The pairs that a scan tests; by default, all.
 #[derive(Clone, Debug, Default)]
 pub struct Focus {
     /// A pair has a SNP of each set. An absent set is all variants.
     pub sets: [Option<Vec<u32>>; 2],
-    /// These pairs instead, each in the order of the input.
+    /// Listed pairs, which replace the sets. Each is in the order of the input.
     pub pairs: Option<Vec<[u32; 2]>>,
     /// The place among its alleles of the allele to count, where that is not the minor one.
     pub counted: BTreeMap<u32, usize>,
@@ -46,11 +46,15 @@ impl Focus {
             focus.sets[set] = Some(distinct(members));
         }
         if let Some(file) = &options.pair_list {
-            focus
-                .choose_pairs(&selections::pairs(files, file, study, input)?, study)
-                .map_err(|cause| Error::format(file, cause))?;
+            let named = selections::pairs(files, file, study, input)?;
+            focus.choose_pairs(&named, study).map_err(|cause| Error::format(file, cause))?;
         }
-        Ok(focus.tidied())
+        let Unmatched { absent, other_alleles, ambiguous } = &mut focus.unmatched;
+        for names in [absent, other_alleles, ambiguous] {
+            names.sort_unstable();
+            names.dedup();
+        }
+        Ok(focus)
     }
 
     /// The part of `options` that needs no file.
@@ -69,24 +73,22 @@ impl Focus {
     }
 
     fn choose_pairs(&mut self, named: &[[Named; 2]], study: &Study) -> Result<(), String> {
-        let (finder, mut pairs) =
-            (VariantFinder::new(study, named.iter().flatten().map(|snp| &*snp.id)), Vec::new());
+        let finder = VariantFinder::new(study, named.iter().flatten().map(|snp| &*snp.id));
+        let mut pairs = Vec::new();
         for pair in named {
             let [first, second] = pair.each_ref().map(|snp| finder.find(snp, &mut self.unmatched));
             let (Some(first), Some(second)) = (first, second) else { continue };
             for ((variant, counted), snp) in [first, second].into_iter().zip(pair) {
-                if counted.is_some_and(|allele| {
-                    self.counted.insert(variant, allele).is_some_and(|earlier| earlier != allele)
-                }) {
+                let Some(allele) = counted else { continue };
+                if self.counted.insert(variant, allele).is_some_and(|earlier| earlier != allele) {
                     return Err(format!(
                         "it counts different alleles of {} in different lines",
                         snp.id
                     ));
                 }
             }
-            pairs.extend(
-                (first.0 != second.0).then(|| [first.0.min(second.0), first.0.max(second.0)]),
-            );
+            let (a, b) = (first.0, second.0);
+            pairs.extend((a != b).then(|| [a.min(b), a.max(b)]));
         }
         pairs.sort_unstable();
         pairs.dedup();
@@ -97,16 +99,7 @@ impl Focus {
         Ok(())
     }
 
-    fn tidied(mut self) -> Self {
-        let Unmatched { absent, other_alleles, ambiguous } = &mut self.unmatched;
-        for names in [absent, other_alleles, ambiguous] {
-            names.sort_unstable();
-            names.dedup();
-        }
-        self
-    }
-
-    /// Those of `variants` that can be in a pair.
+    /// The `variants` that can be in a pair.
     pub fn among(&self, variants: &[u32]) -> Vec<u32> {
         let named = match (&self.pairs, &self.sets) {
             (Some(pairs), _) => distinct(pairs.iter().flatten().copied()),
@@ -122,8 +115,7 @@ impl Focus {
 
     /// Whether a variant is in each set.
     pub fn membership(&self, variant: u32) -> [bool; 2] {
-        self.sets
-            .each_ref()
-            .map(|set| set.as_ref().is_none_or(|set| set.binary_search(&variant).is_ok()))
+        let has = |set: &Vec<u32>| set.binary_search(&variant).is_ok();
+        self.sets.each_ref().map(|set| set.as_ref().is_none_or(has))
     }
 }

@@ -4,28 +4,24 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use interloci_core::study::{Genes, Study};
 
-use super::{Findings, GeneInGroup, Pair};
+use super::{Findings, GeneInGroup};
 
 pub fn add(findings: &mut Findings, genes: &Genes, study: &Study) {
-    let of_pair = |pair: &Pair| [genes.at(&pair.chr1, pair.pos1), genes.at(&pair.chr2, pair.pos2)];
     let mut partners = BTreeMap::<_, BTreeSet<_>>::new();
-    for pair in
-        findings.pairs.iter_mut().chain(findings.groups.iter_mut().map(|group| &mut group.lead))
-    {
-        let both = of_pair(pair);
+    let leads = findings.groups.iter_mut().map(|group| &mut group.lead);
+    for pair in findings.pairs.iter_mut().chain(leads) {
+        let both = [genes.at(&pair.chr1, pair.pos1), genes.at(&pair.chr2, pair.pos2)];
         for (own, others) in [(&both[0], &both[1]), (&both[1], &both[0])] {
             for &gene in own.iter().filter(|_| pair.group.is_some()) {
-                partners
-                    .entry((pair.group, gene))
-                    .or_default()
-                    .extend(others.iter().map(|&other| other.to_owned()));
+                let names = others.iter().map(|&other| other.to_owned());
+                partners.entry((pair.group, gene)).or_default().extend(names);
             }
         }
         pair.genes = Some(Box::new(both.map(|names| names.join(","))));
     }
     for group in &mut findings.groups {
         let mut snps = BTreeMap::<_, Vec<_>>::new();
-        for variant in group.variants.iter().map(|&at| &study.variants[at as usize]) {
+        for variant in group.variants.iter().map(|&at| study.variant(at)) {
             for gene in genes.at(&variant.chromosome, variant.position) {
                 snps.entry(gene).or_default().push(variant.id.to_string());
             }

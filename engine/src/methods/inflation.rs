@@ -21,7 +21,7 @@ pub struct Inflation {
 }
 
 impl Inflation {
-    /// `ln_p` is in ascending order. The tests of pairs share their SNPs, so they say no more
+    /// Measures p-values that are in ascending order. Pairs share their SNPs, so they say no more
     /// of λ than `snps` tests would.
     pub(super) fn of(ln_p: &[LnP], snps: usize) -> Option<Self> {
         let tests = ln_p.len();
@@ -31,11 +31,8 @@ impl Inflation {
             [-libm::log10((rank as f64 - 0.5) / tests as f64), ln_p[rank - 1].log10p()]
         };
         // Evenly spaced on the plot's own scale.
-        let mut ranks: Vec<_> = (0..POINTS)
-            .map(|at| {
-                libm::round(libm::pow(tests as f64, at as f64 / (POINTS - 1) as f64)) as usize
-            })
-            .collect();
+        let rank = |at| libm::round(libm::pow(tests as f64, at as f64 / (POINTS - 1) as f64));
+        let mut ranks: Vec<_> = (0..POINTS).map(|at| rank(at) as usize).collect();
         ranks.dedup();
         let lambda = ratio * ratio;
         Some(Self {

@@ -21,11 +21,11 @@ const PAIRS_IN_A_UNIT: usize = 20_000;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LdResults {
-    /// The samples that it was measured in.
+    /// The number of samples that LD was measured in.
     pub measured_in: u32,
-    /// The pairs within the window.
+    /// The number of pairs within the window.
     pub pairs_measured: u64,
-    /// Those of them that are listed.
+    /// The number of listed pairs.
     pub pairs_listed: u64,
     /// The listed pairs. They have a file of their own, and are not in the JSON.
     #[serde(skip)]

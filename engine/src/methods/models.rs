@@ -25,8 +25,8 @@ pub use results::{
     TreeNode, ValidationPoint,
 };
 
+use self::search::ModelSearch;
 use crate::Result;
-use crate::methods::models::search::ModelSearch;
 use crate::options::{
     C50Options, CartOptions, ForestOptions, LogicOptions, MdrOptions, PairOptions,
 };

@@ -21,13 +21,14 @@ use crate::options::PairTest;
 
 /// A trait's null model in one cohort, with every variant counted and tested alone against it.
 pub(crate) struct NullModel {
-    /// With the covariates alone.
+    /// The response with the covariates alone.
     pub unadjusted: Arc<Response>,
-    /// For the tests that include main effects, and for those of interaction.
+    /// The response of the tests that include main effects.
     pub with_main_effects: TestedResponse,
+    /// The response of the tests of interaction.
     pub conditioned: TestedResponse,
     pub singles: Arc<Vec<SnpStats>>,
-    /// Absent under `--adjust none` and the published rules.
+    /// The fitter and what it fitted; none under `--adjust none` or the published rules.
     pub fitter: Option<(Fitter, Adjustment)>,
 }
 
@@ -37,14 +38,9 @@ impl NullModel {
         let unadjusted = Arc::new(unadjusted);
         let singles = setting.single_snps(&unadjusted).await?;
         if !setting.fits_null_model {
-            let plain = TestedResponse { response: unadjusted.clone(), unranked: None };
-            return Ok(Self {
-                unadjusted,
-                with_main_effects: plain.clone(),
-                conditioned: plain,
-                singles,
-                fitter: None,
-            });
+            let conditioned = TestedResponse { response: unadjusted.clone(), unranked: None };
+            let with_main_effects = conditioned.clone();
+            return Ok(Self { unadjusted, with_main_effects, conditioned, singles, fitter: None });
         }
         let mut fitter = Fitter::new(setting.clone(), unadjusted.clone(), &singles).await?;
         let first = fitter.fit(&[], true).await?;
@@ -62,30 +58,21 @@ impl NullModel {
             Some(Inflation::of(&ln_p, ln_p.len())?.lambda)
         };
         let last = conditioned.as_ref().unwrap_or(&first);
+        let lambdas = || Some([lambda(&singles)?, lambda(&adjusted)?]);
+        let name = |&at: &u32| setting.study.variant(at).id.to_string();
         let facts = Adjustment {
             markers: fitter.markers() as u32,
             polygenic: first.shares,
-            conditioned: fitter
-                .selected
-                .iter()
-                .map(|&at| setting.study.variant(at).id.to_string())
-                .collect(),
+            conditioned: fitter.selected.iter().map(name).collect(),
             remaining_polygenic: conditioned.as_ref().and_then(|fit| fit.shares),
             components: fitter.fixed_components() as u32,
             clipped: fitter.only_clips,
             unequal_variance: last.has_unequal_variance,
-            lambda: (!first.is_unadjusted)
-                .then(|| Some([lambda(&singles)?, lambda(&adjusted)?]))
-                .flatten(),
+            lambda: (!first.is_unadjusted).then(lambdas).flatten(),
         };
         let (with_main_effects, conditioned) = (first.tested.clone(), last.tested.clone());
-        Ok(Self {
-            unadjusted,
-            with_main_effects,
-            conditioned,
-            singles: adjusted,
-            fitter: Some((fitter, facts)),
-        })
+        let fitter = Some((fitter, facts));
+        Ok(Self { unadjusted, with_main_effects, conditioned, singles: adjusted, fitter })
     }
 
     /// The response of the tests that include main effects.
@@ -95,6 +82,15 @@ impl NullModel {
 
     pub fn response_for(&self, test: PairTest) -> &Arc<Response> {
         if test.is_of_interaction() { &self.conditioned.response } else { self.response() }
+    }
+
+    /// A variant's own p-value.
+    pub fn ln_p(&self, variant: u32) -> LnP {
+        self.singles[variant as usize].score.ln_p
+    }
+
+    pub fn sort_by_p(&self, variants: &mut [u32]) {
+        variants.sort_by(|&a, &b| self.ln_p(a).total_cmp(&self.ln_p(b)));
     }
 
     pub fn facts(&self) -> Option<Adjustment> {

@@ -37,7 +37,7 @@ pub struct Share {
     pub value: f64,
     /// The interval's lower end.
     pub low: f64,
-    /// Its upper end.
+    /// The interval's upper end.
     pub high: f64,
 }
 
@@ -49,9 +49,9 @@ pub struct Share {
 pub struct PowerRow {
     /// The scenario's models, and its other options but for its size.
     pub scenario: String,
-    /// Its SNPs.
+    /// The number of SNPs.
     pub snps: u32,
-    /// Its samples.
+    /// The number of samples.
     pub samples: u32,
     /// The method's name.
     pub method: String,
@@ -65,21 +65,21 @@ pub struct PowerRow {
     pub found: f64,
     /// The family-wise error: how often a SNP that is not causal was reported.
     pub error: Share,
-    /// The power to find all causes at the threshold that studies without one pass at the rate alpha.
+    /// The power to find all causes, at a threshold that null studies pass at the rate alpha.
     pub calibrated: Option<Share>,
-    /// How often those studies had a finding at the method's own threshold.
+    /// How often null studies had a finding at the method's own threshold.
     pub null_error: Option<Share>,
     /// The mean number of SNPs reported.
     pub reported: f64,
-    /// The mean number of causal SNPs among them.
+    /// The mean number of causal SNPs reported.
     pub correct: f64,
     /// What a paper gives for `powerAll`, or without a cause for `error`.
     pub paper: Option<f64>,
     /// For a quantitative trait, the mean bias in the simulation's own check.
     pub bias: Option<f64>,
-    /// And its coverage.
+    /// For a quantitative trait, the coverage in the simulation's own check.
     pub coverage: Option<f64>,
-    /// Each study. They have a file of their own, and are not in the JSON.
+    /// Each study's trial. These have their own file, and are not in the JSON.
     #[serde(skip)]
     pub trials: Vec<Trial>,
 }
@@ -90,7 +90,7 @@ pub struct PowerRow {
 pub struct Comparison {
     /// The scenario's name, or `all`.
     pub scenario: String,
-    /// Its SNPs and its samples, unless it is all of them.
+    /// The scenario's numbers of SNPs and samples; none for `all`.
     pub size: Option<[u32; 2]>,
     /// The two methods.
     pub methods: [String; 2],
@@ -102,7 +102,7 @@ pub struct Comparison {
     pub difference: f64,
     /// Student's t, unless the difference is the same in every study.
     pub t: Option<f64>,
-    /// Its two-sided p-value.
+    /// The two-sided p-value.
     pub p: Option<f64>,
 }
 
@@ -115,17 +115,17 @@ pub struct Trial {
     pub found: bool,
     /// The SNPs that the method reported.
     pub reported: u32,
-    /// The causal SNPs among them, or that they stand for.
+    /// The causal SNPs that were reported, directly or by proxy.
     pub correct: u32,
-    /// Whether it reported a SNP that is not causal.
+    /// Whether a SNP that is not causal was reported.
     pub erred: bool,
-    /// The causes that it found.
+    /// The number of causes found.
     pub causes_found: u32,
-    /// The causes that there were.
+    /// The number of true causes.
     pub causes: u32,
-    /// Its strongest evidence for anything, such as −log₁₀ p.
+    /// The method's highest score, such as −log₁₀ p.
     pub best_score: f64,
-    /// Its evidence for the cause that has the least.
+    /// The lowest score of any true cause.
     pub weakest_cause: f64,
     /// For a quantitative trait, the check of the simulation itself.
     pub check: Option<Check>,

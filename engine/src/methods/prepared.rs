@@ -1,11 +1,10 @@
-//! The first look at a study, which every later stage builds on.
+//! The prepared study, which every later stage builds on.
 
 use std::sync::Arc;
 
 use interloci_core::ld::{Positions, r2};
 use interloci_core::model::{Oriented, Response, SnpStats};
 use interloci_core::scan::{LinkScan, Snp, Strata, Tiling};
-use interloci_core::stats::Statistic;
 use interloci_core::study::{Cohort, Covariate, GenotypeSource, Study, distinct};
 use interloci_core::work::Planner;
 
@@ -13,18 +12,16 @@ use super::focus::Focus;
 use super::null_model::NullModel;
 use super::null_model::setting::FitSettings;
 use super::study_facts::{Removed, StudyFacts};
-use crate::options::{PairOptions, Transform};
 use crate::{Error, Result};
 
 /// A study with its null model fitted, and each variant counted and tested alone.
 pub struct PreparedStudy {
     pub study: Arc<Study>,
     pub planner: Planner,
-    pub statistic: Statistic,
     pub model: Arc<NullModel>,
-    setting: FitSettings,
+    pub setting: FitSettings,
     pub focus: Focus,
-    /// Of every variant, in all samples that have the trait.
+    /// Each variant's counts and test, in all samples that have the trait.
     pub singles: Arc<Vec<SnpStats>>,
     /// The variants that can be analysed, in ascending order.
     pub usable: Vec<u32>,
@@ -33,24 +30,14 @@ pub struct PreparedStudy {
 }
 
 impl PreparedStudy {
-    pub async fn take(
-        study: Arc<Study>,
-        planner: Planner,
-        options: &PairOptions,
-        statistic: Statistic,
-        transform: Transform,
-        focus: Focus,
-    ) -> Result<Self> {
-        let setting =
-            FitSettings::new(study.clone(), planner.clone(), options, statistic, transform);
-        let model =
-            NullModel::fit(&setting, setting.response(&options.adjustment.condition)?).await?;
+    pub async fn new(setting: FitSettings, focus: Focus) -> Result<Self> {
+        let (study, planner) = (setting.study.clone(), setting.planner.clone());
+        let model = Arc::new(NullModel::fit(&setting, setting.response()?).await?);
         let singles = model.singles.clone();
-        let with_trait = (0..study.samples.len())
-            .filter(|&at| study.phenotype.status(at).is_some())
-            .count() as u32;
+        let samples = study.samples.len();
+        let with_trait = (0..samples).filter_map(|at| study.phenotype.status(at)).count() as u32;
         let mut removed = Removed {
-            samples_without_trait: study.samples.len() as u32 - with_trait,
+            samples_without_trait: samples as u32 - with_trait,
             samples_without_covariate: with_trait - study.cohort.size(),
             ..Removed::default()
         };
@@ -73,18 +60,7 @@ impl PreparedStudy {
             )));
         }
         let positions = Positions::of(&study, &usable);
-        Ok(Self {
-            study,
-            planner,
-            statistic,
-            model: model.into(),
-            setting,
-            focus,
-            singles,
-            usable,
-            positions,
-            removed,
-        })
+        Ok(Self { study, planner, model, setting, focus, singles, usable, positions, removed })
     }
 
     /// The null model of a case/control trait, fitted again in fewer samples.
@@ -93,27 +69,19 @@ impl PreparedStudy {
         NullModel::fit(&self.setting, response).await
     }
 
-    /// The linked pairs among `variants`, or between them and `others`.
+    /// The pairs in LD among `variants`, or between them and `others`.
     pub async fn links(&self, variants: &[u32], others: Option<&[u32]>) -> Result<Vec<[u32; 2]>> {
-        let snps = |variants: &[u32]| {
-            variants
-                .iter()
-                .map(|&variant| Snp::new(variant, &self.singles[variant as usize]))
-                .collect()
-        };
+        let snp = |&variant: &u32| Snp::new(variant, &self.singles[variant as usize]);
+        let snps = |variants: &[u32]| variants.iter().map(snp).collect();
         let strata = Arc::new(Strata::classes(&self.study.cohort));
         let tiling = Tiling::new(strata.samples, self.planner.shards());
         let tiling = match others {
             None => tiling.within(snps(variants)),
             Some(others) => tiling.between(snps(variants), snps(others)),
         };
-        self.planner
-            .auxiliary()
-            .run("Measuring LD".into(), tiling.costs(), move |at| LinkScan {
-                tile: tiling.tile(at),
-                strata: strata.clone(),
-            })
-            .await
+        let costs = tiling.costs();
+        let unit = move |at| LinkScan { tile: tiling.tile(at), strata: strata.clone() };
+        self.planner.auxiliary().run("Measuring LD".into(), costs, unit).await
     }
 
     /// Which of a variant's two alleles is counted, and the minor allele's frequency. Unless the
@@ -121,12 +89,10 @@ impl PreparedStudy {
     /// alphabet, so that no file's order of alleles matters.
     pub fn counted_allele(&self, variant: u32) -> (usize, f64) {
         let counts = self.singles[variant as usize].allele_counts();
-        let alleles = &self.study.variants[variant as usize].alleles;
+        let alleles = &self.study.variant(variant).alleles;
         let minor = usize::from((counts[1], &alleles[1]) < (counts[0], &alleles[0]));
-        (
-            self.focus.counted.get(&variant).copied().unwrap_or(minor),
-            f64::from(counts[minor]) / f64::from(counts[0] + counts[1]),
-        )
+        let maf = f64::from(counts[minor]) / f64::from(counts[0] + counts[1]);
+        (self.focus.counted.get(&variant).copied().unwrap_or(minor), maf)
     }
 
     pub fn oriented(&self, variant: u32) -> Oriented {
@@ -143,43 +109,33 @@ impl PreparedStudy {
     }
 
     pub fn name(&self, variant: u32) -> String {
-        self.study.variants[variant as usize].id.to_string()
+        self.study.variant(variant).id.to_string()
     }
 
     pub fn facts(&self) -> StudyFacts {
-        let [controls, cases] = self.study.cohort.sizes();
-        let categories = |(_, covariate): &(_, Covariate)| match covariate {
-            Covariate::Numeric(_) => None,
-            Covariate::Categorical(levels) => {
-                Some(distinct(self.study.cohort.samples().filter_map(|at| levels[at])).len() as u32)
-            }
+        let Study { cohort, phenotype, variants, samples, chromosomes, .. } = &*self.study;
+        let [controls, cases] = cohort.sizes();
+        let categories = |(_, covariate): &(_, Covariate)| {
+            let Covariate::Categorical(levels) = covariate else { return None };
+            Some(distinct(cohort.samples().filter_map(|at| levels[at])).len() as u32)
         };
         let called =
             |&at: &u32| u64::from(self.singles[at as usize].genotypes().iter().sum::<u32>());
         let (called, size) = (self.usable.iter().map(called), f64::from(controls + cases));
         let mean = called.clone().sum::<u64>() as f64 / self.usable.len() as f64;
         StudyFacts {
-            categories: self.study.phenotype.covariates.iter().map(categories).collect(),
+            categories: phenotype.covariates.iter().map(categories).collect(),
             call_rate: called.min().map(|least| [mean / size, least as f64 / size]),
-            trait_origin: self.study.phenotype.origin.clone(),
-            samples: self.study.samples.len() as u32,
+            trait_origin: phenotype.origin.clone(),
+            samples: samples.len() as u32,
             analysed: controls + cases,
             cases: (!self.model.unadjusted.is_quantitative()).then_some(cases),
-            covariates: self
-                .study
-                .phenotype
-                .covariates
-                .iter()
-                .map(|(name, _)| name.clone())
-                .collect(),
+            covariates: phenotype.covariates.iter().map(|(name, _)| name.clone()).collect(),
             adjustment: self.model.facts(),
             unmatched: self.focus.unmatched.clone(),
-            variants: self.study.variants.len() as u32,
+            variants: variants.len() as u32,
             removed: self.removed.clone(),
-            numbers_taken_as_sex_chromosomes: self
-                .study
-                .chromosomes
-                .skips_by_guess(&self.study.variants),
+            numbers_taken_as_sex_chromosomes: chromosomes.skips_by_guess(variants),
             positions_used: self.positions.are_used(),
         }
     }
@@ -188,7 +144,12 @@ impl PreparedStudy {
 /// Whether two variants are on one chromosome and correlated. Either may be of the background.
 pub fn are_one_locus(PreparedStudy { study, .. }: &PreparedStudy, pair: [u32; 2]) -> bool {
     const MIN_R2: f64 = 0.05;
-    let [first, second] = pair.map(|variant| study.genotypes.calls(variant));
     study.variant(pair[0]).chromosome == study.variant(pair[1]).chromosome
-        && r2(&study.cohort.count_pair(first, second).pooled()) > MIN_R2
+        && r2_in(&study.cohort, study, pair) > MIN_R2
+}
+
+/// The r² of two of a study's variants in `cohort`.
+pub fn r2_in(cohort: &Cohort, study: &Study, pair: [u32; 2]) -> f64 {
+    let [first, second] = pair.map(|variant| study.genotypes.calls(variant));
+    r2(&cohort.count_pair(first, second).pooled())
 }

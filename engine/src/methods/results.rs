@@ -1,4 +1,4 @@
-//! What any method gives.
+//! The results of any method.
 
 use super::ld::LdResults;
 use super::models::ModelFindings;
@@ -11,16 +11,16 @@ use super::power_results::Power;
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Results {
-    /// Of an analysis of pairs.
+    /// The results of an analysis of pairs.
     Pairs(Box<Findings>),
-    /// Of a tree, a forest, logic regression or MDR.
+    /// The results of a tree, a forest, logic regression or MDR.
     Model(Box<ModelFindings>),
-    /// Of `apply`.
+    /// The results of `apply`.
     Applied(Applied),
-    /// Of `ld`.
+    /// The results of `ld`.
     Ld(LdResults),
-    /// Of `power`.
+    /// The results of `power`.
     Power(Power),
-    /// Of `qc` and `simulate`, whose result is the study itself.
+    /// The empty results of `qc` and `simulate`, which make a study.
     Study {},
 }

@@ -14,9 +14,9 @@ pub struct StudyFacts {
     pub trait_origin: String,
     /// The samples that passed the filters.
     pub samples: u32,
-    /// Those that were analysed.
+    /// The samples that were analysed.
     pub analysed: u32,
-    /// Those of them that are cases, if the trait is case/control.
+    /// The analysed cases, if the trait is case/control.
     pub cases: Option<u32>,
     /// The names of the covariates.
     pub covariates: Vec<String>,
@@ -26,7 +26,7 @@ pub struct StudyFacts {
     /// The share of the analysed calls that are not missing, and the lowest share of any variant.
     #[serde(default)]
     pub call_rate: Option<[f64; 2]>,
-    /// What else the trait was adjusted for, unless `--adjust none` or the published rules were asked for.
+    /// The adjustment beyond the covariates; none under `--adjust none` or the published rules.
     #[serde(default)]
     pub adjustment: Option<Adjustment>,
     /// The variants that passed the filters.
@@ -35,7 +35,7 @@ pub struct StudyFacts {
     pub removed: Removed,
     /// Whether variants were skipped because a chromosome from 23 to 26 was taken as a human's.
     pub numbers_taken_as_sex_chromosomes: bool,
-    /// What a focused scan named in vain.
+    /// The variants that a focused scan named but could not use.
     pub unmatched: Unmatched,
     /// Whether positions helped to decide which SNPs are near. They do not if adjacent SNPs are
     /// uncorrelated, as in simulated data.

@@ -16,6 +16,7 @@ use interloci_core::study::{Cohort, GenotypeSource, Study, Trait, distinct};
 use interloci_core::work::Planner;
 
 use super::focus::Focus;
+use super::null_model::setting::FitSettings;
 use super::pairs::findings::Findings;
 use super::pairs::round::{Round, RoundRules};
 use super::prepared::PreparedStudy;
@@ -48,15 +49,8 @@ pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -
         max_leading: ensemble::MAX_PAIRS.max(options.pairs.top as usize),
     };
 
-    let prepared = PreparedStudy::take(
-        study,
-        planner,
-        &options.pairs,
-        statistic,
-        Transform::None,
-        Focus::default(),
-    )
-    .await?;
+    let setting = FitSettings::new(study, planner, &options.pairs, statistic, Transform::None);
+    let prepared = PreparedStudy::new(setting, Focus::default()).await?;
     let mut rounds = vec![Round::first(&prepared, &rules).await?];
     let mut searches = Vec::new();
     let mut groups = Groups::new(prepared.singles.len());
@@ -74,7 +68,7 @@ pub async fn run(study: Arc<Study>, options: TwoLombOptions, planner: Planner) -
             groups.join(prepared.links(&grouped, None).await?);
         }
 
-        let cohort = unexplained(&prepared.study, &round.model.response().cohort, best.variants);
+        let cohort = unexplained(&prepared.study, round.cohort(), best.variants);
         if round.number == last_round || cohort.sizes().iter().any(|&size| size < MIN_IN_A_CLASS) {
             break;
         }
@@ -90,20 +84,17 @@ fn unexplained(study: &Study, cohort: &Cohort, pair: [u32; 2]) -> Cohort {
     let [first, second] = pair.map(|variant| study.genotypes.calls(variant));
     let [all_controls, all_cases] = cohort.sizes().map(u64::from);
     let cells = (0..).zip(cohort.count_pair(first, second).cells());
-    let low_risk: Vec<u8> = cells
-        .filter(|&(_, [controls, cases])| {
-            u64::from(cases) * all_controls <= u64::from(controls) * all_cases
-        })
-        .map(|(cell, _)| cell)
-        .collect();
+    let is_low_risk = |[controls, cases]: [u64; 2]| cases * all_controls <= controls * all_cases;
+    let low_risk: Vec<(u8, _)> =
+        cells.filter(|(_, counts)| is_low_risk(counts.map(u64::from))).collect();
     cohort.restricted(|word| {
-        low_risk.iter().fold(0, |kept, cell| {
+        low_risk.iter().fold(0, |kept, (cell, _)| {
             kept | first.having(cell / 3, word) & second.having(cell % 3, word)
         })
     })
 }
 
-/// Those of `variants` that are neither in a retired group nor near one of its SNPs.
+/// The `variants` that are neither in a retired group nor near one of its SNPs.
 async fn beyond(prepared: &PreparedStudy, group: &[u32], variants: &[u32]) -> Result<Vec<u32>> {
     let without = |variants: &[u32], retired: Vec<u32>| -> Vec<u32> {
         variants.iter().copied().filter(|variant| retired.binary_search(variant).is_err()).collect()

@@ -12,13 +12,10 @@ impl Share {
         let (count, z) = (trials.len() as f64, normal_quantile(0.975));
         let successes = trials.iter().filter(|trial| holds(trial)).count() as f64;
         let middle = (successes + z * z / 2.0) / (count + z * z);
-        let reach =
-            z * libm::sqrt(successes * (count - successes) / count + z * z / 4.0) / (count + z * z);
-        Self {
-            value: successes / count,
-            low: (middle - reach).max(0.0),
-            high: (middle + reach).min(1.0),
-        }
+        let spread = libm::sqrt(successes * (count - successes) / count + z * z / 4.0);
+        let margin = z * spread / (count + z * z);
+        let (low, high) = ((middle - margin).max(0.0), (middle + margin).min(1.0));
+        Self { value: successes / count, low, high }
     }
 }
 
@@ -34,13 +31,11 @@ fn found_all(trial: &Trial) -> bool {
 impl PowerRow {
     pub(super) fn new(
         scenario: &Scenario,
-        size: Option<[u32; 2]>,
+        [snps, samples]: [u32; 2],
         method: &Method,
         trials: Vec<Trial>,
         nulls: Option<Vec<Trial>>,
     ) -> Self {
-        let [snps, samples] =
-            size.unwrap_or([scenario.simulation.snps, scenario.simulation.samples]);
         let power = |holds: &dyn Fn(&Trial) -> bool| {
             (trials[0].causes > 0).then(|| Share::of(&trials, holds))
         };
@@ -54,40 +49,34 @@ impl PowerRow {
             scenario: scenario.name.clone(),
             snps,
             samples,
-            method: method.to_string(),
+            method: method.name.clone(),
             replicates: trials.len() as u32,
             power_one: power(&|trial| trial.causes_found > 0),
             power_all: power(&found_all),
             found: Share::of(&trials, |trial| trial.found).value,
             error: Share::of(&trials, |trial| trial.erred),
-            calibrated: threshold
-                .and_then(|threshold| power(&|trial| trial.weakest_cause > threshold)),
+            calibrated: threshold.and_then(|least| power(&|trial| trial.weakest_cause > least)),
             null_error: nulls.map(|nulls| Share::of(&nulls, |trial| trial.erred)),
             reported: mean(trials.iter().map(|trial| trial.reported.into())).unwrap_or(0.0),
             correct: mean(trials.iter().map(|trial| trial.correct.into())).unwrap_or(0.0),
-            paper: scenario.paper.get(&method.to_string()).copied(),
+            paper: scenario.paper.get(&method.name).copied(),
             bias: mean(checks().map(|check| check.bias)),
-            coverage: mean(checks().map(|check| u8::from(check.covered).into())),
+            coverage: mean(checks().map(|check| check.covered.into())),
             trials,
         }
     }
 }
 
-/// Where a curve through all the sizes that were tried reaches a power, which is steadier than any
-/// one of them. A test's probit of power is about linear in the root of the sample size.
+/// The sample size at which a curve through all rows reaches a power, which is steadier than any
+/// one row. A test's probit of power is about linear in the root of the sample size.
 pub fn samples_for(target: f64, rows: &[PowerRow]) -> Option<f64> {
     let point = |row: &PowerRow| {
-        let power = row
-            .calibrated
-            .or(row.power_all)
-            .map(|share| share.value)
-            .filter(|&power| power > 0.0 && power < 1.0)?;
-        let probit = normal_quantile(power);
-        Some([
-            libm::sqrt(row.samples.into()),
-            probit,
-            libm::exp(-probit * probit) / (power * (1.0 - power)),
-        ])
+        let power = row.calibrated.or(row.power_all)?.value;
+        (power > 0.0 && power < 1.0).then(|| {
+            let probit = normal_quantile(power);
+            let weight = libm::exp(-probit * probit) / (power * (1.0 - power));
+            [libm::sqrt(row.samples.into()), probit, weight]
+        })
     };
     let points: Vec<_> = rows.iter().filter_map(point).collect();
     let mean = |value: &dyn Fn(f64, f64) -> f64| {
@@ -102,32 +91,29 @@ pub fn samples_for(target: f64, rows: &[PowerRow]) -> Option<f64> {
         .filter(|samples| slope > 0.0 && tried.contains(samples))
 }
 
-/// `rows` has all of its `methods` for one scenario after another.
+/// Compares each two methods. `rows` has one row for each method, scenario after scenario.
 pub fn comparisons(rows: &[PowerRow], methods: usize) -> Vec<Comparison> {
     type Measure = (&'static str, fn(&Trial) -> f64);
     const MEASURES: [Measure; 3] = [
-        ("power_all", |trial| u8::from(found_all(trial)).into()),
+        ("power_all", |trial| found_all(trial).into()),
         ("reported", |trial| trial.reported.into()),
         ("correct", |trial| trial.correct.into()),
     ];
     let mut all = Vec::new();
     for rows in (rows.len() > methods).then_some(rows).into_iter().chain(rows.chunks(methods)) {
         let one = (rows.len() == methods).then_some(&rows[0]);
-        for (first, second) in
-            (0..methods).flat_map(|first| (first + 1..methods).map(move |second| (first, second)))
-        {
+        let later = |first| (first + 1..methods).map(move |second| (first, second));
+        for (first, second) in (0..methods).flat_map(later) {
             for (name, measure) in MEASURES {
-                let pairs = rows
-                    .chunks(methods)
-                    .flat_map(|rows| rows[first].trials.iter().zip(&rows[second].trials));
+                let trials = |at| rows.iter().skip(at).step_by(methods).flat_map(|row| &row.trials);
+                let pairs = trials(first).zip(trials(second));
                 let differences: Vec<_> = pairs.map(|(a, b)| measure(a) - measure(b)).collect();
-                let (studies, difference) =
-                    (differences.len() as u32, mean(differences.iter().copied()).unwrap_or(0.0));
+                let studies = differences.len() as u32;
+                let difference = mean(differences.iter().copied()).unwrap_or(0.0);
                 let squares: f64 =
                     differences.iter().map(|one| (one - difference) * (one - difference)).sum();
-                let t = (squares > 0.0).then(|| {
-                    difference / libm::sqrt(squares / f64::from(studies - 1) / f64::from(studies))
-                });
+                let se = || libm::sqrt(squares / f64::from(studies - 1) / f64::from(studies));
+                let t = (squares > 0.0).then(|| difference / se());
                 all.push(Comparison {
                     scenario: one.map_or("all".into(), |row| row.scenario.clone()),
                     size: one.map(|row| [row.snps, row.samples]),

@@ -1,27 +1,21 @@
 //! A method of a power study: any request about a trait, by a name such as `2lomb:rounds=1`.
 
 use interloci_core::options::settings;
-use serde_json::{Map, Value};
+use serde_json::Map;
 
 use crate::options::{PairTest, Request};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Method {
-    name: String,
+    pub name: String,
     pub request: Request,
     /// Whether only each SNP's own test counts.
     pub is_single: bool,
 }
 
-impl std::fmt::Display for Method {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}", self.name)
-    }
-}
-
 impl Method {
-    /// `shared` are options for a name that does not set them itself.
+    /// Parses a method's name. The `shared` options apply unless the name sets them.
     pub fn parse(name: &str, shared: &[(&str, String)]) -> Result<Self> {
         let mut name = name.trim().to_owned();
         for (key, value) in shared {
@@ -32,12 +26,10 @@ impl Method {
         let fault = |cause: String| Error::Usage(format!("the method {name}: {cause}"));
         let mut parts = name.split(':');
         let head = parts.next().unwrap_or_default();
-        let (is_single, is_test) =
-            (head == "single", PairTest::ALL.iter().any(|test| test.name() == head));
-        let mut fields = Map::from_iter([(
-            "method".into(),
-            Value::from(if is_single || is_test { "scan" } else { head }),
-        )]);
+        let is_single = head == "single";
+        let is_test = PairTest::ALL.iter().any(|test| test.name() == head);
+        let method = if is_single || is_test { "scan" } else { head };
+        let mut fields = Map::from_iter([("method".into(), method.into())]);
         fields.extend(is_test.then(|| ("test".into(), head.into())));
         // Setting every SNP aside leaves the single tests, and no pair.
         fields.extend(is_single.then(|| ("marginalP".into(), 1.into())));

@@ -3,10 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use interloci_core::ld::r2;
 use interloci_core::simulate::{Cause, Model, Quantitative, Simulation, leave_untyped};
 use interloci_core::study::{
-    GenotypeSource, GenotypeSubset, Genotypes, Phenotype, Sample, Study, Variant,
+    GenotypeSource, GenotypeSubset, Genotypes, Phenotype, Sample, Study, Variant, distinct,
 };
 use interloci_core::work::{Job, Task};
 use serde::{Deserialize, Serialize};
@@ -14,12 +13,14 @@ use serde::{Deserialize, Serialize};
 use super::method::Method;
 use crate::methods::dispatch::{self, Inputs};
 use crate::methods::focus::Focus;
+use crate::methods::models::SnpImportance;
 use crate::methods::power_results::Trial;
-use crate::methods::{Findings, Results, Verdict};
+use crate::methods::prepared::r2_in;
+use crate::methods::{Findings, Pair, Results, SingleTest, Verdict};
 use crate::options::{Request, Rules};
 use crate::{Error, Result};
 
-/// A user's genotypes, but for the calls, which a unit is sent apart.
+/// The outline of a user's study to simulate traits on. A unit gets the calls separately.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Template {
     samples: usize,
@@ -29,16 +30,15 @@ pub struct Template {
 
 impl Template {
     pub fn of(study: &Study) -> Self {
-        let analysed = (0..)
+        let variants = (0..)
             .zip(&study.variants)
-            .filter(|(_, variant)| study.chromosomes.is_autosome(&variant.chromosome));
-        let variants =
-            analysed.map(|(at, variant)| (at, variant.chromosome.clone(), variant.position));
+            .filter(|(_, variant)| study.chromosomes.is_autosome(&variant.chromosome))
+            .map(|(at, variant)| (at, variant.chromosome.clone(), variant.position));
         Self { samples: study.samples.len(), variants: variants.collect() }
     }
 
-    pub fn size(&self) -> [f64; 2] {
-        [self.variants.len() as f64, self.samples as f64]
+    pub fn size(&self) -> [u32; 2] {
+        [self.variants.len() as u32, self.samples as u32]
     }
 
     fn study(&self, source: &dyn GenotypeSource) -> Result<Study> {
@@ -49,8 +49,8 @@ impl Template {
         let variant = |(at, chromosome, position): &(u32, Arc<str>, i64)| {
             Variant::new(at.to_string(), chromosome.clone(), *position, alleles.clone())
         };
-        let (variants, samples) =
-            (self.variants.iter().map(variant).collect(), vec![Sample::new("", ""); self.samples]);
+        let variants = self.variants.iter().map(variant).collect();
+        let samples = vec![Sample::new("", ""); self.samples];
         let mut study = Study::new(variants, samples, genotypes, Phenotype::absent(self.samples))?;
         study.chromosomes.autosomes = None;
         Ok(study)
@@ -59,7 +59,7 @@ impl Template {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Replicate {
-    /// As JSON.
+    /// The simulation's options, as JSON.
     pub simulation: String,
     pub template: Option<Arc<Template>>,
     pub methods: Arc<[String]>,
@@ -81,14 +81,10 @@ impl Task for Replicate {
     type Output = Vec<Result<Vec<Trial>, String>>;
 
     fn variants(&self) -> Vec<u32> {
-        self.template
-            .iter()
-            .flat_map(|template| &template.variants)
-            .map(|variant| variant.0)
-            .collect()
+        self.template.iter().flat_map(|all| &all.variants).map(|variant| variant.0).collect()
     }
 
-    fn run(&self, source: &dyn GenotypeSource) -> Vec<Result<Vec<Trial>, String>> {
+    fn run(&self, source: &dyn GenotypeSource) -> Self::Output {
         vec![self.trials(source).map_err(|error| error.to_string())]
     }
 }
@@ -133,14 +129,7 @@ impl Replicate {
             let mut claims = match results {
                 Results::Pairs(findings) if is_single => single_claims(&findings, alpha),
                 Results::Pairs(findings) => pair_claims(&findings, published),
-                Results::Model(findings) => {
-                    let claim = |snp: &crate::methods::models::SnpImportance| Claim {
-                        variants: vec![snp.variant],
-                        score: snp.importance,
-                        is_reported: snp.selected,
-                    };
-                    findings.leading.iter().map(claim).collect()
-                }
+                Results::Model(findings) => findings.leading.iter().map(model_claim).collect(),
                 _ => Vec::new(),
             };
             if let Some(places) = &places {
@@ -153,80 +142,55 @@ impl Replicate {
         self.methods.iter().map(trial).collect()
     }
 
-    /// A method of pairs finds a cause by a pair of its SNPs, and any other by all its SNPs.
+    /// Holds claims against the truth. A pair method finds a cause by two of its SNPs, others by all.
     fn judge(&self, claims: &[Claim], causes: &[Cause], study: &Study) -> Trial {
-        let causal: BTreeSet<_> =
-            causes.iter().flat_map(|cause| cause.variants.iter().copied()).collect();
+        let causal = distinct(causes.iter().flat_map(|cause| cause.variants.iter().copied()));
         let is_proxy = |a: u32, b: u32| {
-            let table =
-                || study.cohort.count_pair(study.genotypes.calls(a), study.genotypes.calls(b));
-            a == b || self.proxy_r2.is_some_and(|least| r2(&table().pooled()) > least)
+            a == b || self.proxy_r2.is_some_and(|least| r2_in(&study.cohort, study, [a, b]) > least)
         };
         let mut standing_for = HashMap::<u32, Vec<u32>>::new();
-        for &variant in claims
-            .iter()
-            .filter(|claim| claim.is_reported || self.needs_scores)
-            .flat_map(|claim| &claim.variants)
-        {
-            standing_for.entry(variant).or_insert_with(|| {
-                causal.iter().copied().filter(|&other| is_proxy(variant, other)).collect()
-            });
+        let judged = claims.iter().filter(|claim| claim.is_reported || self.needs_scores);
+        for &variant in judged.flat_map(|claim| &claim.variants) {
+            let tagged =
+                || causal.iter().copied().filter(|&other| is_proxy(variant, other)).collect();
+            standing_for.entry(variant).or_insert_with(tagged);
         }
         let tags = |variant: &u32| standing_for.get(variant).map_or(&[][..], Vec::as_slice);
         // The score of a cause under a way to score claims; −∞ if nothing claims it.
         let evidence = |cause: &Cause, score: &dyn Fn(&Claim) -> f64| {
             let best = |fits: &dyn Fn(&[u32]) -> bool| {
-                claims
-                    .iter()
-                    .filter(|claim| fits(&claim.variants))
-                    .map(score)
-                    .fold(f64::NEG_INFINITY, f64::max)
+                let fitting = claims.iter().filter(|claim| fits(&claim.variants));
+                fitting.map(score).fold(f64::NEG_INFINITY, f64::max)
             };
             let own = |variant: &u32| {
                 tags(variant).iter().filter(|tag| cause.variants.contains(tag)).collect::<Vec<_>>()
             };
             if cause.variants.len() > 1 && claims.iter().all(|claim| claim.variants.len() == 2) {
                 return best(&|pair| {
-                    own(&pair[0])
-                        .iter()
-                        .any(|first| own(&pair[1]).iter().any(|second| first != second))
+                    own(&pair[0]).iter().any(|a| own(&pair[1]).iter().any(|b| a != b))
                 });
             }
-            let each = cause.variants.iter().map(|snp| {
-                best(&|variants| variants.iter().any(|variant| tags(variant).contains(snp)))
-            });
-            each.reduce(if is_polygenic(cause) { f64::max } else { f64::min })
-                .unwrap_or(f64::NEG_INFINITY)
+            let of_snp = |snp| best(&|claimed| claimed.iter().any(|one| tags(one).contains(snp)));
+            let combine = if is_polygenic(cause) { f64::max } else { f64::min };
+            cause.variants.iter().map(of_snp).reduce(combine).unwrap_or(f64::NEG_INFINITY)
         };
         // Beside another cause, the polygenic part is background.
         let sought: Vec<_> =
             causes.iter().filter(|cause| !is_polygenic(cause) || causes.len() == 1).collect();
-        let reported: BTreeSet<_> = claims
-            .iter()
-            .filter(|claim| claim.is_reported)
-            .flat_map(|claim| &claim.variants)
-            .collect();
-        let is_found = |cause: &&&Cause| {
-            evidence(cause, &|claim| f64::from(u8::from(claim.is_reported))) > 0.0
-        };
+        let reported = claims.iter().filter(|claim| claim.is_reported);
+        let reported: BTreeSet<_> = reported.flat_map(|claim| &claim.variants).collect();
+        let is_found = |cause: &&&Cause| evidence(cause, &|claim| claim.is_reported.into()) > 0.0;
+        let scores = sought.iter().map(|cause| evidence(cause, &|claim| claim.score).max(0.0));
         Trial {
             seed: self.seed,
             found: !reported.is_empty(),
             reported: reported.len() as u32,
-            correct: reported
-                .iter()
-                .flat_map(|variant| tags(variant))
-                .collect::<BTreeSet<_>>()
-                .len() as u32,
+            correct: distinct(reported.iter().copied().flat_map(tags).copied()).len() as u32,
             erred: reported.iter().any(|variant| tags(variant).is_empty()),
             causes_found: sought.iter().filter(is_found).count() as u32,
             causes: sought.len() as u32,
             best_score: claims.iter().map(|claim| claim.score).fold(0.0, f64::max),
-            weakest_cause: sought
-                .iter()
-                .map(|cause| evidence(cause, &|claim| claim.score).max(0.0))
-                .reduce(f64::min)
-                .unwrap_or(0.0),
+            weakest_cause: scores.reduce(f64::min).unwrap_or(0.0),
             check: None,
         }
     }
@@ -236,9 +200,13 @@ fn is_polygenic(cause: &Cause) -> bool {
     cause.model == Model::Quantitative(Quantitative::Polygenic)
 }
 
+fn model_claim(snp: &SnpImportance) -> Claim {
+    Claim { variants: vec![snp.variant], score: snp.importance, is_reported: snp.selected }
+}
+
 fn single_claims(findings: &Findings, alpha: f64) -> Vec<Claim> {
     let level = alpha / findings.singles.len() as f64;
-    let claim = |single: &crate::methods::SingleTest| Claim {
+    let claim = |single: &SingleTest| Claim {
         variants: vec![single.variant],
         score: single.log10p(),
         is_reported: single.p() <= level,
@@ -250,7 +218,7 @@ fn pair_claims(findings: &Findings, is_published: bool) -> Vec<Claim> {
     let is_two_lomb = findings.scans.iter().any(|scan| scan.ensemble.is_some());
     let counted =
         findings.pairs.iter().filter(|pair| is_published || pair.verdict != Verdict::Marginal);
-    let claim = |pair: &crate::methods::Pair| Claim {
+    let claim = |pair: &Pair| Claim {
         variants: pair.variants.to_vec(),
         score: pair.log10p,
         is_reported: match (is_two_lomb, is_published) {

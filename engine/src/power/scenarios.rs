@@ -46,11 +46,11 @@ pub(crate) struct PowerPlan {
 }
 
 impl PowerPlan {
-    /// All that its results depend on.
+    /// Everything that the power study's results depend on.
     pub(crate) fn essence(&self) -> impl serde::Serialize {
         let PowerOptions { seed, replicates, calibrate, proxy_r2, target_power, .. } = self.options;
         let scenarios: Vec<_> = self.scenarios.iter().map(Scenario::as_json).collect();
-        let methods: Vec<_> = self.methods.iter().map(Method::to_string).collect();
+        let methods: Vec<_> = self.methods.iter().map(|method| method.name.clone()).collect();
         (scenarios, methods, seed, replicates, calibrate, proxy_r2, target_power)
     }
 }
@@ -113,48 +113,33 @@ impl PowerPlan {
                 flags.keys().any(|key| table.contains_key(key) || shared.contains_key(key));
             let mut fields: Fields =
                 shared.clone().into_iter().chain(table).chain(flags.clone()).collect();
-            let paper = fields
-                .remove("paper")
-                .filter(|_| !is_overruled)
-                .map(serde_json::from_value)
-                .transpose();
-            let paper: BTreeMap<_, _> = paper
-                .map_err(|_| fault("paper gives a power for each method's name".into()))?
-                .unwrap_or_default();
+            let paper: BTreeMap<_, _> = match fields.remove("paper") {
+                Some(paper) if !is_overruled => serde_json::from_value(paper)
+                    .map_err(|_| fault("paper gives a power for each method's name".into()))?,
+                _ => BTreeMap::new(),
+            };
             for fields in grid(fields).map_err(fault)? {
                 let scenario = Scenario::new(fields, paper.clone()).map_err(fault)?;
                 scenario.check(has_genotypes, options.target_power.is_some())?;
-                if !scenarios
-                    .iter()
-                    .rev()
-                    .take(1000)
-                    .any(|earlier| earlier.simulation == scenario.simulation)
-                {
+                let mut recent = scenarios.iter().rev().take(1000);
+                if !recent.any(|earlier| earlier.simulation == scenario.simulation) {
                     scenarios.push(scenario);
                 }
             }
         }
         require(!scenarios.is_empty(), "there is no scenario")?;
-        require(
-            scenarios.len().saturating_mul(options.replicates() as usize) <= MAX_STUDIES,
-            "a power study has at most 10000000 studies",
-        )?;
+        let studies = scenarios.len().saturating_mul(options.replicates() as usize);
+        require(studies <= MAX_STUDIES, "a power study has at most 10000000 studies")?;
 
-        let usual =
-            [if scenarios[0].simulation.is_quantitative() { "interaction" } else { "2lomb" }
-                .to_owned()];
-        let rules = options
-            .rules
-            .filter(|&rules| rules == Rules::Published)
-            .map(|_| ("rules", "published".into()));
-        let shared: Vec<_> = rules
-            .into_iter()
-            .chain(options.alpha.map(|alpha| ("alpha", alpha.to_string())))
-            .collect();
+        let is_quantitative = scenarios[0].simulation.is_quantitative();
+        let usual = [if is_quantitative { "interaction" } else { "2lomb" }.to_owned()];
+        let is_published = options.rules == Some(Rules::Published);
+        let mut shared = Vec::from_iter(is_published.then(|| ("rules", "published".into())));
+        shared.extend(options.alpha.map(|alpha| ("alpha", alpha.to_string())));
         let mut methods: Vec<Method> = Vec::new();
         for name in if options.methods.is_empty() { &usual[..] } else { &options.methods } {
             let method = Method::parse(name, &shared)?;
-            if methods.iter().all(|earlier| earlier.to_string() != method.to_string()) {
+            if methods.iter().all(|earlier| earlier.name != method.name) {
                 methods.push(method);
             }
         }
@@ -170,11 +155,8 @@ fn read_toml(file: &str, files: &dyn Files) -> Result<Fields> {
     let text = match SHIPPED.iter().find(|(name, _)| *name == file) {
         Some((_, text)) => text.to_string(),
         None if files.open(file).is_err() && !file.contains('.') => {
-            let names: Vec<_> = SHIPPED.iter().map(|(name, _)| *name).collect();
-            return Err(Error::Usage(format!(
-                "{file} is neither a file nor one of {}",
-                names.join(", ")
-            )));
+            let names = SHIPPED.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+            return Err(Error::Usage(format!("{file} is neither a file nor one of {}", names)));
         }
         None => read_text(files, file, FileLimits::SETTINGS, &Default::default())?,
     };
@@ -204,26 +186,24 @@ fn grid(fields: Fields) -> Result<Vec<Fields>, String> {
 impl Scenario {
     fn new(fields: Fields, paper: BTreeMap<String, f64>) -> Result<Self, String> {
         let simulation: Simulation = settings::parse(fields)?;
-        let (usual, mut fields) =
-            (settings::fields(&Simulation::default()), settings::fields(&simulation));
+        let usual = settings::fields(&Simulation::default());
+        let mut fields = settings::fields(&simulation);
         let model =
             fields.remove("model").map(|model| in_words(&model)).filter(|name| !name.is_empty());
         let changed = fields.iter().filter(|(key, value)| {
             usual[*key] != **value && !["snps", "samples"].contains(&key.as_str())
         });
         let changed = changed.map(|(key, value)| format!(" {key}={}", in_words(value)));
-        Ok(Self {
-            name: model.unwrap_or("null".into()) + &changed.collect::<String>(),
-            simulation,
-            paper,
-        })
+        let name = model.unwrap_or("null".into()) + &changed.collect::<String>();
+        Ok(Self { name, simulation, paper })
     }
 
     /// Fails now if a replicate would.
     fn check(&self, has_genotypes: bool, is_searched: bool) -> Result<()> {
-        self.simulation.validate()?;
+        let simulation = &self.simulation;
+        simulation.validate()?;
         require(
-            self.simulation.penetrance.is_none(),
+            simulation.penetrance.is_none(),
             "in a scenario, give a table as model = \"table:P,P,…\"",
         )?;
         require(
@@ -231,15 +211,14 @@ impl Scenario {
             "--target-power cannot go with genotypes as input, whose samples are fixed",
         )?;
         if has_genotypes {
-            self.simulation.confounders.validate_for_input()?;
+            simulation.confounders.validate_for_input()?;
         }
-        let has_cause =
-            self.simulation.model.iter().any(|model| model.loci() > 0 && !model.is_noise());
+        let has_cause = simulation.model.iter().any(|model| model.loci() > 0 && !model.is_noise());
         require(has_cause || !is_searched, "--target-power needs a --model with a cause")?;
-        let untyped = self.simulation.confounders.untyped;
-        let loci = self.simulation.model.iter().map(Model::loci).sum::<usize>() as u32
-            + if untyped { 2 } else { 0 };
-        let snps = if has_genotypes { loci } else { self.simulation.snps.min(loci) }.max(2);
+        let untyped = simulation.confounders.untyped;
+        let loci = simulation.model.iter().map(Model::loci).sum::<usize>() as u32;
+        let loci = loci + 2 * u32::from(untyped);
+        let snps = if has_genotypes { loci } else { simulation.snps.min(loci) }.max(2);
         Simulation {
             snps,
             samples: 2,
@@ -247,17 +226,17 @@ impl Scenario {
             generations: 0,
             prune: None,
             confounders: Confounders { untyped, ..Confounders::default() },
-            ..self.simulation.clone()
+            ..simulation.clone()
         }
         .generate(1)
         .map(drop)
     }
 
-    /// A unit is sent in a format that cannot describe itself, which the options' parsers need.
+    /// The simulation as JSON, since its parsers need a self-describing format and a unit's is not.
     /// Confounders that are not asked for are left out, since saved work is matched by this text.
     pub fn as_json(&self) -> String {
-        let (mut fields, absent) =
-            (settings::fields(&self.simulation), settings::fields(&Confounders::default()));
+        let absent = settings::fields(&Confounders::default());
+        let mut fields = settings::fields(&self.simulation);
         fields.retain(|key, value| absent.get(key) != Some(value));
         Value::from(fields).to_string()
     }
@@ -266,23 +245,18 @@ impl Scenario {
     pub fn seed(&self, seed: u64, replicate: u32) -> u64 {
         let Simulation { snps, samples, .. } = self.simulation;
         let text = format!("{} {snps} {samples}", self.name);
-        let hash = text
-            .bytes()
-            .fold(seed, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let hash = text.bytes().fold(seed, mix);
         // JavaScript holds whole numbers exactly up to 2⁵³.
         random::stream(hash, Purpose::Replicate, replicate.into()).next_u64() >> 16
     }
 
     pub fn with_samples(&self, samples: u32) -> Self {
         let Simulation { cases, samples: before, .. } = self.simulation;
-        let cases = cases.map(|cases| {
-            ((u64::from(cases) * u64::from(samples) / u64::from(before)) as u32).max(1)
-        });
-        Self {
-            name: self.name.clone(),
-            simulation: Simulation { samples, cases, ..self.simulation.clone() },
-            paper: BTreeMap::new(),
-        }
+        let scaled = |cases| (u64::from(cases) * u64::from(samples) / u64::from(before)) as u32;
+        let cases = cases.map(|cases| scaled(cases).max(1));
+        let simulation = Simulation { samples, cases, ..self.simulation.clone() };
+        Self { name: self.name.clone(), simulation, paper: BTreeMap::new() }
     }
 
     pub fn without_causes(&self) -> Self {

@@ -24,7 +24,7 @@ use crate::{Error, Result};
 pub struct Applied {
     /// The model, with what its rules show in this cohort.
     pub fit: FittedModel,
-    /// The samples that have a trait to compare with.
+    /// The number of samples that have a trait to compare with.
     pub compared: u32,
     /// For cases and controls, the share that is classed rightly.
     pub accuracy: Option<f64>,
@@ -45,8 +45,7 @@ pub(crate) async fn run(
     if study.check_trait().is_ok() {
         let setting =
             FitSettings::new(study.clone(), planner, &options, Statistic::Smaller, Transform::Rank);
-        let model =
-            NullModel::fit(&setting, setting.response(&options.adjustment.condition)?).await?;
+        let model = NullModel::fit(&setting, setting.response()?).await?;
         (targets, adjustment) = (Targets::of(&study, &model), model.facts());
     }
     let (study, target) = (&*study, Target::of(&study));
@@ -54,12 +53,8 @@ pub(crate) async fn run(
     fit.rules = fit.rules.into_iter().map(described).collect();
     let (predictions, size) = (fit.predict(study).1, target.members.len() as f64);
     let mean = |value: &dyn Fn(f64, f64) -> f64| {
-        target
-            .members
-            .iter()
-            .map(|&sample| value(predictions[sample as usize], target.value(sample)))
-            .sum::<f64>()
-            / size
+        let of_sample = |&at: &u32| value(predictions[at as usize], target.value(at));
+        target.members.iter().map(of_sample).sum::<f64>() / size
     };
     let (guessed, seen) = (mean(&|guess, _| guess), mean(&|_, value| value));
     let covariance = mean(&|guess, value| (guess - guessed) * (value - seen));
@@ -71,7 +66,7 @@ pub(crate) async fn run(
         adjustment,
         compared: size as u32,
         accuracy: (size > 0.0 && target.is_binary && is_of_classes)
-            .then(|| mean(&|guess, value| f64::from(u8::from((guess > 0.5) == (value > 0.5))))),
+            .then(|| mean(&|guess, value| f64::from((guess > 0.5) == (value > 0.5)))),
         r2: (variances > 1e-24).then(|| covariance * covariance / variances),
         fit,
     })

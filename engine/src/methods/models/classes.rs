@@ -6,7 +6,7 @@ use interloci_core::study::{Phenotype, Status, Study, Trait};
 use crate::options::{SplitAt, Transform};
 use crate::{Error, Result};
 
-/// With covariates, the median is that of the residuals.
+/// Splits a quantitative trait into cases and controls. With covariates, the median is the residuals'.
 pub fn split(study: &Study, split_at: SplitAt) -> Result<Study> {
     let (Trait::Quantitative(values), TraitModel::Linear { residuals, .. }) =
         (&study.phenotype.values, Response::of(study, Transform::None, 0)?.model)
@@ -24,20 +24,12 @@ pub fn split(study: &Study, split_at: SplitAt) -> Result<Study> {
         all.sort_by(f64::total_cmp);
         all[(all.len() - 1) / 2]
     };
-    let status = |sample| {
-        study
-            .cohort
-            .status(sample)
-            .map(|_| if value(sample) > cut { Status::Case } else { Status::Control })
-    };
-    let origin = format!(
-        "{}; cases lie above {}",
-        study.phenotype.origin,
-        if is_adjusted { "the median residual".into() } else { cut.to_string() }
-    );
+    let class = |sample| if value(sample) > cut { Status::Case } else { Status::Control };
+    let status = |sample| study.cohort.status(sample).map(|_| class(sample));
+    let limit = if is_adjusted { "the median residual".into() } else { cut.to_string() };
     let phenotype = Phenotype {
         values: Trait::Binary((0..values.len()).map(status).collect()),
-        origin,
+        origin: format!("{}; cases lie above {}", study.phenotype.origin, limit),
         covariates: study.phenotype.covariates.clone(),
     };
     let study = study.clone().with_phenotype(phenotype)?;

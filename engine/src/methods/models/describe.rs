@@ -13,9 +13,9 @@ const MAX_TESTED: usize = 12;
 
 /// The trait as rules are described and tested with it.
 pub(super) struct Targets {
-    /// In its own units, less the covariates.
+    /// The trait in its own units, less the covariates.
     pub plain: Target,
-    /// For a rule's own test and for that of its interaction, if there is a null model.
+    /// The traits for a rule's own test and its interaction test, if there is a null model.
     tested: Option<[Target; 2]>,
 }
 
@@ -30,7 +30,7 @@ impl Targets {
         Self { plain: Target::plain(study, &model.unadjusted), tested: is_adjusted.then(tested) }
     }
 
-    /// For a cohort that may have no trait at all.
+    /// The trait without adjustment, for a cohort that may have none.
     pub fn unadjusted(study: &Study) -> Self {
         Self { plain: Target::of(study), tested: None }
     }
@@ -42,10 +42,8 @@ impl Genotype {
         let [one, two] = Feature { variant, flipped, median: self.missing, draws: None }
             .planes(study.genotypes.calls(variant));
         let [none, only_one, both] = self.copies.map(|is| if is { u64::MAX } else { 0 });
-        one.iter()
-            .zip(two)
-            .map(|(one, two)| !one & none | one & !two & only_one | two & both)
-            .collect()
+        let meets = |(one, two): (&u64, u64)| !one & none | one & !two & only_one | two & both;
+        one.iter().zip(two).map(meets).collect()
     }
 }
 
@@ -59,9 +57,9 @@ impl Expression {
         };
         let mut mask = vec![if is_all { u64::MAX } else { 0 }; study.samples.len().div_ceil(64)];
         for part in parts {
-            mask.iter_mut()
-                .zip(part.mask(study))
-                .for_each(|(own, other)| *own = if is_all { *own & other } else { *own | other });
+            for (own, other) in mask.iter_mut().zip(part.mask(study)) {
+                *own = if is_all { *own & other } else { *own | other };
+            }
         }
         mask
     }
@@ -69,38 +67,30 @@ impl Expression {
 
 impl ModelRule {
     pub(super) fn of(when: Expression, weight: f64, study: &Study, targets: &Targets) -> Self {
-        let conditions = Some(when.genotypes())
-            .filter(|all| (2..=MAX_TESTED).contains(&all.len()))
-            .unwrap_or_default();
+        let genotypes = when.genotypes();
+        let conditions =
+            if (2..=MAX_TESTED).contains(&genotypes.len()) { &genotypes[..] } else { &[] };
         let mut numbers = vec![0_u16; 64 * study.samples.len().div_ceil(64)];
         for mask in conditions.iter().map(|one| one.mask(study)).chain([when.mask(study)]) {
-            for (numbers, word) in numbers.chunks_mut(16).zip(bytemuck::cast_slice::<_, u16>(&mask))
-            {
-                numbers.iter_mut().enumerate().for_each(|(bit, number)| {
-                    *number = 2 * *number + u16::from(word & 1 << bit != 0)
-                });
+            let words: &[u16] = bytemuck::cast_slice(&mask);
+            for (numbers, word) in numbers.chunks_mut(16).zip(words) {
+                for (bit, number) in numbers.iter_mut().enumerate() {
+                    *number = 2 * *number + u16::from(word & 1 << bit != 0);
+                }
             }
         }
         // A missing call counts as the usual genotype, which must not make a test significant.
         let mut lacking = vec![0; study.cohort.words()];
-        for calls in when.genotypes().iter().map(|one| study.genotypes.calls(one.place.0)) {
-            lacking
-                .iter_mut()
-                .enumerate()
-                .for_each(|(word, bits)| *bits |= calls.having(MISSING, word));
+        for calls in genotypes.iter().map(|one| study.genotypes.calls(one.place.0)) {
+            (0..).zip(&mut lacking).for_each(|(word, bits)| *bits |= calls.having(MISSING, word));
         }
         // For each combination of the last `width` conditions, and whether it meets the rule: its size and sum.
         let tally = |target: &Target, width: usize, has_all_calls: bool| {
             let (mut combinations, mut squares) = (vec![[0.0; 2]; 2 << width], 0.0);
-            for &sample in target
-                .members
-                .iter()
-                .filter(|&&at| !(has_all_calls && mask::has(&lacking, at as usize)))
-            {
-                let ([size, sum], value) = (
-                    &mut combinations[usize::from(numbers[sample as usize]) % (2 << width)],
-                    target.value(sample),
-                );
+            let is_left_out = |at: u32| has_all_calls && mask::has(&lacking, at as usize);
+            for &sample in target.members.iter().filter(|&&at| !is_left_out(at)) {
+                let number = usize::from(numbers[sample as usize]) % (2 << width);
+                let ([size, sum], value) = (&mut combinations[number], target.value(sample));
                 (*size, *sum, squares) = (*size + 1.0, *sum + value, squares + value * value);
             }
             (combinations, squares)
@@ -108,8 +98,7 @@ impl ModelRule {
         let test = |which: usize, width: usize| {
             let target = targets.tested.as_ref().map_or(&targets.plain, |tested| &tested[which]);
             let (combinations, squares) = tally(target, width, true);
-            beyond_conditions(&combinations, width, squares, target.is_binary)
-                .map(|score| score.ln_p.p())
+            Some(beyond_conditions(&combinations, width, squares, target.is_binary)?.ln_p.p())
         };
         let (target, sides) = (&targets.plain, tally(&targets.plain, 0, false).0);
         let ([others, others_sum], [size, sum]) = (sides[0], sides[1]);
@@ -140,11 +129,9 @@ fn beyond_conditions(
 ) -> Option<Score> {
     const MEETS: Term = [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
     let occupied = combinations.iter().enumerate().filter(|(_, [size, _])| *size > 0.0);
-    let profiles: Vec<(usize, Vec<f64>, [f64; 2])> = occupied
-        .map(|(number, &sums)| {
-            (number & 1, (1..=width).map(|bit| (number >> bit & 1) as f64).collect(), sums)
-        })
-        .collect();
+    let bits = |number: usize| (1..=width).map(|bit| (number >> bit & 1) as f64).collect();
+    let profiles: Vec<(usize, Vec<f64>, [f64; 2])> =
+        occupied.map(|(number, &sums)| (number & 1, bits(number), sums)).collect();
     let [size, sum] =
         profiles.iter().fold([0.0; 2], |all, (.., one)| [all[0] + one[0], all[1] + one[1]]);
     let score = if is_binary {
@@ -157,12 +144,8 @@ fn beyond_conditions(
             let observed: Vec<_> = members.map(|(row, profile)| (row, counts(profile.2))).collect();
             observations.extend(cell, &observed, &columns);
         }
-        Logistic::at(&observations, Predictor::overall(counts([size, sum]), width)).test(
-            &[CONSTANT],
-            &[MEETS],
-            Statistic::Smaller,
-            None,
-        )?
+        let start = Predictor::overall(counts([size, sum]), width);
+        Logistic::at(&observations, start).test(&[CONSTANT], &[MEETS], Statistic::Smaller, None)?
     } else {
         let mut sums = Sums::new(width);
         for (cell, covariates, [size, sum]) in &profiles {
@@ -170,12 +153,9 @@ fn beyond_conditions(
         }
         let solution = sums.solve(&[CONSTANT, MEETS]);
         let ((explained, df), (all, rank)) = (solution.last(1), solution.last(usize::MAX));
-        Score::from_squares(
-            explained,
-            df as u8,
-            (squares - all).max(1e-13 * squares),
-            (size as u32).saturating_sub(rank as u32),
-        )
+        let residual = (squares - all).max(1e-13 * squares);
+        let residual_df = (size as u32).saturating_sub(rank as u32);
+        Score::from_squares(explained, df as u8, residual, residual_df)
     };
     (score.df > 0).then_some(score)
 }
@@ -187,13 +167,13 @@ impl FittedModel {
         let mut totals = vec![self.intercept; 64 * study.samples.len().div_ceil(64)];
         for (rule, mask) in self.rules.iter().zip(&masks) {
             for (sums, &word) in totals.chunks_mut(64).zip(mask) {
-                interloci_core::study::set_bits(word).for_each(|bit| sums[bit] += rule.weight);
+                mask::set_bits(word).for_each(|bit| sums[bit] += rule.weight);
             }
         }
         let linked = |&sum: &f64| match self.link {
             Link::Identity => sum,
             Link::Logistic => 1.0 / (1.0 + libm::exp(-sum)),
-            Link::Vote => f64::from(u8::from(sum > 0.0)),
+            Link::Vote => f64::from(sum > 0.0),
         };
         (masks, totals[..study.samples.len()].iter().map(linked).collect())
     }

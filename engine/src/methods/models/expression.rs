@@ -24,7 +24,7 @@ pub enum Expression {
 pub struct Genotype {
     /// The SNP's ID.
     pub snp: String,
-    /// Its position, which tells apart SNPs of one ID.
+    /// The position, which tells apart SNPs of one ID.
     pub pos: i64,
     /// The allele that is counted, and the other.
     pub alleles: [String; 2],
@@ -38,7 +38,7 @@ pub struct Genotype {
 }
 
 impl Genotype {
-    /// So many copies, in letters where the alleles have any.
+    /// Spells the genotype with so many copies, in letters where the alleles have any.
     pub(super) fn spell(&self, copies: usize) -> String {
         genotype(&self.alleles[0], &self.alleles[1], copies)
     }
@@ -54,16 +54,15 @@ impl Expression {
         let mut merged: Vec<Self> = Vec::new();
         for part in flat {
             let earlier = merged.iter_mut().find_map(|earlier| match (earlier, &part) {
-                (Self::Is(earlier), Self::Is(next)) if earlier.place == next.place => {
-                    Some((earlier, next.copies))
+                (Self::Is(own), Self::Is(next)) if own.place == next.place => {
+                    Some((own, next.copies))
                 }
                 _ => None,
             });
+            let combine = |a: bool, b: bool| if is_all { a && b } else { a || b };
             match earlier {
                 Some((own, next)) => {
-                    own.copies = std::array::from_fn(|at| {
-                        if is_all { own.copies[at] && next[at] } else { own.copies[at] || next[at] }
-                    })
+                    own.copies = [0, 1, 2].map(|at| combine(own.copies[at], next[at]))
                 }
                 None => merged.push(part),
             }
@@ -75,7 +74,7 @@ impl Expression {
         }
     }
 
-    /// Its conditions on single SNPs.
+    /// The expression's conditions on single SNPs.
     pub fn genotypes(&self) -> Vec<&Genotype> {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::genotypes).collect(),
@@ -96,23 +95,18 @@ impl Expression {
 impl fmt::Display for Expression {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (parts, word) = match self {
-            Self::Is(genotype) => {
-                let spelt = |is: bool| {
-                    (0..3)
-                        .filter(|&at| genotype.copies[at] == is)
-                        .map(|at| genotype.spell(at))
-                        .collect::<Vec<_>>()
+            Self::Is(genotype @ Genotype { snp, copies, .. }) => {
+                let spelt = |is: bool| -> Vec<_> {
+                    (0..3).filter(|&at| copies[at] == is).map(|at| genotype.spell(at)).collect()
                 };
                 // Two genotypes are "not" the third, which keeps "or" for joining SNPs.
                 return match (&spelt(true)[..], &spelt(false)[..]) {
-                    ([only], _) => write!(out, "{} is {only}", genotype.snp),
-                    (_, [only]) => write!(out, "{} is not {only}", genotype.snp),
-                    (none, _) => write!(
-                        out,
-                        "{} is {}",
-                        genotype.snp,
-                        if none.is_empty() { "nothing" } else { "anything" }
-                    ),
+                    ([only], _) => write!(out, "{} is {only}", snp),
+                    (_, [only]) => write!(out, "{} is not {only}", snp),
+                    (held, _) => {
+                        let word = if held.is_empty() { "nothing" } else { "anything" };
+                        write!(out, "{} is {}", snp, word)
+                    }
                 };
             }
             Self::All(parts) if parts.is_empty() => return write!(out, "always"),

@@ -1,8 +1,9 @@
-//! `forest`.
+//! `forest`: a random forest, and the importance of each SNP.
 
 use interloci_core::learn::{FitKind, Fitted, Forest, GROVE};
 
 use super::ModelFindings;
+use super::randomisation::maximum;
 use super::search::{ModelSearch, foreign};
 use crate::Result;
 use crate::options::{ForestOptions, defaults};
@@ -14,11 +15,10 @@ const GROVES_IN_A_UNIT: u32 = 5;
 pub(super) async fn run(search: &ModelSearch, options: &ForestOptions) -> Result<ModelFindings> {
     let (published, snps, target) = (search.options.is_published(), search.snps(), &search.target);
     let root = libm::sqrt(snps as f64);
+    let usual_min_node = defaults::FOREST_MIN_NODE[usize::from(!target.is_binary)];
     let forest = Forest {
         mtry: options.mtry.unwrap_or(if published { libm::ceil(root) } else { root } as u32),
-        min_node: options
-            .min_node
-            .unwrap_or(defaults::FOREST_MIN_NODE[usize::from(!target.is_binary)]),
+        min_node: options.min_node.unwrap_or(usual_min_node),
         measures_importance: !options.no_importance,
     };
     let [for_few, few, for_more] = defaults::PUBLISHED_FOREST_TREES;
@@ -34,16 +34,13 @@ pub(super) async fn run(search: &ModelSearch, options: &ForestOptions) -> Result
     let usual = search.permutations(defaults::MODEL_PERMUTATIONS, 0);
     let permutations = if options.no_importance { 0 } else { usual };
     search.set_estimate(f64::from(1 + permutations));
-    let Some(Fitted::Forest(sums)) = search.fit("Growing the forest", &kinds).await?.pop() else {
+    let Fitted::Forest(sums) = search.fit_one("Growing the forest", &kinds).await? else {
         return Err(foreign());
     };
 
     let count = f64::from(trees);
-    let measure = |_, fitted| {
-        if let Fitted::Numbers(most) = fitted { Some([*most.first()?; 2]) } else { None }
-    };
     let whole = [(FitKind::MaxImportance(forest, trees), cost * count)];
-    let test = search.test((sums.max_importance(trees), permutations), &whole, measure).await?;
+    let test = search.test((sums.max_importance(trees), permutations), &whole, maximum).await?;
 
     let measured = sums.importance.iter().map(|(&feature, [sum, squares])| {
         let mean = sum / count;
@@ -54,17 +51,10 @@ pub(super) async fn run(search: &ModelSearch, options: &ForestOptions) -> Result
         let [trees, sum] = sums.out_of_bag[sample as usize];
         // A tied vote is half wrong.
         let miss = (sum / trees - target.value(sample)).abs();
-        (trees > 0.0).then_some(if target.is_binary {
-            (f64::from(u8::from(miss > 0.5)) + f64::from(u8::from(miss >= 0.5))) / 2.0
-        } else {
-            miss * miss
-        })
+        let wrong = (f64::from(miss > 0.5) + f64::from(miss >= 0.5)) / 2.0;
+        (trees > 0.0).then_some(if target.is_binary { wrong } else { miss * miss })
     };
     let losses: Vec<_> = target.members.iter().filter_map(loss).collect();
-    let measured: Vec<_> = measured.collect();
-    Ok(ModelFindings {
-        out_of_bag_error: (!losses.is_empty())
-            .then(|| losses.iter().sum::<f64>() / losses.len() as f64),
-        ..search.findings(test, measured)
-    })
+    let error = (!losses.is_empty()).then(|| losses.iter().sum::<f64>() / losses.len() as f64);
+    Ok(ModelFindings { out_of_bag_error: error, ..search.findings(&test, measured) })
 }

@@ -15,11 +15,14 @@ use crate::{Error, Result};
 /// A search is refused if it would keep one core busy for longer: a hundred days.
 const MAX_SECONDS: f64 = 8.64e6;
 
+/// The samples of each occupied combination of genotypes.
+type Cells = BTreeMap<u64, Vec<usize>>;
+
 fn combinations(of: usize, taken: usize) -> f64 {
     (0..taken).map(|at| of.saturating_sub(at) as f64 / (at + 1) as f64).product()
 }
 
-/// The parts of the search with their costs, unless `searches` of it are beyond reach.
+/// The parts of the search with their costs, unless `searches` of it would take too long.
 fn plan(
     search: &ModelSearch,
     order: usize,
@@ -32,9 +35,8 @@ fn plan(
         3 => 0.3 * samples + 500.0,
         _ => 100.0 * samples,
     };
-    let seconds = f64::from(searches)
-        * (1..=order).map(|order| combinations(snps, order) * cost(order)).sum::<f64>()
-        / interloci_core::work::COST_IN_A_SECOND;
+    let total: f64 = (1..=order).map(|order| combinations(snps, order) * cost(order)).sum();
+    let seconds = f64::from(searches) * total / interloci_core::work::COST_IN_A_SECOND;
     if seconds > MAX_SECONDS {
         return Err(Error::Study(format!(
             "{snps} SNPs make {:.1e} models of up to {order}, which with {} permutations would take a core about {:.1e} years. \
@@ -48,63 +50,49 @@ fn plan(
     for first in (0..snps).step_by(PANEL).filter(|_| order > 1).rev() {
         let before = (first + PANEL).min(snps);
         let triples = if order > 2 { combinations(before, 2) * cost(3) } else { 0.0 };
-        parts.push((
-            SearchPart::Panel { first, has_triples: order > 2 },
-            PANEL as f64 * (before as f64 * cost(2) + triples),
-        ));
+        let panel = PANEL as f64 * (before as f64 * cost(2) + triples);
+        parts.push((SearchPart::Panel { first, has_triples: order > 2 }, panel));
     }
-    for start in (1..snps - 2)
-        .filter(|_| order > 3)
-        .flat_map(|second| (0..second).map(move |first| [first, second]))
-    {
-        parts.push((
-            SearchPart::Deep { start, order },
-            (2..=order - 2).map(|more| combinations(snps - start[1] - 1, more) * cost(4)).sum(),
-        ));
+    for second in (1..snps - 2).filter(|_| order > 3) {
+        let deep = (2..=order - 2).map(|more| combinations(snps - second - 1, more) * cost(4));
+        let deep: f64 = deep.sum();
+        let part = |first| (SearchPart::Deep { start: [first, second], order }, deep);
+        parts.extend((0..second).map(part));
     }
     Ok(parts.into_iter().map(|(part, cost)| (FitKind::Mdr(part, folds), cost)).collect())
 }
 
-/// The samples of each occupied combination of some features' genotypes.
-fn cells(search: &ModelSearch, features: &[u32]) -> BTreeMap<u64, Vec<usize>> {
+fn cells(search: &ModelSearch, features: &[u32]) -> Cells {
     let columns: Vec<_> =
         features.iter().map(|&feature| copies(search.predictors(), feature as usize)).collect();
-    let mut cells = BTreeMap::<_, Vec<_>>::new();
+    let mut cells = Cells::new();
     for sample in search.target.members.iter().map(|&sample| sample as usize) {
-        cells
-            .entry(columns.iter().fold(0, |cell, copies| 4 * cell + u64::from(copies[sample])))
-            .or_default()
-            .push(sample);
+        let cell = columns.iter().fold(0, |cell, copies| 4 * cell + u64::from(copies[sample]));
+        cells.entry(cell).or_default().push(sample);
     }
     cells
 }
 
 /// A fold's model's balanced accuracy in its training samples and in the others. A tied cell is
 /// high-risk, and one that training never saw is not.
-fn accuracies(cells: &BTreeMap<u64, Vec<usize>>, scores: &Scores, fold: usize) -> [f64; 2] {
+fn accuracies(cells: &Cells, scores: &Scores, fold: usize) -> [f64; 2] {
     // By held out or not, then by class: the weight that is classed rightly, and all of it.
     let mut weights = [[[0.0; 2]; 2]; 2];
     let is_held_out = |sample: usize| usize::from(scores.folds[sample]) == fold;
     for samples in cells.values() {
-        let training = samples
-            .iter()
-            .filter(|&&sample| !is_held_out(sample))
-            .map(|&sample| scores.values[sample]);
+        let training = samples.iter().filter(|&&at| !is_held_out(at)).map(|&at| scores.values[at]);
         let is_high = training.reduce(|sum, value| sum + value) >= Some(0);
         for &sample in samples {
             let value = scores.values[sample];
             let [right, all] =
                 &mut weights[usize::from(is_held_out(sample))][usize::from(value > 0)];
-            (*right, *all) = (
-                *right + if is_high == (value > 0) { f64::from(value.abs()) } else { 0.0 },
-                *all + f64::from(value.abs()),
-            );
+            let weight = f64::from(value.abs());
+            *right += if is_high == (value > 0) { weight } else { 0.0 };
+            *all += weight;
         }
     }
-    weights.map(|classes| {
-        classes.iter().map(|[right, all]| if *all > 0.0 { right / all } else { 0.5 }).sum::<f64>()
-            / 2.0
-    })
+    let share = |&[right, all]: &[f64; 2]| if all > 0.0 { right / all } else { 0.5 };
+    weights.map(|classes| classes.iter().map(share).sum::<f64>() / 2.0)
 }
 
 /// For each order and each fold, the [`accuracies`] of that fold's leader.
@@ -112,11 +100,8 @@ fn validate(search: &ModelSearch, leaders: &Leaders, scores: &Scores) -> Vec<Vec
     let of_order = |leaders: &[(i32, Vec<u32>)]| {
         let mut known = BTreeMap::new();
         let of_fold = |(fold, (_, features)): (usize, &(i32, Vec<u32>))| {
-            accuracies(
-                known.entry(features.clone()).or_insert_with(|| cells(search, features)),
-                scores,
-                fold,
-            )
+            let cells = known.entry(features.clone()).or_insert_with(|| cells(search, features));
+            accuracies(cells, scores, fold)
         };
         leaders[..scores.fold_count].iter().enumerate().map(of_fold).collect()
     };
@@ -135,7 +120,7 @@ pub(super) async fn run(search: &ModelSearch, options: &MdrOptions) -> Result<Mo
     let permutations = search.permutations(defaults::MODEL_PERMUTATIONS, 0);
     let kinds = plan(search, order, folds, permutations + 1)?;
     search.set_estimate(f64::from(1 + permutations));
-    let Some(Fitted::Mdr(leaders)) = search.fit("Searching", &kinds).await?.pop() else {
+    let Fitted::Mdr(leaders) = search.fit_one("Searching", &kinds).await? else {
         return Err(foreign());
     };
     let scores = Scores::of(&search.target, folds, seed);
@@ -145,46 +130,28 @@ pub(super) async fn run(search: &ModelSearch, options: &MdrOptions) -> Result<Mo
     };
     let measure = |number, fitted| {
         let Fitted::Mdr(leaders) = fitted else { return None };
-        Some([
-            best(&validate(
-                search,
-                &leaders,
-                &Scores::of(&search.target.permuted(seed, number), folds, seed),
-            )),
-            0.0,
-        ])
+        let scores = Scores::of(&search.target.permuted(seed, number), folds, seed);
+        Some([best(&validate(search, &leaders, &scores)), 0.0])
     };
     let test = search.test((best(&validated), permutations), &kinds, measure).await?;
 
     // Of the models that as many folds chose, the one that trained best stands for its order.
-    let models: Vec<_> = leaders
-        .0
-        .iter()
-        .map(|leaders| {
-            let leaders = &leaders[..folds as usize];
-            let votes = |features: &Vec<u32>| {
-                leaders.iter().filter(|leader| leader.1 == *features).count() as u32
-            };
-            leaders
-                .iter()
-                .map(|(score, features)| (votes(features), *score, features))
-                .max()
-                .map(|(votes, _, features)| (votes, features.clone()))
-                .unwrap_or_default()
-        })
-        .collect();
-    let chosen = if search.options.is_published() {
+    let winner = |leaders: &[(i32, Vec<u32>)]| {
+        let votes = |of: &[u32]| leaders.iter().filter(|leader| leader.1 == of).count() as u32;
+        let best =
+            leaders.iter().map(|(score, features)| (votes(features), *score, features)).max();
+        best.map(|(votes, _, features)| (votes, features.clone())).unwrap_or_default()
+    };
+    let models: Vec<_> = leaders.0.iter().map(|all| winner(&all[..folds as usize])).collect();
+    let published = search.options.is_published();
+    let chosen = if published {
         let merit = |at: usize| {
             (libm::round(mean(&validated[at], 1) * 1e9) as i64, models[at].0, std::cmp::Reverse(at))
         };
         (0..order).max_by_key(|&at| merit(at)).unwrap_or(0)
     } else {
-        one_standard_error(
-            &(0..folds as usize)
-                .map(|fold| validated.iter().map(|of_folds| -of_folds[fold][1]).collect())
-                .collect::<Vec<_>>(),
-        )
-        .1
+        let losses = |fold: usize| validated.iter().map(|of_folds| -of_folds[fold][1]).collect();
+        one_standard_error(&(0..folds as usize).map(losses).collect::<Vec<_>>()).1
     };
     let name =
         |&feature: &u32| search.prepared.name(search.features.list[feature as usize].variant);
@@ -200,16 +167,12 @@ pub(super) async fn run(search: &ModelSearch, options: &MdrOptions) -> Result<Mo
     let cell = |(number, samples): (&u64, &Vec<usize>)| {
         let copies: Vec<_> =
             (0..features.len()).rev().map(|place| (number >> (2 * place) & 3) as u8).collect();
-        let cases = samples
-            .iter()
-            .filter(|&&sample| search.prepared.study.cohort.status(sample) == Some(Status::Case))
-            .count() as u32;
+        let is_case = |&&at: &&usize| search.prepared.study.cohort.status(at) == Some(Status::Case);
+        let cases = samples.iter().filter(is_case).count() as u32;
+        let spell =
+            |(at, &copies): (&u32, &u8)| search.genotype((2 * at, true)).spell(copies.into());
         MdrCell {
-            genotypes: features
-                .iter()
-                .zip(&copies)
-                .map(|(feature, &copies)| search.genotype((2 * feature, true)).spell(copies.into()))
-                .collect(),
+            genotypes: features.iter().zip(&copies).map(spell).collect(),
             copies,
             controls: samples.len() as u32 - cases,
             cases,
@@ -217,47 +180,33 @@ pub(super) async fn run(search: &ModelSearch, options: &MdrOptions) -> Result<Mo
         }
     };
     let is_finding = search.selects(&test, f64::INFINITY);
+    let ln_level = LnP::of(search.options.alpha / search.snps() as f64);
     let measured = features.iter().map(|&feature| {
-        let rest = cells(
-            search,
-            &features.iter().copied().filter(|&other| other != feature).collect::<Vec<_>>(),
-        );
-        let (loss, ln_p) = contribution(&scores, &all, &rest);
-        (
-            feature,
-            loss,
-            None,
-            is_finding
-                && (search.options.is_published()
-                    || ln_p <= LnP::of(search.options.alpha / search.snps() as f64)),
-        )
+        let others: Vec<_> = features.iter().copied().filter(|&other| other != feature).collect();
+        let (loss, ln_p) = contribution(&scores, &all, &cells(search, &others));
+        (feature, loss, None, is_finding && (published || ln_p <= ln_level))
     });
     Ok(ModelFindings {
         orders: orders.collect(),
         cells: all.iter().map(cell).collect(),
-        ..search.findings(test.clone(), measured)
+        ..search.findings(&test, measured)
     })
 }
 
-/// What a model's balanced accuracy loses without one SNP, and ln p of an analysis of variance of
+/// What a model's balanced accuracy loses without one SNP, and the p-value of an analysis of variance of
 /// that SNP within the cells of the others.
-fn contribution(
-    scores: &Scores,
-    all: &BTreeMap<u64, Vec<usize>>,
-    rest: &BTreeMap<u64, Vec<usize>>,
-) -> (f64, LnP) {
+fn contribution(scores: &Scores, all: &Cells, rest: &Cells) -> (f64, LnP) {
     let sum = |samples: &Vec<usize>| {
         samples.iter().map(|&sample| f64::from(scores.values[sample])).sum::<f64>()
     };
-    let [absolute, between] = [|sum: f64, _| sum.abs(), |sum: f64, size: f64| sum * sum / size]
-        .map(|term| {
-            [all, rest].map(|cells| {
-                cells.values().map(|samples| term(sum(samples), samples.len() as f64)).sum::<f64>()
-            })
-        });
+    let total = |cells: &Cells, term: fn(f64, f64) -> f64| -> f64 {
+        cells.values().map(|samples| term(sum(samples), samples.len() as f64)).sum()
+    };
+    let absolute = [all, rest].map(|cells| total(cells, |sum, _| sum.abs()));
+    let between = [all, rest].map(|cells| total(cells, |sum, size| sum * sum / size));
     let values = || scores.values.iter().map(|&value| f64::from(value));
-    let (df, residual_df) =
-        (all.len() - rest.len(), all.values().map(Vec::len).sum::<usize>() - all.len());
+    let df = all.len() - rest.len();
+    let residual_df = all.values().map(Vec::len).sum::<usize>() - all.len();
     let residual = (values().map(|value| value * value).sum::<f64>() - between[0]).max(1e-9);
     // More degrees of freedom than a byte holds are taken as 255, which only makes p larger.
     let ratio = (between[0] - between[1]) / df as f64 / (residual / residual_df as f64);

@@ -3,22 +3,24 @@
 use interloci_core::learn::{FitKind, Fitted};
 
 use super::Randomisation;
-use super::search::{ModelSearch, foreign};
+use super::search::{ModelSearch, first_number, foreign};
 use crate::Result;
 
 /// The sizes of the first batches of permutations. A test may stop after any batch.
 const BATCHES: [u32; 4] = [8, 8, 16, 32];
+
+/// The `measure` of a fit that gives only the most evidence for any SNP.
+pub(super) fn maximum(_: u32, fitted: Fitted) -> Option<[f64; 2]> {
+    Some([first_number(fitted)?; 2])
+}
 
 impl ModelSearch {
     /// The permutations to do: by default `usual`, or enough for the level; and `published` under
     /// the paper's rules.
     pub(super) fn permutations(&self, usual: u32, published: u32) -> u32 {
         let enough = libm::ceil(5.0 / self.options.alpha) as u32 - 1;
-        self.options.permutations.unwrap_or(if self.options.is_published() {
-            published
-        } else {
-            usual.max(enough)
-        })
+        let default = if self.options.is_published() { published } else { usual.max(enough) };
+        self.options.permutations.unwrap_or(default)
     }
 
     /// The randomisation test. `measure` gives a permuted fit's statistic, and the most evidence that
@@ -34,19 +36,15 @@ impl ModelSearch {
         let mut ahead = Vec::new().into_iter();
         for batch in BATCHES.into_iter().chain(std::iter::repeat(64)) {
             let done = test.permuted.len() as u32;
-            if done == most
-                || (test.rivals() + 1) as f64 > self.options.alpha * f64::from(most + 1) + 1e-9
-            {
+            let max_rank = self.options.alpha * f64::from(most + 1) + 1e-9;
+            if done == most || (test.rivals() + 1) as f64 > max_rank {
                 break;
             }
             let numbers = done + 1..most.min(done + batch) + 1;
             if ahead.len() == 0 {
                 // Each stage sends shards through a queue again, so they work further ahead than may be needed.
-                let last = if self.prepared.planner.shards() > 1 {
-                    most.min(done + 1024)
-                } else {
-                    numbers.end - 1
-                };
+                let is_sharded = self.prepared.planner.shards() > 1;
+                let last = most.min(done + if is_sharded { 1024 } else { batch });
                 let stage = format!("Permutations {} to {last} of at most {most}", numbers.start);
                 ahead = self.fit_permuted(stage, kinds, numbers.start..last + 1).await?.into_iter();
             }
@@ -63,12 +61,8 @@ impl ModelSearch {
     /// Whether a SNP with this evidence is selected: by Westfall and Young's rule, or under the
     /// paper's rules whenever the model is a finding.
     pub(super) fn selects(&self, test: &Option<Randomisation>, evidence: f64) -> bool {
-        match test {
-            Some(test) => {
-                self.passes(test.p)
-                    && (self.options.is_published() || self.passes(test.snp_p(evidence)))
-            }
-            None => self.options.is_published(),
-        }
+        let published = self.options.is_published();
+        let Some(test) = test else { return published };
+        self.passes(test.p) && (published || self.passes(test.snp_p(evidence)))
     }
 }

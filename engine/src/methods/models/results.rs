@@ -5,9 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::Expression;
 use crate::methods::StudyFacts;
 
-/// The most SNPs that are not selected in a report's JSON.
-const LEADING: usize = 50;
-
 /// The results of `cart`, `c50`, `logic`, `forest` or `mdr`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
@@ -36,50 +33,20 @@ pub struct ModelFindings {
     pub winnowed: Option<u32>,
     /// MDR's best model of each order.
     pub orders: Vec<MdrOrder>,
-    /// The occupied cells of the one that it chose.
+    /// The occupied cells of MDR's chosen model.
     pub cells: Vec<MdrCell>,
     /// Every SNP. They have a file of their own, and are not in the JSON.
     #[serde(skip)]
     pub snps: Vec<SnpImportance>,
 }
 
-impl ModelFindings {
-    pub(super) fn new(
-        study: StudyFacts,
-        found: bool,
-        test: Option<Randomisation>,
-        snps: Vec<SnpImportance>,
-    ) -> Self {
-        let leads = |(at, snp): &(usize, &SnpImportance)| {
-            snp.selected || (*at < LEADING && snp.importance > 0.0)
-        };
-        let leading = snps.iter().enumerate().filter(leads).map(|(_, snp)| snp.clone()).collect();
-        let (tree, validation, orders, cells) = Default::default();
-        Self {
-            study,
-            found,
-            test,
-            leading,
-            fit: None,
-            tree,
-            validation,
-            out_of_bag_error: None,
-            is_of_classes: false,
-            winnowed: None,
-            orders,
-            cells,
-            snps,
-        }
-    }
-}
-
 /// A statistic, beside its values for permuted traits.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct Randomisation {
-    /// For the trait itself.
+    /// The statistic of the real trait.
     pub observed: f64,
-    /// For each permutation.
+    /// The statistic of each permutation.
     pub permuted: Vec<f64>,
     /// The study's p-value.
     pub p: f64,
@@ -99,25 +66,25 @@ impl Randomisation {
     }
 }
 
-/// What a SNP matters to a model.
+/// A SNP's importance in a model.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct SnpImportance {
-    /// Its ID.
+    /// The SNP's ID.
     pub snp: String,
-    /// Its chromosome.
+    /// The chromosome.
     pub chr: String,
-    /// Its position.
+    /// The position.
     pub pos: i64,
-    /// On the method's own scale.
+    /// The importance, on the method's own scale.
     pub importance: f64,
-    /// In a forest, that over its standard error.
+    /// In a forest, the importance over its standard error.
     pub z: Option<f64>,
     /// Whether it is a finding.
     pub selected: bool,
     /// With a gene file, its genes, parted by commas.
     pub genes: Option<String>,
-    /// Its place among the study's variants.
+    /// The SNP's place among the study's variants.
     #[serde(skip)]
     pub variant: u32,
 }
@@ -127,7 +94,7 @@ pub struct SnpImportance {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct FittedModel {
-    /// What becomes of the sum.
+    /// The link from the sum to the prediction.
     pub link: Link,
     /// The sum where no rule holds.
     pub intercept: f64,
@@ -135,14 +102,14 @@ pub struct FittedModel {
     pub rules: Vec<ModelRule>,
 }
 
-/// What becomes of a model's sum.
+/// The link from a model's sum to its prediction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Link {
-    /// It is the trait, or the chance of being a case.
+    /// The sum is the trait, or the chance of being a case.
     Identity,
-    /// It is the log odds of being a case.
+    /// The sum is the log odds of being a case.
     Logistic,
     /// A case is a sample whose sum is positive.
     Vote,
@@ -161,17 +128,17 @@ pub struct ModelRule {
     pub weight: f64,
     /// The samples that meet it.
     pub support: u32,
-    /// Their mean of the trait, or their share of cases.
+    /// The trait's mean, or the share of cases, in the samples that meet the rule.
     pub mean: Option<f64>,
-    /// That less the other samples'.
+    /// `mean` less the mean of the other samples.
     pub effect: Option<f64>,
-    /// For cases and controls, against the other samples.
+    /// For cases and controls, the odds ratio against the other samples.
     pub odds_ratio: Option<f64>,
-    /// Of the rule against the null model, in the samples that have all of its calls. In the samples
-    /// that chose the rule it is too small.
+    /// The rule's p-value against the null model, in the samples that have all its calls. It is too
+    /// small in the samples that chose the rule.
     #[serde(default)]
     pub p: Option<f64>,
-    /// Of the rule beyond its conditions one by one, likewise.
+    /// The p-value of the rule beyond its single conditions, with the same bias as `p`.
     pub interaction_p: Option<f64>,
 }
 
@@ -179,13 +146,13 @@ pub struct ModelRule {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct TreeNode {
-    /// The splits above it.
+    /// The number of splits above the node.
     pub depth: u32,
     /// What sets it apart from its sibling; empty at the root.
     pub condition: String,
-    /// Its samples.
+    /// The number of samples.
     pub samples: u32,
-    /// Their mean of the trait, or their share of cases.
+    /// The trait's mean, or the share of cases.
     pub mean: f64,
     /// For a leaf, the number of its rule, from 1, unless there is a rule set.
     pub rule: Option<u32>,
@@ -195,7 +162,7 @@ pub struct TreeNode {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct ValidationPoint {
-    /// Its leaves.
+    /// The number of leaves.
     pub leaves: u32,
     /// The loss for each sample.
     pub loss: f64,
@@ -215,7 +182,7 @@ pub struct MdrOrder {
     pub consistency: u32,
     /// The mean balanced accuracy of each fold's own model, in its training samples.
     pub training: f64,
-    /// And in its held-out samples.
+    /// The mean balanced accuracy in the held-out samples.
     pub testing: f64,
     /// Whether this order was chosen.
     pub chosen: bool,
@@ -226,14 +193,14 @@ pub struct MdrOrder {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct MdrCell {
-    /// The minor alleles of each SNP.
+    /// The copies of each SNP's minor allele.
     pub copies: Vec<u8>,
-    /// The same in letters.
+    /// The genotypes in letters.
     pub genotypes: Vec<String>,
-    /// Its controls.
+    /// The number of controls.
     pub controls: u32,
-    /// Its cases.
+    /// The number of cases.
     pub cases: u32,
-    /// Whether it is taken for cases.
+    /// Whether the cell predicts a case.
     pub high_risk: bool,
 }

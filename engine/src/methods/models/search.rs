@@ -7,7 +7,7 @@ use interloci_core::learn::{
 };
 use interloci_core::random::{self, Purpose};
 use interloci_core::stats::Statistic;
-use interloci_core::study::Study;
+use interloci_core::study::{Study, Variant};
 use interloci_core::work::{Estimate, Planner};
 use rand::seq::SliceRandom;
 
@@ -15,17 +15,22 @@ use super::describe::Targets;
 use super::results::{ModelFindings, Randomisation, SnpImportance};
 use super::{Expression, Genotype, ModelRule};
 use crate::methods::focus::Focus;
+use crate::methods::null_model::setting::FitSettings;
 use crate::methods::prepared::PreparedStudy;
 use crate::options::{ModelOptions, PairOptions};
 use crate::{Error, Result};
+
+/// The most SNPs that are not selected in a report's JSON.
+const LEADING: usize = 50;
 
 /// A study, ready for models.
 pub struct ModelSearch {
     pub prepared: PreparedStudy,
     pub options: ModelOptions,
     pub features: Arc<Features>,
-    /// What is fitted, and what rules are described by.
+    /// The trait that is fitted.
     pub target: Arc<Target>,
+    /// The trait that rules are described by.
     pub reported: Targets,
 }
 
@@ -37,26 +42,17 @@ impl ModelSearch {
         shuffles: bool,
         planner: Planner,
     ) -> Result<Self> {
-        let transform = options.transform();
-        let prepared = PreparedStudy::take(
-            study,
-            planner,
-            shared,
-            Statistic::Smaller,
-            transform,
-            Focus::default(),
-        )
-        .await?;
+        let setting =
+            FitSettings::new(study, planner, shared, Statistic::Smaller, options.transform());
+        let prepared = PreparedStudy::new(setting, Focus::default()).await?;
         let PreparedStudy { study, model, .. } = &prepared;
         if study.cohort.samples().count() < 2 * MAX_FOLDS {
             return Err(Error::Study("a model needs at least 32 samples with the trait".into()));
         }
 
         let feature = |&variant: &u32| {
-            let (flipped, [none, one, two]) = (
-                prepared.counted_allele(variant).0 == 1,
-                prepared.singles[variant as usize].genotypes(),
-            );
+            let (_, flipped) = prepared.oriented(variant);
+            let [none, one, two] = prepared.singles[variant as usize].genotypes();
             let (none, two) = if flipped { (two, none) } else { (none, two) };
             let median = u8::from(one + two > none) + u8::from(two > none + one);
             let draws = (!options.is_published())
@@ -67,16 +63,9 @@ impl ModelSearch {
         if shuffles {
             list.shuffle(&mut random::stream(options.seed, Purpose::Folds, 1));
         }
-        let samples = study.samples.len();
-        let (target, reported) =
-            (Target::tested(study, model.response()), Targets::of(study, model));
-        Ok(Self {
-            features: Features::new(list, samples).into(),
-            target: target.into(),
-            reported,
-            options,
-            prepared,
-        })
+        let features = Features::new(list, study.samples.len()).into();
+        let target = Target::tested(study, model.response()).into();
+        Ok(Self { features, target, reported: Targets::of(study, model), options, prepared })
     }
 
     pub fn predictors(&self) -> Predictors<'_> {
@@ -92,7 +81,7 @@ impl ModelSearch {
         4.0 * self.snps() as f64 * self.target.members.len() as f64
     }
 
-    /// Each of `kinds`, with its cost, for each of some permutations of the trait.
+    /// Fits each of `kinds`, which come with their costs, to each of some permutations of the trait.
     pub async fn fit_permuted(
         &self,
         stage: String,
@@ -100,41 +89,31 @@ impl ModelSearch {
         numbers: std::ops::Range<u32>,
     ) -> Result<Vec<Fitted>> {
         // Cheap fits share a unit, since a worker must lay out the predictors for each.
-        let together = if let [(_, cost)] = kinds {
-            ((8.0 * self.pass() + 1e9) / cost).clamp(1.0, 4.0) as u32
-        } else {
-            1
+        let together = match kinds {
+            [(_, cost)] => ((8.0 * self.pass() + 1e9) / cost).clamp(1.0, 4.0) as u32,
+            _ => 1,
         };
         let firsts: Vec<_> = numbers.clone().step_by(together as usize).collect();
-        let costs = firsts
-            .iter()
-            .flat_map(|_| kinds.iter().map(|(_, cost)| cost * f64::from(together)))
-            .collect();
+        let costs: Vec<_> = kinds.iter().map(|(_, cost)| cost * f64::from(together)).collect();
+        let costs = costs.repeat(firsts.len());
         let (features, target, seed, kinds) =
             (self.features.clone(), self.target.clone(), self.options.seed, kinds.to_vec());
         let unit = move |at: usize| {
             let (first, kind) = (firsts[at / kinds.len()], kinds[at % kinds.len()].0.clone());
-            Fit {
-                features: features.clone(),
-                target: target.clone(),
-                seed,
-                permutations: first..numbers.end.min(first + together),
-                kind,
-            }
+            let permutations = first..numbers.end.min(first + together);
+            Fit { features: features.clone(), target: target.clone(), seed, permutations, kind }
         };
-        Ok(self
-            .prepared
-            .planner
-            .run(stage, costs, unit)
-            .await?
-            .0
-            .into_iter()
-            .map(|(_, fitted)| fitted)
-            .collect())
+        let fits = self.prepared.planner.run(stage, costs, unit).await?;
+        Ok(fits.0.into_iter().map(|(_, fitted)| fitted).collect())
     }
 
     pub async fn fit(&self, stage: &str, kinds: &[(FitKind, f64)]) -> Result<Vec<Fitted>> {
         self.fit_permuted(stage.to_owned(), kinds, 0..1).await
+    }
+
+    /// Makes one fit, of which `kinds` are the parts.
+    pub async fn fit_one(&self, stage: &str, kinds: &[(FitKind, f64)]) -> Result<Fitted> {
+        self.fit(stage, kinds).await?.pop().ok_or_else(foreign)
     }
 
     /// Says how many times as long as the first fit all of them may take.
@@ -142,16 +121,15 @@ impl ModelSearch {
         self.prepared.planner.set_estimate(Estimate { pairs: None, at_most: Some(times) });
     }
 
-    /// `measured` has each feature that the model knows of, with its importance, its standardised
-    /// importance and whether it is selected.
+    /// The findings that all models have. `measured` has each feature of the model, with its
+    /// importance, its z-score and whether it is selected.
     pub fn findings(
         &self,
-        test: Option<Randomisation>,
+        test: &Option<Randomisation>,
         measured: impl IntoIterator<Item = (u32, f64, Option<f64>, bool)>,
     ) -> ModelFindings {
-        let Study { variants, .. } = &*self.prepared.study;
         let unused = |feature: &Feature| {
-            let variant = &variants[feature.variant as usize];
+            let variant = self.prepared.study.variant(feature.variant);
             SnpImportance {
                 snp: variant.id.to_string(),
                 chr: variant.chromosome.to_string(),
@@ -171,46 +149,60 @@ impl ModelSearch {
         snps.sort_by(|a, b| b.importance.total_cmp(&a.importance).then(a.variant.cmp(&b.variant)));
         let found =
             test.as_ref().map_or(snps.iter().any(|snp| snp.selected), |test| self.passes(test.p));
+        let leads = |(at, snp): &(usize, &SnpImportance)| {
+            snp.selected || (*at < LEADING && snp.importance > 0.0)
+        };
         ModelFindings {
+            study: self.prepared.facts(),
+            found,
+            test: test.clone(),
+            leading: snps.iter().enumerate().filter(leads).map(|(_, snp)| snp.clone()).collect(),
+            fit: None,
+            tree: Vec::new(),
+            validation: Vec::new(),
+            out_of_bag_error: None,
             is_of_classes: self.target.is_binary,
-            ..ModelFindings::new(self.prepared.facts(), found, test, snps)
+            winnowed: None,
+            orders: Vec::new(),
+            cells: Vec::new(),
+            snps,
         }
     }
 
-    pub(super) fn genotype(&self, (predictor, holds): Condition) -> Genotype {
+    pub fn genotype(&self, (predictor, holds): Condition) -> Genotype {
         let Feature { variant, flipped, median, .. } = self.features.list[predictor as usize / 2];
-        let of_study = &self.prepared.study.variants[variant as usize];
+        let Variant { id, position, alleles, .. } = self.prepared.study.variant(variant);
         Genotype {
-            snp: of_study.id.to_string(),
-            pos: of_study.position,
-            alleles: [flipped, !flipped]
-                .map(|second| of_study.alleles[usize::from(second)].to_string()),
+            snp: id.to_string(),
+            pos: *position,
+            alleles: [flipped, !flipped].map(|second| alleles[usize::from(second)].to_string()),
             copies: [0, 1, 2].map(|copies| (copies > predictor % 2) == holds),
             missing: median,
             place: (variant, flipped),
         }
     }
 
-    pub(super) fn all_of(&self, conditions: &[Condition]) -> Expression {
-        Expression::joined(
-            true,
-            conditions.iter().map(|&condition| Expression::Is(self.genotype(condition))),
-        )
+    pub fn all_of(&self, conditions: &[Condition]) -> Expression {
+        Expression::joined(true, conditions.iter().map(|&one| Expression::Is(self.genotype(one))))
     }
 
-    pub(super) fn among_analysed(&self, mut samples: Vec<u64>) -> Vec<u64> {
+    pub fn among_analysed(&self, mut samples: Vec<u64>) -> Vec<u64> {
         let cohort = &self.prepared.study.cohort;
         samples.iter_mut().enumerate().for_each(|(word, bits)| *bits &= cohort.members(word));
         samples
     }
 
-    pub(super) fn rule(&self, when: Expression, weight: f64) -> ModelRule {
+    pub fn rule(&self, when: Expression, weight: f64) -> ModelRule {
         ModelRule::of(when, weight, &self.prepared.study, &self.reported)
     }
 
-    pub(super) fn passes(&self, p: f64) -> bool {
+    pub fn passes(&self, p: f64) -> bool {
         p <= self.options.alpha + 1e-12
     }
+}
+
+pub fn first_number(fitted: Fitted) -> Option<f64> {
+    if let Fitted::Numbers(numbers) = fitted { numbers.first().copied() } else { None }
 }
 
 pub fn foreign() -> Error {

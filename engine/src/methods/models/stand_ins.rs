@@ -10,8 +10,8 @@ use interloci_core::stats::{LnP, ln_tail};
 use interloci_core::study::{Calls, GenotypeSource, MISSING};
 
 use super::ModelFindings;
+use super::search::ModelSearch;
 use crate::Result;
-use crate::methods::models::search::ModelSearch;
 use crate::methods::prepared::are_one_locus;
 
 /// A SNP is tested beside so many of the model's most important other loci.
@@ -25,14 +25,13 @@ impl ModelSearch {
         let selected = findings.leading.iter().filter(|snp| snp.selected);
         let selected: Vec<_> = selected.map(|snp| snp.variant).collect();
         let ln_level = LnP::of(self.options.alpha / self.snps() as f64);
-        let needs_partners =
-            |&&variant: &&u32| model.singles[variant as usize].score.ln_p > ln_level;
-        let suspects: Vec<_> = selected.iter().filter(needs_partners).copied().collect();
+        let suspects: Vec<_> =
+            selected.iter().copied().filter(|&at| model.ln_p(at) > ln_level).collect();
         let Some((fitter, _)) = model.fitter.as_ref().filter(|_| !suspects.is_empty()) else {
             return Ok(());
         };
         let mut modifiers = model.response().regressors.columns.clone();
-        modifiers.extend(fitter.components().await?.into_iter().flat_map(|all| all.columns()));
+        modifiers.extend(fitter.component_columns().await?);
         for suspect in suspects {
             if self.is_stand_in(suspect, &self.partners(suspect, &selected), &modifiers, ln_level) {
                 let all = findings.snps.iter_mut().chain(&mut findings.leading);
@@ -61,8 +60,8 @@ impl ModelSearch {
         modifiers: &[Vec<f64>],
         ln_level: LnP,
     ) -> bool {
-        let (response, calls) =
-            (self.prepared.model.response(), self.prepared.study.genotypes.calls(suspect));
+        let response = self.prepared.model.response();
+        let calls = self.prepared.study.genotypes.calls(suspect);
         let codings = partners.iter().flat_map(|&calls| genotype_columns(calls, &response.cohort));
         let codings: Vec<_> = codings.collect();
         let mut residuals = Standardised::of(response);

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use interloci_core::learn::{C50, Cart, Classifier, FitKind, Fitted, Grown, Tree};
+use interloci_core::learn::{C50, Cart, Classifier, Condition, FitKind, Fitted, Grown, Tree};
 use interloci_core::study::mask;
 
+use super::randomisation::maximum;
 use super::search::{ModelSearch, foreign};
 use super::{FittedModel, Link, ModelFindings, Randomisation, TreeNode, validation};
 use crate::Result;
@@ -14,23 +15,28 @@ fn permutations(search: &ModelSearch) -> u32 {
     search.permutations(defaults::TREE_PERMUTATIONS, 0)
 }
 
-/// Every split is held against the best first splits of permuted traits, which cost a pass each.
+/// Tests every split against the best first splits of permuted traits, which cost a pass each.
 async fn test_splits(
     search: &ModelSearch,
     evidence: &[f64],
     least: f64,
 ) -> Result<Option<Randomisation>> {
     let observed = evidence.iter().copied().fold(0.0, f64::max);
-    let measure = |_, fitted| {
-        if let Fitted::Numbers(most) = fitted { Some([*most.first()?; 2]) } else { None }
-    };
-    search
-        .test(
-            (observed, permutations(search)),
-            &[(FitKind::FirstSplit(least), search.pass())],
-            measure,
-        )
-        .await
+    let kinds = [(FitKind::FirstSplit(least), search.pass())];
+    search.test((observed, permutations(search)), &kinds, maximum).await
+}
+
+/// The findings for features that each have an importance and may be selected.
+fn findings(
+    search: &ModelSearch,
+    test: &Option<Randomisation>,
+    measured: BTreeMap<u32, (f64, bool)>,
+) -> ModelFindings {
+    let measured = measured.into_iter();
+    search.findings(
+        test,
+        measured.map(|(at, (importance, selected))| (at, importance, None, selected)),
+    )
 }
 
 /// The splits that can be reached, each as its node and its feature.
@@ -40,27 +46,19 @@ fn splits(tree: &Tree) -> Vec<(usize, u32)> {
 
 fn nodes(search: &ModelSearch, tree: &Tree, numbers_leaves: bool) -> Vec<TreeNode> {
     let mut leaves = 1..;
-    let node = |(at, path): (usize, Vec<_>)| {
+    let node = |(at, path): (usize, Vec<Condition>)| {
         let meeting = search.among_analysed(search.all_of(&path).mask(&search.prepared.study));
         let (samples, sum) = mask::members(meeting).fold((0, 0.0), |(count, sum), sample| {
             (count + 1, sum + search.reported.plain.values[sample])
         });
         // What earlier splits of the same SNP have ruled out is left out of the wording.
-        let same_snp: Vec<_> = path
-            .iter()
-            .copied()
-            .filter(|one| Some(one.0 / 2) == path.last().map(|last| last.0 / 2))
-            .collect();
+        let mut same_snp = path.clone();
+        same_snp.retain(|one| Some(one.0 / 2) == path.last().map(|last| last.0 / 2));
         let condition =
             if path.is_empty() { String::new() } else { search.all_of(&same_snp).to_string() };
         let rule = (numbers_leaves && tree.0[at].split.is_none()).then(|| leaves.next()).flatten();
-        TreeNode {
-            depth: path.len() as u32,
-            condition,
-            samples,
-            mean: sum / f64::from(samples),
-            rule,
-        }
+        let (depth, mean) = (path.len() as u32, sum / f64::from(samples));
+        TreeNode { depth, condition, samples, mean, rule }
     };
     tree.outline().into_iter().map(node).collect()
 }
@@ -74,12 +72,11 @@ pub(super) async fn cart(search: &ModelSearch, options: &CartOptions) -> Result<
         max_depth: options.max_depth.unwrap_or(defaults::CART_MAX_DEPTH),
         counts_errors: published,
     };
-    let (cost, folds) =
-        (12.0 * search.pass(), options.folds.unwrap_or(defaults::CART_FOLDS.under(published)));
+    let cost = 12.0 * search.pass();
+    let folds = options.folds.unwrap_or(defaults::CART_FOLDS.under(published));
     search.set_estimate(f64::from(1 + folds) + f64::from(permutations(search)) / 12.0);
-    let Some(Fitted::Cart(Grown { tree, complexities, savings }, evidence)) =
-        search.fit("Growing the tree", &[(FitKind::Cart(cart), cost)]).await?.pop()
-    else {
+    let fitted = search.fit_one("Growing the tree", &[(FitKind::Cart(cart), cost)]).await?;
+    let Fitted::Cart(Grown { tree, complexities, savings }, evidence) = fitted else {
         return Err(foreign());
     };
     let test = test_splits(search, &evidence, cart.min_leaf.into()).await?;
@@ -88,27 +85,22 @@ pub(super) async fn cart(search: &ModelSearch, options: &CartOptions) -> Result<
     let mut price = cart.cp + 1e-12;
     let mut validation = Vec::new();
     if folds > 0 {
-        let mut levels: Vec<_> = complexities
-            .iter()
-            .copied()
-            .filter(|&level| level > price)
-            .chain([f64::INFINITY, price])
-            .collect();
+        let mut levels: Vec<_> = complexities.iter().copied().filter(|&one| one > price).collect();
+        levels.extend([f64::INFINITY, price]);
         levels.sort_by(|a, b| b.total_cmp(a));
         levels.dedup();
         let prices: Vec<_> =
             levels.windows(2).map(|ends| libm::sqrt(ends[0] * ends[1]).min(2.0)).collect();
-        let kinds: Vec<_> = (0..folds)
-            .map(|fold| (FitKind::CartFold(cart, [fold, folds], prices.clone()), cost))
-            .collect();
+        let of_fold = |fold| (FitKind::CartFold(cart, [fold, folds], prices.clone()), cost);
+        let kinds: Vec<_> = (0..folds).map(of_fold).collect();
         let losses =
             |fitted| if let Fitted::Numbers(losses) = fitted { Ok(losses) } else { Err(foreign()) };
         let by_fold = search.fit("Cross-validating", &kinds).await?.into_iter().map(losses);
         let leaves =
             |at: usize| 1 + complexities.iter().filter(|&&level| level > prices[at]).count();
+        let by_fold = by_fold.collect::<Result<Vec<_>>>()?;
         let chosen;
-        (validation, chosen) =
-            validation::points(search, &by_fold.collect::<Result<Vec<_>>>()?, leaves);
+        (validation, chosen) = validation::points(search, &by_fold, leaves);
         price = prices[chosen];
     }
     // A significant split stays, with those above it, even if it helps prediction too little.
@@ -124,24 +116,16 @@ pub(super) async fn cart(search: &ModelSearch, options: &CartOptions) -> Result<
     let mut measured = BTreeMap::<u32, (f64, bool)>::new();
     for (at, feature) in splits(&tree) {
         let (importance, selected) = measured.entry(feature).or_default();
-        (*importance, *selected) =
-            (*importance + savings[at], *selected || search.selects(&test, evidence[at]));
+        *importance += savings[at];
+        *selected |= search.selects(&test, evidence[at]);
     }
     let leaves = tree.outline().into_iter().filter(|(at, _)| tree.0[*at].split.is_none());
     let mut rules: Vec<_> =
         leaves.map(|(_, path)| search.rule(search.all_of(&path), 0.0)).collect();
     rules.iter_mut().for_each(|rule| rule.weight = rule.mean.unwrap_or(0.0));
-    Ok(ModelFindings {
-        fit: Some(FittedModel { link: Link::Identity, intercept: 0.0, rules }),
-        tree: nodes(search, &tree, true),
-        validation,
-        ..search.findings(
-            test,
-            measured
-                .into_iter()
-                .map(|(feature, (importance, selected))| (feature, importance, None, selected)),
-        )
-    })
+    let fit = Some(FittedModel { link: Link::Identity, intercept: 0.0, rules });
+    let tree = nodes(search, &tree, true);
+    Ok(ModelFindings { fit, tree, validation, ..findings(search, &test, measured) })
 }
 
 pub(super) async fn c50(search: &ModelSearch, options: &C50Options) -> Result<ModelFindings> {
@@ -157,61 +141,34 @@ pub(super) async fn c50(search: &ModelSearch, options: &C50Options) -> Result<Mo
     };
     let cost = 30.0 * search.pass() * f64::from(c50.trials);
     search.set_estimate(1.0 + f64::from(permutations(search)) * search.pass() / cost);
-    let Some(Fitted::C50(classifier, evidence)) =
-        search.fit("Growing the tree", &[(FitKind::C50(c50), cost)]).await?.pop()
-    else {
-        return Err(foreign());
-    };
+    let fitted = search.fit_one("Growing the tree", &[(FitKind::C50(c50), cost)]).await?;
+    let Fitted::C50(classifier, evidence) = fitted else { return Err(foreign()) };
     let Classifier { grown, tree, trials, winnowed } = *classifier;
-    let test =
-        test_splits(search, &evidence, c50.min_branch(search.target.members.len() as f64)).await?;
+    let samples = search.target.members.len() as f64;
+    let test = test_splits(search, &evidence, c50.min_branch(samples)).await?;
 
     // A SNP's importance is the share of the samples that it is asked of.
-    let (mut fit, mut asked) = (
-        FittedModel {
-            link: Link::Vote,
-            intercept: if trials[0].usual_is_case { TIE } else { -TIE },
-            rules: Vec::new(),
-        },
-        BTreeMap::new(),
-    );
-    for set in &trials {
-        for rule in &set.rules {
-            let when = search.all_of(&rule.conditions);
-            let mask = when.mask(&search.prepared.study);
-            for (predictor, _) in &rule.conditions {
-                asked
-                    .entry(predictor / 2)
-                    .or_insert_with(|| vec![0; mask.len()])
-                    .iter_mut()
-                    .zip(&mask)
-                    .for_each(|(all, more)| *all |= more);
-            }
-            fit.rules.push(search.rule(when, rule.vote()));
+    let (mut rules, mut asked) = (Vec::new(), BTreeMap::new());
+    for rule in trials.iter().flat_map(|set| &set.rules) {
+        let when = search.all_of(&rule.conditions);
+        let mask = when.mask(&search.prepared.study);
+        for (predictor, _) in &rule.conditions {
+            let all = asked.entry(predictor / 2).or_insert_with(|| vec![0; mask.len()]);
+            all.iter_mut().zip(&mask).for_each(|(all, more)| *all |= more);
         }
+        rules.push(search.rule(when, rule.vote()));
     }
-    let share = |asked: &Vec<u64>| {
-        f64::from(mask::size(&search.among_analysed(asked.clone())))
-            / search.target.members.len() as f64
-    };
+    let share = |asked| f64::from(mask::size(&search.among_analysed(asked))) / samples;
     let in_model = published && search.selects(&test, 0.0);
     let mut measured: BTreeMap<_, _> =
-        asked.iter().map(|(&feature, mask)| (feature, (share(mask), in_model))).collect();
-    for (_, feature) in splits(&grown)
-        .into_iter()
-        .filter(|&(at, _)| !published && search.selects(&test, evidence[at]))
-    {
-        measured.entry(feature).or_default().1 = true;
+        asked.into_iter().map(|(feature, mask)| (feature, (share(mask), in_model))).collect();
+    for (at, feature) in splits(&grown) {
+        if !published && search.selects(&test, evidence[at]) {
+            measured.entry(feature).or_default().1 = true;
+        }
     }
-    Ok(ModelFindings {
-        fit: Some(fit),
-        tree: nodes(search, &tree, !c50.makes_rules),
-        winnowed,
-        ..search.findings(
-            test,
-            measured
-                .into_iter()
-                .map(|(feature, (importance, selected))| (feature, importance, None, selected)),
-        )
-    })
+    let intercept = if trials[0].usual_is_case { TIE } else { -TIE };
+    let fit = Some(FittedModel { link: Link::Vote, intercept, rules });
+    let tree = nodes(search, &tree, !c50.makes_rules);
+    Ok(ModelFindings { fit, tree, winnowed, ..findings(search, &test, measured) })
 }

@@ -1,10 +1,9 @@
 //! Choosing a model's size by cross-validation.
 
 use super::ValidationPoint;
-use crate::methods::models::search::ModelSearch;
+use super::search::ModelSearch;
 
-/// From the losses of each fold at each size, which has so many `leaves`: the curve, and the size
-/// that is chosen.
+/// The validation curve and the chosen size, from each fold's loss at each size.
 pub(super) fn points(
     search: &ModelSearch,
     by_fold: &[Vec<f64>],
@@ -21,8 +20,8 @@ pub(super) fn points(
     (points.into_iter().enumerate().map(point).collect(), chosen)
 }
 
-/// From the losses of each fold at each size, the mean losses with the standard errors of their
-/// differences from the least; and the first size that is within one of those of the least.
+/// Each size's mean loss with the standard error of its difference from the least loss, and the
+/// first size that is within one standard error of the least.
 pub fn one_standard_error(by_fold: &[Vec<f64>]) -> (Vec<[f64; 2]>, usize) {
     let (folds, sizes) = (by_fold.len() as f64, 0..by_fold[0].len());
     let mean = |size: usize| by_fold.iter().map(|losses| losses[size]).sum::<f64>() / folds;
@@ -30,10 +29,8 @@ pub fn one_standard_error(by_fold: &[Vec<f64>]) -> (Vec<[f64; 2]>, usize) {
     let point = |size: usize| {
         let deviations =
             by_fold.iter().map(|losses| losses[size] - losses[best] - (mean(size) - mean(best)));
-        [
-            mean(size),
-            libm::sqrt(deviations.map(|one| one * one).sum::<f64>() / (folds - 1.0) / folds),
-        ]
+        let squares: f64 = deviations.map(|one| one * one).sum();
+        [mean(size), libm::sqrt(squares / (folds - 1.0) / folds)]
     };
     let points: Vec<_> = sizes.map(point).collect();
     let chosen =

@@ -33,7 +33,7 @@ pub struct Fitter {
     kinship: Option<Kinship>,
     resemblance: Resemblance,
     components: OnceLock<Arc<Components>>,
-    /// Of cases and controls: the components that are fitted as covariates.
+    /// The components that are fitted as covariates of a case/control trait.
     fixed_components: Vec<Vec<f64>>,
     /// Whether a quantitative trait's outliers are only pulled in, though ranks were asked for.
     pub only_clips: bool,
@@ -67,11 +67,10 @@ impl Fitter {
         };
         let candidates: Vec<_> = (0..singles.len() as u32).filter(is_usable).collect();
         let is_marker = |&at: &u32| {
-            let ([one, other], size) =
-                (singles[at as usize].allele_counts().map(u64::from), unadjusted.cohort.size());
+            let [one, other] = singles[at as usize].allele_counts().map(u64::from);
             // At least half of the samples have a call, and the rarer allele is at least 1% of those.
             study.kinship_variants().contains(&at)
-                && one + other >= u64::from(size)
+                && one + other >= u64::from(unadjusted.cohort.size())
                 && 100 * one.min(other) >= one + other
                 && (!study.chromosomes.all_wanted
                     || study.chromosomes.is_autosome(&study.variant(at).chromosome))
@@ -122,6 +121,10 @@ impl Fitter {
         Ok(self.components.get())
     }
 
+    pub async fn component_columns(&self) -> Result<Vec<Vec<f64>>> {
+        Ok(self.components().await?.map_or(Vec::new(), |all| all.columns()))
+    }
+
     /// Tests whether samples with like genotypes have like residuals.
     async fn look_for_resemblance(&mut self, response: &Response) -> Result<()> {
         let Some(kinship) = self.kinship.as_ref().filter(|_| !self.resemblance.in_mean) else {
@@ -133,7 +136,7 @@ impl Fitter {
             Resemblance { in_variance: found.in_variance || self.resemblance.in_variance, ..found };
         // The variance of a status follows its mean, so ancestry must be in the logistic model itself.
         if found.in_mean && !response.is_quantitative() {
-            let columns = self.components().await?.map_or(Vec::new(), |all| all.columns());
+            let columns = self.component_columns().await?;
             let entry = EntryRule { p: 0.001, max_terms: self.max_terms() };
             let chosen = residuals.select(0..columns.len(), |at| vec![columns[at].clone()], entry);
             self.fixed_components = chosen.into_iter().map(|at| columns[at].clone()).collect();
@@ -187,12 +190,10 @@ impl Fitter {
 
     /// The significant SNPs that add to those which are selected already.
     fn select(&self, response: &Response, singles: &[SnpStats]) -> Vec<u32> {
-        let tested = self.candidates.len().min(
-            self.setting.study.kinship_variants().len().max(self.setting.study.variants.len()),
-        );
-        let (p, ln_p) = (SELECTION_LEVEL / tested as f64, |&variant: &u32| {
-            singles[variant as usize].score.ln_p
-        });
+        let study = &self.setting.study;
+        let tested = study.kinship_variants().len().max(study.variants.len());
+        let p = SELECTION_LEVEL / tested.min(self.candidates.len()) as f64;
+        let ln_p = |&variant: &u32| singles[variant as usize].score.ln_p;
         let mut significant: Vec<_> =
             self.candidates.iter().copied().filter(|at| ln_p(at) <= LnP::of(p)).collect();
         if significant.is_empty() {
@@ -208,7 +209,7 @@ impl Fitter {
         residuals.select(significant, |variant| self.columns(variant), entry)
     }
 
-    /// The model with these SNPs. Unless it `estimates_mix`, the last estimate of that stands.
+    /// Fits the model with these SNPs. Unless `estimates_mix`, the last estimate of the mix stands.
     pub async fn fit(&self, selected: &[u32], estimates_mix: bool) -> Result<NullFit> {
         let mix = (!estimates_mix).then_some(self.mix);
         match &self.unadjusted.model {
@@ -256,21 +257,19 @@ impl Fitter {
             return Ok((None, 0.0));
         }
         residuals.values = fit.decorrelated;
-        Ok((
-            Some(VarianceShares { heritability: fit.share * (1.0 - mix), shared: fit.share * mix }),
-            mix,
-        ))
+        let (heritability, shared) = (fit.share * (1.0 - mix), fit.share * mix);
+        Ok((Some(VarianceShares { heritability, shared }), mix))
     }
 
-    /// `residuals` are what the covariates leave of the trait.
+    /// Fits a quantitative trait, of which the covariates leave `residuals`.
     async fn fit_measurement(
         &self,
         residuals: Residuals,
         selected: &[u32],
         mix: Option<f64>,
     ) -> Result<NullFit> {
-        let (Response { cohort, regressors, .. }, is_ranked) =
-            (&*self.unadjusted, self.setting.transform == Transform::Rank);
+        let Response { cohort, regressors, .. } = &*self.unadjusted;
+        let is_ranked = self.setting.transform == Transform::Rank;
         let response = |residuals| Response {
             cohort: cohort.clone(),
             regressors: regressors.clone(),
@@ -291,15 +290,12 @@ impl Fitter {
             }
         }
         let has_genetics = shares.is_some() || !selected.is_empty();
-        let unranked = (is_ranked
-            && (has_genetics || self.unadjusted.has_covariates())
-            && self.has_many_ties())
-        .then(|| of_values(values.clone()));
+        let is_adjusted = has_genetics || self.unadjusted.has_covariates();
+        let unranked =
+            (is_ranked && is_adjusted && self.has_many_ties()).then(|| of_values(values.clone()));
 
-        let mut components = Vec::new();
-        if self.resemblance.in_mean || self.resemblance.in_variance {
-            components = self.components().await?.map_or(Vec::new(), |all| all.columns());
-        }
+        let has_structure = self.resemblance.in_mean || self.resemblance.in_variance;
+        let components = if has_structure { self.component_columns().await? } else { Vec::new() };
         let ties = self.ties();
         let rank = |values: &mut [f64]| {
             if self.only_clips {
@@ -359,22 +355,16 @@ impl Fitter {
             left.add(columns);
             (shares, found_mix) = self.decorrelate(&mut left, mix).await?;
             if shares.is_some() {
-                let logistic = if let TraitModel::Table = response.model {
-                    with(Vec::new())
-                } else {
-                    Arc::unwrap_or_clone(response)
+                let logistic = match response.model {
+                    TraitModel::Table => with(Vec::new()),
+                    _ => Arc::unwrap_or_clone(response),
                 };
                 response = decorrelated(logistic, product(&left.values, &left.basis.roots)).into();
             }
         }
         let is_unadjusted = Arc::ptr_eq(&response, &self.unadjusted);
-        Ok(NullFit {
-            tested: TestedResponse { response, unranked: None },
-            shares,
-            has_unequal_variance: false,
-            is_unadjusted,
-            mix: found_mix,
-        })
+        let tested = TestedResponse { response, unranked: None };
+        Ok(NullFit { tested, shares, has_unequal_variance: false, is_unadjusted, mix: found_mix })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The stages that multiply by the kinship matrix, and what is found with them.
 
+use std::array::from_fn;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -37,7 +38,7 @@ pub struct Kinship {
     relatives: OnceLock<Option<Relatives>>,
 }
 
-/// What resembling samples are alike in.
+/// Whether samples with similar genotypes have similar traits, in mean and in variance.
 #[derive(Clone, Copy, Default)]
 pub struct Resemblance {
     pub in_mean: bool,
@@ -84,7 +85,7 @@ impl Kinship {
         let sum = |lane: usize| {
             scores.iter().map(|row| f64::from((row.0[lane] * row.0[lane]).min(CAP))).sum()
         };
-        let sums: [f64; LANES] = std::array::from_fn(sum);
+        let sums: [f64; LANES] = from_fn(sum);
         let (drawn, count) = (&sums[2..], (LANES - 2) as f64);
         let mean = drawn.iter().sum::<f64>() / count;
         let variance =
@@ -103,10 +104,8 @@ impl Kinship {
         let (cohort, mut rng) = (&self.markers.cohort, self.rng(1));
         let markers =
             Markers { cohort: cohort.clone(), variants: evenly(markers, MARKERS_FOR_COMPONENTS) };
-        let mut rows: Vec<_> = cohort
-            .samples()
-            .map(|_| Lanes(std::array::from_fn(|_| random_sign(&mut rng) as f32)))
-            .collect();
+        let signs = |_| Lanes(from_fn(|_| random_sign(&mut rng) as f32));
+        let mut rows: Vec<_> = cohort.samples().map(signs).collect();
         let orthonormal = |rows: &[Lanes]| {
             let mut basis = Basis { roots: vec![1.0; 64 * cohort.words()], vectors: Vec::new() };
             (0..LANES).for_each(|lane| basis.add(from_lanes(cohort, rows, lane)));
@@ -115,8 +114,8 @@ impl Kinship {
         for _ in 1..PASSES {
             rows = self.product(&markers, orthonormal(&rows)).await?;
         }
-        let (vectors, (first, second)) =
-            (orthonormal(&rows), markers.variants.split_at(markers.variants.len() / 2));
+        let vectors = orthonormal(&rows);
+        let (first, second) = markers.variants.split_at(markers.variants.len() / 2);
         let half =
             |variants: &[u32]| Markers { cohort: cohort.clone(), variants: variants.to_vec() };
         let first = self.product(&half(first), vectors.clone()).await?;
@@ -141,9 +140,7 @@ impl Kinship {
             };
             for (at, row) in rows.iter_mut().enumerate() {
                 let shared = shared.as_ref().map_or(Lanes::default(), |rows| rows[at]);
-                row.0 = std::array::from_fn(|lane| {
-                    scale as f32 * row.0[lane] + mix as f32 * shared.0[lane]
-                });
+                row.0 = from_fn(|lane| scale as f32 * row.0[lane] + mix as f32 * shared.0[lane]);
             }
             if let Some(fit) = reml.step((0..LANES).map(|lane| from_lanes(cohort, &rows, lane))) {
                 return Ok(fit);
@@ -180,11 +177,8 @@ impl Kinship {
             return Ok((additive, 0.0));
         }
         let mixed = self.fit(residuals, mix).await?;
-        Ok(if mixed.evidence >= additive.evidence + MIN_EVIDENCE {
-            (mixed, mix)
-        } else {
-            (additive, 0.0)
-        })
+        let is_better = mixed.evidence >= additive.evidence + MIN_EVIDENCE;
+        Ok(if is_better { (mixed, mix) } else { (additive, 0.0) })
     }
 
     /// K itself, unless the cohort is too large for it.
@@ -219,10 +213,8 @@ impl Kinship {
         let (whole, mut rng) = (&self.markers.cohort, self.rng(3));
         let among = |cohort| {
             let variants = evenly(&self.markers.variants, MARKERS_FOR_RELATIVES);
-            self.by_columns(Markers { cohort, variants }, |markers, columns| KinSearch {
-                markers,
-                columns,
-            })
+            let task = |markers, columns| KinSearch { markers, columns };
+            self.by_columns(Markers { cohort, variants }, task)
         };
         let share = SEEN_FIRST / f64::from(whole.size());
         if share < 0.5 {
@@ -265,26 +257,24 @@ impl Kinship {
             rows: at * ROWS..size.min((at + 1) * ROWS),
             vectors: vectors.clone(),
         };
-        self.planner
-            .run(STAGE.into(), vec![(50 * ROWS * size) as f64; size.div_ceil(ROWS)], unit)
-            .await
+        let costs = vec![(50 * ROWS * size) as f64; size.div_ceil(ROWS)];
+        self.planner.run(STAGE.into(), costs, unit).await
     }
 
     /// Zᵀ · `vectors`.
     async fn scores(&self, markers: &Markers, vectors: Vec<Lanes>) -> Result<Vec<Lanes>> {
-        self.in_parts(markers, vectors, |markers, vectors| KinshipRows::Scores { markers, vectors })
-            .await
+        let task = |markers, vectors| KinshipRows::Scores { markers, vectors };
+        self.in_parts(markers, vectors, task).await
     }
 
     /// ZZᵀ · `vectors`.
     async fn product(&self, markers: &Markers, vectors: Vec<Lanes>) -> Result<Vec<Lanes>> {
-        Ok(self
-            .in_parts(markers, vectors, |markers, vectors| Product { markers, vectors })
-            .await?
-            .0)
+        let task = |markers, vectors| Product { markers, vectors };
+        Ok(self.in_parts(markers, vectors, task).await?.0)
     }
 
-    /// The parts depend only on the study, so their sum has the same bits on any machine.
+    /// Runs a task on parts of the markers. These depend only on the study, so their sum has the
+    /// same bits on any machine.
     async fn in_parts<T: Task>(
         &self,
         markers: &Markers,

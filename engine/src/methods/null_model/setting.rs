@@ -28,7 +28,7 @@ pub struct Adjustment {
     pub polygenic: Option<VarianceShares>,
     /// The SNPs with large effects that tests of interaction are conditioned on, the strongest first.
     pub conditioned: Vec<String>,
-    /// The polygenic term that remains beside them.
+    /// The polygenic term that remains beside the conditioned SNPs.
     pub remaining_polygenic: Option<VarianceShares>,
     /// The number of principal components that the share of cases follows.
     pub components: u32,
@@ -45,9 +45,9 @@ pub struct Adjustment {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 pub struct VarianceShares {
-    /// Of the additive effects of all SNPs, which follow the kinship matrix K.
+    /// The share of all SNPs' additive effects, which follow the kinship matrix K.
     pub heritability: f64,
-    /// Of what full sibs share beyond that, such as dominance or a litter.
+    /// The further share that full sibs have in common, such as dominance or a litter.
     pub shared: f64,
 }
 
@@ -60,6 +60,7 @@ pub struct FitSettings {
     pub transform: Transform,
     pub seed: u64,
     pub fits_null_model: bool,
+    condition: Vec<String>,
 }
 
 impl FitSettings {
@@ -70,24 +71,18 @@ impl FitSettings {
         statistic: Statistic,
         transform: Transform,
     ) -> Self {
-        Self {
-            study,
-            planner,
-            statistic,
-            transform,
-            seed: options.seed,
-            fits_null_model: options.fits_null_model(),
-        }
+        let (seed, fits_null_model) = (options.seed, options.fits_null_model());
+        let condition = options.adjustment.condition.clone();
+        Self { study, planner, statistic, transform, seed, fits_null_model, condition }
     }
 
     /// The trait with the covariates and the SNPs of `--condition` fitted.
-    pub fn response(&self, condition: &[String]) -> Result<Response> {
+    pub fn response(&self) -> Result<Response> {
         let (study, mut regressors) = (&*self.study, Regressors::of(&self.study)?);
-        if !condition.is_empty() {
-            let finder =
-                VariantFinder::with_background(study, condition.iter().map(String::as_str));
-            let variants =
-                condition.iter().map(|id| finder.only(id)).collect::<Result<Vec<_>, _>>();
+        if !self.condition.is_empty() {
+            let ids = self.condition.iter().map(String::as_str);
+            let finder = VariantFinder::with_background(study, ids.clone());
+            let variants: Result<Vec<_>, _> = ids.map(|id| finder.only(id)).collect();
             let variants =
                 variants.map_err(|cause| Error::Study(format!("--condition: {cause}")))?;
             let columns = |variant| genotype_columns(study.genotypes.calls(variant), &study.cohort);
@@ -98,21 +93,18 @@ impl FitSettings {
 
     /// Every variant counted and tested alone.
     pub async fn single_snps(&self, response: &Arc<Response>) -> Result<Arc<Vec<SnpStats>>> {
-        let (variants, samples) =
-            (self.study.genotypes.variants() as u32, self.study.samples.len());
+        let variants = self.study.genotypes.variants() as u32;
+        let samples = self.study.samples.len();
         let is_table = matches!(response.model, TraitModel::Table);
         let per_unit = (if is_table { 1 << 25 } else { 1 << 20 } / samples as u32).clamp(16, 4096);
         let visits = if is_table { 3.0 } else { 300.0 };
         let cost = f64::from(per_unit) * (1e4 + visits * samples as f64);
-        let (costs, response, statistic) =
-            (vec![cost; variants.div_ceil(per_unit) as usize], response.clone(), self.statistic);
+        let costs = vec![cost; variants.div_ceil(per_unit) as usize];
+        let (response, statistic) = (response.clone(), self.statistic);
         let unit = move |at: usize| {
             let first = at as u32 * per_unit;
-            SingleSnpScan {
-                response: response.clone(),
-                variants: first..variants.min(first + per_unit),
-                statistic,
-            }
+            let variants = first..variants.min(first + per_unit);
+            SingleSnpScan { response: response.clone(), variants, statistic }
         };
         let (planner, label) = match self.fits_null_model {
             true => (self.planner.in_steps(), STAGE),

@@ -17,7 +17,7 @@ use crate::methods::null_model::Fitter;
 use crate::methods::prepared::{PreparedStudy, are_one_locus};
 use crate::options::{Correction, PairTest};
 
-/// So many SNPs on each side of a SNP are its neighbours.
+/// The number of neighbours on each side of a SNP.
 const NEIGHBOURS: usize = 15;
 const PAIRS_PER_UNIT: usize = 16;
 
@@ -82,12 +82,9 @@ async fn run(
     let covariates = origins.filter(|&(_, &origin)| {
         components.is_none() || !is_component(&study.phenotype.covariates[origin].0)
     });
-    let (ln_p, ln_prominent) = (
-        |variant: u32| model.singles[variant as usize].score.ln_p,
-        round.ln_single().over(round.alpha),
-    );
-    let prominent = round.scanned.iter().filter(|&&variant| ln_p(variant) <= ln_prominent).count();
-    let standing = |variant: u32| match ln_p(variant) {
+    let ln_prominent = round.ln_single().over(round.alpha);
+    let prominent = round.scanned.iter().filter(|&&at| model.ln_p(at) <= ln_prominent).count();
+    let standing = |variant: u32| match model.ln_p(variant) {
         own if own > ln_prominent => Standing::Ordinary,
         _ if fitter.selected.iter().any(|&other| are_one_locus(prepared, [variant, other])) => {
             Standing::Conditioned
@@ -114,29 +111,25 @@ async fn run(
     let places: HashMap<_, _> = genome.iter().copied().zip(0..).collect();
     let markers = context.components.as_ref().map_or(&[][..], |all| &all.markers.variants);
     let suspect = |(test, variants): (PairTest, [u32; 2])| {
-        let around = variants.map(|variant| {
-            &genome[around(study, &genome, (variant, places[&variant]), NEIGHBOURS)]
-        });
+        let neighbours =
+            variants.map(|at| &genome[around(study, &genome, (at, places[&at]), NEIGHBOURS)]);
         let own_markers = variants.map(|variant| {
             let place = markers.partition_point(|marker| places[marker] < places[&variant]);
-            self::around(study, markers, (variant, place), markers.len().div_ceil(5))
+            around(study, markers, (variant, place), markers.len().div_ceil(5))
         });
         Suspect {
             test,
             snps: variants.map(|variant| prepared.oriented(variant)),
             standings: variants.map(|variant| standings[&variant]),
-            neighbours: distinct(around.concat()),
+            neighbours: distinct(neighbours.concat()),
             own_markers,
         }
     };
     let suspects: Vec<_> = pairs.into_iter().map(suspect).collect();
     let cost = 3e4 * study.samples.len() as f64;
     let unit = move |suspects| Checks { context: context.clone(), suspects };
-    prepared
-        .planner
-        .auxiliary()
-        .run_batches("Checking findings", suspects, (PAIRS_PER_UNIT, cost), unit)
-        .await
+    let planner = prepared.planner.auxiliary();
+    planner.run_batches("Checking findings", suspects, (PAIRS_PER_UNIT, cost), unit).await
 }
 
 /// Whether a covariate is named as `--pcs` and PLINK name a principal component.
@@ -144,46 +137,44 @@ fn is_component(name: &str) -> bool {
     name.to_ascii_uppercase().strip_prefix("PC").is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
-/// Of variants that are `in_order` along the genome, those on a variant's chromosome that lie
-/// within `reach` of its place among them.
+/// The range of `in_order` (variants in genome order) that is on a variant's chromosome and within
+/// `radius` of its place.
 fn around(
     study: &Study,
     in_order: &[u32],
     (variant, place): (u32, usize),
-    reach: usize,
+    radius: usize,
 ) -> Range<usize> {
     let is_beside =
         |other: &&u32| study.variant(**other).chromosome == study.variant(variant).chromosome;
-    let before = in_order[..place].iter().rev().take(reach).take_while(is_beside).count();
-    place - before..place + in_order[place..].iter().take(reach + 1).take_while(is_beside).count()
+    let before = in_order[..place].iter().rev().take(radius).take_while(is_beside).count();
+    place - before..place + in_order[place..].iter().take(radius + 1).take_while(is_beside).count()
 }
 
 /// Gives the hits their checked p-values, and counts them again.
 fn settle(tested: &mut TestResult, rules: &RoundRules, alpha: f64, pairs: u64) {
     let checked = tested.checked.take().unwrap_or_default();
-    for hit in tested.leading.iter_mut().chain(&mut tested.requested.0) {
+    for hit in tested.leading.iter_mut().chain(&mut tested.requested) {
         if let Some(Checked { score, is_marginal, .. }) = checked.get(&hit.variants) {
             (hit.statistic, hit.ln_p, hit.marginal) = (score.statistic, score.ln_p, *is_marginal);
         }
     }
     let before = std::mem::take(&mut tested.counts);
     tested.unchecked = before.significant - before.marginal - checked.len() as u64;
-    let fails = |one: &&Checked| one.is_marginal || one.score.ln_p > tested.threshold.significant;
-    tested.rejected = checked.values().filter(fails).count() as u64;
+    let level = tested.threshold.significant;
+    let failed = checked.values().filter(|one| one.is_marginal || one.score.ln_p > level);
+    tested.rejected = failed.count() as u64;
     tested.checked = Some(checked);
     let mut marginal = before.marginal;
     if rules.options.correction == Correction::Fdr {
         // Pairs that are not findings must not loosen the threshold for those that are.
-        let hits = tested.leading.iter().chain(&tested.requested.0);
-        let shown: BTreeMap<_, _> = hits
-            .filter(|hit| tested.may_be_finding(hit, rules))
-            .map(|hit| (hit.variants, hit.ln_p))
-            .collect();
+        let shown: BTreeMap<_, _> =
+            tested.eligible(rules).map(|hit| (hit.variants, hit.ln_p)).collect();
         tested.threshold =
             fdr::among(shown.into_values().collect(), &tested.threshold, alpha, pairs);
         marginal = 0;
     }
-    for hits in [&mut tested.leading, &mut tested.requested.0] {
+    for hits in [&mut tested.leading, &mut tested.requested] {
         hits.iter_mut().for_each(|hit| hit.significant &= hit.ln_p <= tested.threshold.significant);
         hits.sort_unstable_by(Hit::rank);
     }
@@ -199,9 +190,9 @@ fn settle(tested: &mut TestResult, rules: &RoundRules, alpha: f64, pairs: u64) {
     leading.retain(|hit| !(hit.marginal || (rules.makes_groups && tested.is_unchecked(hit))));
     tested.leading = leading;
     if let Some(p) = rules.options.report_p {
-        let (requested, count) = &mut tested.requested;
-        *count -= requested.extract_if(.., |hit| hit.ln_p > LnP::of(p)).count() as u64;
-        requested.truncate(rules.options.top as usize);
+        let dropped = tested.requested.extract_if(.., |hit| hit.ln_p > LnP::of(p));
+        tested.requested_count -= dropped.count() as u64;
+        tested.requested.truncate(rules.options.top as usize);
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::methods::Verdict;
 
 /// Numbers the clump of each pair. The pairs come best first, and each joins the earliest lead
-/// pair that both of its SNPs are linked to, or else leads a clump of its own. Clumps led by a
+/// pair that both of its SNPs are in LD with, or else leads a clump of its own. Clumps led by a
 /// `linked` pair are numbered last.
 pub fn number(
     variants: usize,
@@ -15,7 +15,7 @@ pub fn number(
         neighbours[a as usize].push(b);
         neighbours[b as usize].push(a);
     }
-    // For each variant, the clumps whose lead has it or a SNP linked to it, in ascending order.
+    // For each variant, the clumps whose lead has it or a SNP in LD with it, in ascending order.
     let mut reached_by: Vec<Vec<usize>> = vec![Vec::new(); variants];
     let mut lead_is_linked = Vec::new();
     let clump_of = |(pair, verdict): ([u32; 2], Verdict)| {

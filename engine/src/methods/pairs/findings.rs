@@ -1,7 +1,7 @@
 //! What an analysis of pairs finds.
 
 use interloci_core::scan::HitCounts;
-use interloci_core::stats::{LnP, Score};
+use interloci_core::stats::{LnP, Pattern, Score};
 use serde::{Deserialize, Serialize};
 
 use super::round::{Round, TestResult};
@@ -56,38 +56,38 @@ pub struct ScanFacts {
     pub test: PairTest,
     /// The round's number, from 1.
     pub round: u32,
-    /// Its significance level.
+    /// The round's significance level.
     pub alpha: f64,
     /// The largest unadjusted p-value that is significant; 0 if none can be.
     pub threshold: f64,
     /// The number of permutations of the whole search that the threshold rests on.
     pub permutations: Option<u32>,
-    /// −log₁₀ of the best p-value of each of them.
+    /// −log₁₀ of each permutation's best p-value.
     pub permuted: Vec<f64>,
-    /// The samples that it had.
+    /// The number of samples.
     pub samples: u32,
-    /// The SNPs that it set aside as significant alone, the strongest first.
+    /// The SNPs set aside as significant alone, the strongest first.
     pub set_aside: Vec<String>,
-    /// The SNPs that it scanned.
+    /// The number of SNPs scanned.
     pub snps: u32,
-    /// The pairs that it tested.
+    /// The number of pairs tested.
     pub pairs: u64,
     /// The pairs that were significant.
     pub significant: u64,
-    /// Those of them that one SNP explains.
+    /// The significant pairs that one SNP explains.
     pub marginal: u64,
-    /// Those of the rest whose SNPs are near.
+    /// The significant, non-marginal pairs whose SNPs are near.
     pub linked: u64,
-    /// Those of the rest whose interaction is gone from the ranks of the trait.
+    /// The significant pairs, neither marginal nor linked, that do not interact on the trait's ranks.
     #[serde(default)]
     pub scale: u64,
-    /// Those that were too many to check.
+    /// The significant pairs that were too many to check.
     #[serde(default)]
     pub unchecked: u64,
     /// The significant pairs that remain, which are the findings.
     #[serde(default)]
     pub accepted: u64,
-    /// The pairs that had been significant, and that a check took away.
+    /// The significant pairs that a check rejected.
     #[serde(default)]
     pub rejected: u64,
     /// The compositional test's significant pairs that are not marginal, the commonest class first.
@@ -104,7 +104,7 @@ pub struct ScanFacts {
 pub struct ClassCount {
     /// The class, such as `M27`.
     pub class: String,
-    /// Its name, if it has one.
+    /// The class's name, if it has one.
     pub name: Option<String>,
     /// The number of pairs.
     pub pairs: u64,
@@ -125,13 +125,13 @@ pub struct Overlap {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Ensemble {
-    /// Its number of pairs; 0 if the permutation test did not bear out the best pair.
+    /// The number of pairs; 0 if the permutation test did not bear out the best pair.
     pub pairs: u32,
     /// Whether it stopped growing at the most pairs that an ensemble may have.
     pub cap_reached: bool,
     /// Fisher's statistic.
     pub fisher: f64,
-    /// Its own permutation p-value, conditional on the selection of its pairs.
+    /// The raw permutation p-value, conditional on the selection of the pairs.
     pub conditional_raw_p: f64,
     /// The paper's global p-value. It is conditional on the selection too, so it is near 0
     /// whenever a pair was admitted, and is not the study's p-value.
@@ -144,17 +144,17 @@ pub struct Ensemble {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Group {
-    /// Its number, from 1.
+    /// The group's number, from 1.
     pub group: u32,
     /// The round that first found it.
     pub round: u32,
-    /// Its SNPs, in the order of the input.
+    /// The SNPs, in the order of the input.
     pub snps: Vec<String>,
-    /// Its number of pairs.
+    /// The number of pairs.
     pub pairs: u32,
     /// Whether any of its pairs has the verdict `interaction`.
     pub epistatic: bool,
-    /// Its best pair.
+    /// The best pair.
     pub lead: Pair,
     /// With a gene file, its SNPs gene by gene.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -170,7 +170,7 @@ pub struct Group {
 pub struct GeneInGroup {
     /// The gene's name.
     pub gene: String,
-    /// The group's SNPs there.
+    /// The group's SNPs in or near the gene.
     pub snps: Vec<String>,
     /// The genes that the group's listed pairs join it to.
     pub partners: Vec<String>,
@@ -179,11 +179,11 @@ pub struct GeneInGroup {
 /// A SNP's own test of association, in all samples.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SingleTest {
-    /// Its place among the study's variants.
+    /// The SNP's place among the study's variants.
     pub variant: u32,
     /// The place of its counted allele among the variant's alleles.
     pub counted: usize,
-    /// Its minor allele frequency.
+    /// The minor allele frequency.
     pub maf: f64,
     /// The samples that have a call.
     pub n: u32,
@@ -206,21 +206,19 @@ impl SingleTest {
 }
 
 impl Findings {
-    /// That of the single SNPs, and of each test in the first round, each with what it is of.
+    /// The inflation of the single SNPs and of each test in the first round, with a label for each.
     pub(crate) fn inflations(&self) -> impl Iterator<Item = (&Inflation, &'static str)> {
         let scans = self.scans.iter().filter(|scan| scan.round == 1);
         let of_pairs = scans.filter_map(|scan| Some((scan.inflation.as_ref()?, scan.test.name())));
         self.single_inflation.iter().map(|one| (one, "single SNPs")).chain(of_pairs)
     }
 
-    /// All that can be said before any pair is listed.
+    /// The findings before any pair is listed.
     pub(crate) fn of(prepared: &PreparedStudy, rounds: &[Round], ln_p: LnP) -> Self {
-        let scans: Vec<_> = rounds
-            .iter()
-            .flat_map(|round| {
-                round.tests.iter().map(move |tested| ScanFacts::of(prepared, round, tested))
-            })
-            .collect();
+        let mut scans = Vec::new();
+        for round in rounds {
+            scans.extend(round.tests.iter().map(|tested| ScanFacts::of(prepared, round, tested)));
+        }
         let (singles, first) = (single_tests(prepared, rounds), &rounds[0]);
         let mut ln_singles: Vec<_> = singles.iter().map(|single| single.score.ln_p).collect();
         ln_singles.sort_unstable_by(LnP::total_cmp);
@@ -256,15 +254,15 @@ impl Findings {
 
 impl ScanFacts {
     fn of(prepared: &PreparedStudy, round: &Round, tested: &TestResult) -> Self {
-        let class = |(class, &pairs): (&interloci_core::stats::Pattern, _)| ClassCount {
+        let class = |(class, &pairs): (&Pattern, _)| ClassCount {
             class: class.to_string(),
             name: class.class_name().map(str::to_owned),
             pairs,
         };
         let mut classes: Vec<_> = tested.counts.classes.iter().map(class).collect();
         classes.sort_by_key(|class| std::cmp::Reverse(class.pairs));
-        let (HitCounts { significant, marginal, linked, .. }, scale) =
-            (tested.counts.clone(), tested.of_scale());
+        let HitCounts { significant, marginal, linked, .. } = tested.counts;
+        let scale = tested.of_scale();
         Self {
             test: tested.test,
             round: round.number,
@@ -272,7 +270,7 @@ impl ScanFacts {
             threshold: tested.threshold.significant.p(),
             permutations: tested.threshold.permutations(),
             permuted: tested.threshold.permuted().into_iter().map(LnP::log10p).collect(),
-            samples: round.model.response().cohort.size(),
+            samples: round.cohort().size(),
             set_aside: round.set_aside.iter().map(|&variant| prepared.name(variant)).collect(),
             snps: round.scanned.len() as u32,
             pairs: round.pairs,
@@ -300,14 +298,8 @@ fn single_tests(prepared: &PreparedStudy, rounds: &[Round]) -> Vec<SingleTest> {
     let test = |&variant: &u32| {
         let single = &prepared.singles[variant as usize];
         let (counted, maf) = prepared.counted_allele(variant);
-        SingleTest {
-            variant,
-            counted,
-            maf,
-            n: single.genotypes().iter().sum(),
-            score: single.score,
-            set_aside_in: set_aside_in[variant as usize],
-        }
+        let (n, set_aside_in) = (single.genotypes().iter().sum(), set_aside_in[variant as usize]);
+        SingleTest { variant, counted, maf, n, score: single.score, set_aside_in }
     };
     prepared.usable.iter().map(test).collect()
 }

@@ -14,13 +14,13 @@ use crate::options::PairTest;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// One SNP explains it.
+    /// One SNP explains the pair.
     Marginal,
     /// The SNPs are near, so a haplotype effect explains it as well.
     Linked,
-    /// It is significant, but more pairs were than can be checked.
+    /// The pair is significant, but there were too many to check.
     Unchecked,
-    /// It interacts on the trait's own scale, but not on its ranks.
+    /// The SNPs interact on the trait's own scale, but not on its ranks.
     Scale,
     /// Statistical epistasis.
     Interaction,
@@ -50,33 +50,33 @@ impl Verdict {
 pub struct Pair {
     /// The SNP that comes first in the input.
     pub snp1: String,
-    /// Its chromosome.
+    /// The chromosome of `snp1`.
     #[cfg_attr(feature = "typescript", tsify(type = "string"))]
     pub chr1: Arc<str>,
-    /// Its position.
+    /// The position of `snp1`.
     pub pos1: i64,
-    /// The allele whose copies are counted: the minor one, unless a list of pairs names it.
+    /// The counted allele of `snp1`: the minor one, unless a list of pairs names it.
     #[cfg_attr(feature = "typescript", tsify(type = "string"))]
     pub allele1: Arc<str>,
-    /// Its other allele.
+    /// The other allele of `snp1`.
     #[cfg_attr(feature = "typescript", tsify(type = "string"))]
     pub other1: Arc<str>,
-    /// Its minor allele frequency.
+    /// The minor allele frequency of `snp1`.
     pub maf1: f64,
     /// The SNP that comes second.
     pub snp2: String,
-    /// Its chromosome.
+    /// The chromosome of `snp2`.
     #[cfg_attr(feature = "typescript", tsify(type = "string"))]
     pub chr2: Arc<str>,
-    /// Its position.
+    /// The position of `snp2`.
     pub pos2: i64,
-    /// The allele whose copies are counted: the minor one, unless a list of pairs names it.
+    /// The counted allele of `snp2`, chosen like `allele1`.
     #[cfg_attr(feature = "typescript", tsify(type = "string"))]
     pub allele2: Arc<str>,
-    /// Its other allele.
+    /// The other allele of `snp2`.
     #[cfg_attr(feature = "typescript", tsify(type = "string"))]
     pub other2: Arc<str>,
-    /// Its minor allele frequency.
+    /// The minor allele frequency of `snp2`.
     pub maf2: f64,
     /// With a gene file, the genes that each of the SNPs is in or near, parted by commas.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -87,7 +87,7 @@ pub struct Pair {
     pub n: u32,
     /// The statistic that `p` was computed from.
     pub stat: f64,
-    /// Its degrees of freedom.
+    /// The degrees of freedom of `stat`.
     pub df: u8,
     /// For a quantitative trait, where `stat` is F, the degrees of freedom for error.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -117,7 +117,7 @@ pub struct Pair {
     /// The coefficient of the product of allele counts, or of a pattern's high risk.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub beta: Option<f64>,
-    /// Its standard error.
+    /// The standard error of `beta`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub se: Option<f64>,
     /// The compositional test's best pattern.
@@ -137,18 +137,18 @@ pub struct Pair {
     pub p2: f64,
     /// The statistic of the test for interaction beyond both main effects.
     pub interaction_stat: f64,
-    /// That test's deviance, which is the statistic of PLINK's BOOST.
+    /// The interaction test's deviance, which is the statistic of PLINK's BOOST.
     pub interaction_deviance: Option<f64>,
-    /// Its degrees of freedom.
+    /// The interaction test's degrees of freedom.
     pub interaction_df: u8,
-    /// Its unadjusted p-value.
+    /// The interaction test's unadjusted p-value.
     pub interaction_p: f64,
     /// Samples by copies of `allele1` (rows) and of `allele2` (columns).
     pub samples: [[u32; 3]; 3],
-    /// Those of them that are cases.
+    /// The cases in each cell of `samples`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cases: Option<[[u32; 3]; 3]>,
-    /// Their means of a quantitative trait, as it was tested.
+    /// The mean of a quantitative trait, as tested, in each cell of `samples`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", tsify(type = "(number | null)[][]"))]
     pub means: Option<Box<[[Option<f64>; 3]; 3]>>,
@@ -158,7 +158,7 @@ pub struct Pair {
 }
 
 impl Pair {
-    /// Whether it is significant, and its verdict leaves what its test claims standing.
+    /// Whether the pair is significant, and its verdict upholds its test's claim.
     pub fn is_finding(&self) -> bool {
         self.significant
             && match self.verdict {
@@ -176,13 +176,13 @@ impl Pair {
 pub struct RiskPattern {
     /// The high-risk cells as nine bits, from the highest, row by row with `snp1` on the rows.
     pub pattern: u16,
-    /// Which of the 51 classes it is in, such as `M27`.
+    /// The pattern's class, one of 51, such as `M27`.
     pub class: String,
     /// The class's name, if it has one.
     pub class_name: Option<String>,
     /// The controls and the cases at low risk, and those at high risk.
     pub risk_table: [[u32; 2]; 2],
-    /// Of high against low risk, adjusted for any covariates.
+    /// The odds ratio of high against low risk, adjusted for any covariates.
     pub odds_ratio: Option<f64>,
 }
 

@@ -1,5 +1,6 @@
 //! From hits to the pairs of a report.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 use interloci_core::ld::LINKED_R2;
@@ -51,11 +52,8 @@ pub async fn describe(
     let links = links(prepared, entries).await?;
     for test in rounds[0].tests.iter().map(|tested| tested.test) {
         let members = entries.iter().zip(&pairs).filter(|(_, pair)| pair.test == test);
-        let numbers = clumps::number(
-            prepared.singles.len(),
-            &links,
-            members.map(|(entry, pair)| (entry.hit.variants, pair.verdict)),
-        );
+        let members = members.map(|(entry, pair)| (entry.hit.variants, pair.verdict));
+        let numbers = clumps::number(prepared.singles.len(), &links, members);
         for (pair, clump) in pairs.iter_mut().filter(|pair| pair.test == test).zip(numbers) {
             pair.clump = clump;
         }
@@ -87,18 +85,16 @@ async fn recount(
     round: &Round,
     entries: impl Iterator<Item = ListedHit<'_>>,
 ) -> Result<Vec<Detail>> {
-    let (response, conditioned) =
-        (round.model.response().clone(), round.model.conditioned.response.clone());
+    let response = round.model.response().clone();
+    let conditioned = round.model.conditioned.response.clone();
     let per_unit = if conditioned.has_second_test(PairTest::Interaction) { 32 } else { 1024 };
     let asked = |ListedHit { hit, tested, .. }: ListedHit| {
-        (
-            tested.outcome(&hit).is_none().then_some(tested.test),
-            hit.variants.map(|variant| prepared.oriented(variant)),
-        )
+        let test = tested.outcome(&hit).is_none().then_some(tested.test);
+        (test, hit.variants.map(|variant| prepared.oriented(variant)))
     };
     let pairs: Vec<_> = entries.map(asked).collect();
     let cost = 5e5 + 200.0 * prepared.study.samples.len() as f64;
-    let (statistic, ln_interaction) = (prepared.statistic, round.ln_interaction());
+    let (statistic, ln_interaction) = (prepared.setting.statistic, round.ln_interaction());
     let whole_cohort = (round.number > 1).then(|| Arc::clone(&prepared.study.cohort));
     let unit = move |pairs| Details {
         response: response.clone(),
@@ -108,18 +104,12 @@ async fn recount(
         pairs,
         statistic,
     };
-    prepared
-        .planner
-        .auxiliary()
-        .run_batches("Describing pairs", pairs, (per_unit, cost), unit)
-        .await
+    let planner = prepared.planner.auxiliary();
+    planner.run_batches("Describing pairs", pairs, (per_unit, cost), unit).await
 }
 
-fn verdict(
-    prepared: &PreparedStudy,
-    ListedHit { hit, round, tested }: &ListedHit,
-    detail: &Detail,
-) -> Verdict {
+fn verdict(prepared: &PreparedStudy, entry: &ListedHit, detail: &Detail) -> Verdict {
+    let ListedHit { hit, round, tested } = entry;
     let interacts = detail.interaction.ln_p <= round.ln_interaction()
         || (hit.significant && tested.test == PairTest::Interaction);
     if hit.marginal {
@@ -140,11 +130,10 @@ fn verdict(
 }
 
 fn pair(prepared: &PreparedStudy, entry: &ListedHit, detail: &Detail) -> Pair {
-    let (ListedHit { hit, round, tested }, score) = (entry, &detail.score);
-    let [first, second] = hit.variants.map(|variant| &prepared.study.variants[variant as usize]);
-    let [(counted1, maf1), (counted2, maf2)] =
-        hit.variants.map(|variant| prepared.counted_allele(variant));
-    let [p1, p2] = hit.variants.map(|variant| round.model.singles[variant as usize].score.ln_p.p());
+    let (ListedHit { hit, round, tested }, Detail { score, interaction, .. }) = (entry, detail);
+    let [first, second] = hit.variants.map(|variant| prepared.study.variant(variant));
+    let [(counted1, maf1), (counted2, maf2)] = hit.variants.map(|at| prepared.counted_allele(at));
+    let [p1, p2] = hit.variants.map(|variant| round.model.ln_p(variant).p());
     let risk = |pattern| RiskPattern::new(&Split::new(&detail.table.cells(), pattern), score);
     Pair {
         variants: hit.variants,
@@ -185,16 +174,15 @@ fn pair(prepared: &PreparedStudy, entry: &ListedHit, detail: &Detail) -> Pair {
         dprime: detail.d_prime,
         p1,
         p2,
-        interaction_stat: detail.interaction.statistic,
-        interaction_deviance: detail.interaction.pearson_and_deviance.map(|both| both[1]),
-        interaction_df: detail.interaction.df,
-        interaction_p: detail.interaction.ln_p.p(),
+        interaction_stat: interaction.statistic,
+        interaction_deviance: interaction.pearson_and_deviance.map(|both| both[1]),
+        interaction_df: interaction.df,
+        interaction_p: interaction.ln_p.p(),
         samples: detail.table.pooled(),
         cases: detail.means.is_none().then_some(detail.table.0[1]),
-        means: detail.means.as_ref().map(|means| {
-            Box::new(std::array::from_fn(|row| {
-                std::array::from_fn(|column| means[3 * row + column])
-            }))
-        }),
+        means: detail
+            .means
+            .as_ref()
+            .map(|means| Box::new(from_fn(|row| from_fn(|column| means[3 * row + column])))),
     }
 }

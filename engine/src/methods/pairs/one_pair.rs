@@ -15,40 +15,29 @@ use crate::options::{OnePairOptions, PairTest};
 use crate::{Error, Result};
 
 pub async fn run(study: Arc<Study>, options: OnePairOptions, planner: Planner) -> Result<Findings> {
-    let (focus, shared) =
-        (Focus::on_pair([&options.snp1, &options.snp2], &study)?, options.pair_options());
+    let focus = Focus::on_pair([&options.snp1, &options.snp2], &study)?;
+    let shared = options.pair_options();
     let prepared = scan::prepared(study, &shared, options.transform, focus, planner).await?;
     let variants = prepared.focus.pairs.iter().flatten().next().copied().unwrap_or_default();
-    if let Some(&unusable) =
-        variants.iter().find(|variant| prepared.usable.binary_search(variant).is_err())
-    {
+    if let Some(&unusable) = variants.iter().find(|at| prepared.usable.binary_search(at).is_err()) {
         let name = prepared.name(unusable);
         return Err(Error::Study(format!(
             "{name} cannot be tested: it is not autosomal, or all samples have one genotype"
         )));
     }
     let is_binary = !prepared.model.response().is_quantitative();
-    let tests: Vec<_> = PairTest::ALL
-        .into_iter()
-        .filter(|&test| is_binary || test != PairTest::Compositional)
-        .collect();
+    let mut tests = PairTest::ALL.to_vec();
+    tests.retain(|&test| is_binary || test != PairTest::Compositional);
     let mut findings = scan::scan(&prepared, &tests, &shared).await?;
     if is_binary {
-        let snps = variants.map(|variant| {
-            (prepared.study.genotypes.calls(variant), prepared.counted_allele(variant).0 == 1)
-        });
-        let pair = PairData::new(prepared.model.response(), prepared.statistic, snps, None);
+        let snps = variants.map(|at| (prepared.study.genotypes.calls(at), prepared.oriented(at).1));
+        let pair = PairData::new(prepared.model.response(), prepared.setting.statistic, snps, None);
         let test = |split: Split| {
             let score = pair.score_split(&split, Depth::Refit);
             let pearson = score.pearson_and_deviance.unwrap_or_default()[0];
             let (p, log10p) = (score.ln_p.p(), score.ln_p.log10p());
-            PatternTest {
-                risk: RiskPattern::new(&split, &score),
-                stat: score.statistic,
-                pearson,
-                p,
-                log10p,
-            }
+            let risk = RiskPattern::new(&split, &score);
+            PatternTest { risk, stat: score.statistic, pearson, p, log10p }
         };
         findings.patterns = Split::all(&pair.table.cells()).into_iter().map(test).collect();
         findings.patterns.sort_by(|a, b| b.stat.total_cmp(&a.stat));

@@ -1,16 +1,15 @@
-//! Findings that rest on a few samples who share their genotypes at many unlinked SNPs. One badly
+//! Findings that rest on a few samples who share their genotypes at many SNPs not in LD. One badly
 //! called plate makes such a group, and so can one family.
 
-use interloci_core::ld::r2;
 use interloci_core::model::{Depth, PairData, Response};
 use interloci_core::stats::{LnP, Statistic, association};
-use interloci_core::study::{GenotypeSource, distinct, mask};
+use interloci_core::study::{Calls, GenotypeSource, distinct, mask};
 
 use super::round::Round;
 use crate::methods::Pair;
-use crate::methods::prepared::PreparedStudy;
+use crate::methods::prepared::{PreparedStudy, r2_in};
 
-/// The clumps that are looked into, from the best.
+/// How many of the best clumps are examined.
 const MAX_CLUMPS: u32 = 20;
 /// The group is sought among the SNPs of so many listed pairs, and so many of the best single SNPs.
 const SEARCHED: usize = 200;
@@ -26,8 +25,7 @@ pub fn flag(prepared: &PreparedStudy, rounds: &[Round], pairs: &mut [Pair]) {
         return;
     }
     let mut singles = prepared.usable.clone();
-    let ln_p = |&variant: &u32| prepared.singles[variant as usize].score.ln_p;
-    singles.sort_by(|a, b| ln_p(a).total_cmp(&ln_p(b)));
+    prepared.model.sort_by_p(&mut singles);
     let listed = pairs.iter().take(SEARCHED).flat_map(|pair| pair.variants);
     let searched = distinct(listed.chain(singles.into_iter().take(SEARCHED)));
     let mut found = std::collections::BTreeMap::new();
@@ -35,6 +33,22 @@ pub fn flag(prepared: &PreparedStudy, rounds: &[Round], pairs: &mut [Pair]) {
         let of_lead = || group_size(prepared, &rounds[pair.round as usize - 1], pair, &searched);
         pair.outliers = *found.entry((pair.test as u8, pair.clump)).or_insert_with(of_lead);
     }
+}
+
+/// The genotypes that are significantly commoner in `group` than in `everyone`.
+fn enriched(calls: Calls, group: &[u64], everyone: &[u64]) -> impl Iterator<Item = (LnP, u8)> {
+    let [inside, all] = [group, everyone].map(|samples| calls.count_codes(samples));
+    let (size, total) = (inside.iter().sum::<u32>(), all.iter().sum::<u32>());
+    (0..3).filter_map(move |code| {
+        let (inside, all) = (inside[code], all[code]);
+        if u64::from(inside) * u64::from(total) <= u64::from(all) * u64::from(size) {
+            return None;
+        }
+        let outside = all - inside;
+        let cells = [[size - inside, inside], [total - size - outside, outside]];
+        let ln_p = association(&cells, Statistic::Smaller).ln_p();
+        (ln_p <= LnP::of(SHARING_LEVEL)).then_some((ln_p, code as u8))
+    })
 }
 
 /// The size of the group that a pair rests on, if there is one.
@@ -45,59 +59,30 @@ fn group_size(
     searched: &[u32],
 ) -> Option<u32> {
     let (genotypes, response) = (&*prepared.study.genotypes, round.model.response_for(pair.test));
-    let (cohort, snps) =
-        (&*response.cohort, pair.variants.map(|variant| (genotypes.calls(variant), false)));
+    let (cohort, calls) = (&*response.cohort, |variant| genotypes.calls(variant));
+    let snps = pair.variants.map(|variant| (calls(variant), false));
     let everyone: Vec<_> = (0..cohort.words()).map(|word| cohort.members(word)).collect();
     let narrowed = |group: &[u64], variant: u32, code: u8| -> Vec<u64> {
-        group
-            .iter()
-            .enumerate()
-            .map(|(word, bits)| bits & genotypes.calls(variant).having(code, word))
-            .collect()
+        (0..).zip(group).map(|(word, bits)| bits & calls(variant).having(code, word)).collect()
     };
     let statistic = |response: &Response| {
-        PairData::new(response, prepared.statistic, snps, None)
-            .score(pair.test, Depth::Refit, None)
-            .statistic
+        let data = PairData::new(response, prepared.setting.statistic, snps, None);
+        data.score(pair.test, Depth::Refit, None).statistic
     };
     let rests_on_group = |cell: u8| {
         let mut group =
             narrowed(&narrowed(&everyone, pair.variants[0], cell / 3), pair.variants[1], cell % 3);
         let mut shared = pair.variants.to_vec();
         for _ in 0..FURTHER_SNPS {
-            let mut sharing: Vec<_> = searched
-                .iter()
-                .flat_map(|&variant| {
-                    let [inside, all] = [&group, &everyone]
-                        .map(|samples| genotypes.calls(variant).count_codes(samples));
-                    let (size, total) = (inside.iter().sum::<u32>(), all.iter().sum::<u32>());
-                    (0..3)
-                        .filter(move |&code| {
-                            u64::from(inside[code]) * u64::from(total)
-                                > u64::from(all[code]) * u64::from(size)
-                        })
-                        .map(move |code| {
-                            let outside = all[code] - inside[code];
-                            let cells = [
-                                [size - inside[code], inside[code]],
-                                [total - size - outside, outside],
-                            ];
-                            (association(&cells, Statistic::Smaller).ln_p(), variant, code as u8)
-                        })
-                })
-                .filter(|(ln_p, ..)| *ln_p <= LnP::of(SHARING_LEVEL))
-                .collect();
+            let mut sharing = Vec::new();
+            for &variant in searched {
+                let codes = enriched(calls(variant), &group, &everyone);
+                sharing.extend(codes.map(|(ln_p, code)| (ln_p, variant, code)));
+            }
             sharing.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let is_unlinked = |variant| {
-                let r2 = |other| {
-                    r2(&cohort
-                        .count_pair(genotypes.calls(variant), genotypes.calls(other))
-                        .pooled())
-                };
-                shared.iter().all(|&other| other != variant && r2(other) <= MAX_R2)
-            };
+            let is_apart = |a, b| a != b && r2_in(cohort, &prepared.study, [a, b]) <= MAX_R2;
             let &(_, variant, code) =
-                sharing.iter().find(|(_, variant, _)| is_unlinked(*variant))?;
+                sharing.iter().find(|(_, new, _)| shared.iter().all(|&old| is_apart(*new, old)))?;
             group = narrowed(&group, variant, code);
             shared.push(variant);
         }

@@ -11,10 +11,10 @@ use rand::rngs::ChaCha8Rng;
 use crate::Result;
 use crate::methods::focus::Focus;
 
-/// Listed pairs are counted one by one, so a large cohort has fewer of them in a unit.
-fn pairs_per_unit(pairs: &[[Snp; 2]]) -> usize {
+/// Splits listed pairs into units. They are counted one by one, so a large cohort has fewer in each.
+fn batches(pairs: &[[Snp; 2]]) -> std::slice::Chunks<'_, [Snp; 2]> {
     let samples = pairs.first().map_or(1, |[snp, _]| snp.counts.as_flattened().iter().sum::<u32>());
-    (4_000_000 / samples.max(1) as usize).clamp(8, 512)
+    pairs.chunks((4_000_000 / samples.max(1) as usize).clamp(8, 512))
 }
 
 /// Pairs to test, and how many they are once those that lie too close are left out.
@@ -25,7 +25,7 @@ pub struct PairSet {
 }
 
 enum PairLayout {
-    /// With the SNPs of each of the two sets.
+    /// A tiling, and the SNPs of each of the two sets.
     Tiles(Tiling, [Vec<u32>; 2]),
     List(Vec<[Snp; 2]>),
 }
@@ -35,18 +35,14 @@ impl PairSet {
     /// are added to an empty `tiling`.
     pub fn new(snps: &[Snp], focus: &Focus, mut tiling: Tiling) -> Self {
         if let Some(pairs) = &focus.pairs {
-            let found =
-                pairs.iter().filter_map(|pair| Some([find(snps, pair[0])?, find(snps, pair[1])?]));
+            let found = pairs.iter().filter_map(|&pair| find(snps, pair));
             let apart = |[first, second]: &[Snp; 2]| {
                 !Place::within(first.place, second.place, focus.min_distance - 1)
             };
             return Self::list(found.filter(apart).collect());
         }
-        let having = |sets| {
-            snps.iter()
-                .copied()
-                .filter(|snp| focus.membership(snp.variant) == sets)
-                .collect::<Vec<_>>()
+        let having = |sets| -> Vec<_> {
+            snps.iter().copied().filter(|snp| focus.membership(snp.variant) == sets).collect()
         };
         let [both, first, second] = [[true, true], [true, false], [false, true]].map(having);
         let [in_both, in_first, in_second] = [&both, &first, &second].map(|snps| snps.len() as u64);
@@ -59,10 +55,8 @@ impl PairSet {
             tiling =
                 tiling.between(both.clone(), [&first[..], &second].concat()).between(first, second);
         }
-        Self {
-            pairs: Arc::new(PairLayout::Tiles(tiling.within(both), sets)),
-            count: all - too_close(snps, focus),
-        }
+        let pairs = Arc::new(PairLayout::Tiles(tiling.within(both), sets));
+        Self { pairs, count: all - too_close(snps, focus) }
     }
 
     pub fn list(pairs: Vec<[Snp; 2]>) -> Self {
@@ -73,11 +67,8 @@ impl PairSet {
     pub fn sample(&self, snps: &[Snp], size: usize, rng: &mut ChaCha8Rng) -> Self {
         let sets = match &*self.pairs {
             PairLayout::List(pairs) if pairs.len() > size => {
-                return Self::list(
-                    (0..size)
-                        .map(|_| pairs[rng.random_range(0..pairs.len() as u32) as usize])
-                        .collect(),
-                );
+                let draw = |_| pairs[rng.random_range(0..pairs.len() as u32) as usize];
+                return Self::list((0..size).map(draw).collect());
             }
             PairLayout::Tiles(_, sets)
                 if sets[0].len() as u64 * sets[1].len() as u64 > 2 * size as u64 =>
@@ -92,8 +83,7 @@ impl PairSet {
             let places = sets.each_ref().map(|set| rng.random_range(0..set.len() as u32) as usize);
             let (first, second) = (sets[0][places[0]], sets[1][places[1]]);
             let is_wanted = places.iter().any(|&place| place >= shared) || first < second;
-            is_wanted
-                .then(|| Some([find(snps, first.min(second))?, find(snps, first.max(second))?]))?
+            is_wanted.then(|| find(snps, [first.min(second), first.max(second)]))?
         };
         Self::list(std::iter::repeat_with(draw).flatten().take(size).collect())
     }
@@ -104,7 +94,7 @@ impl PairSet {
         self.repeat(planner, label, &[1.0], move |_| scoring.clone()).await
     }
 
-    /// Tests every pair in several passes, each with its own scoring and its cost beside a plain one's.
+    /// Tests every pair in several passes. `weights` are their costs relative to an ordinary pass.
     pub async fn repeat(
         &self,
         planner: &Planner,
@@ -114,9 +104,7 @@ impl PairSet {
     ) -> Result<Tally> {
         let costs: Vec<_> = match &*self.pairs {
             PairLayout::Tiles(tiling, _) => tiling.costs(),
-            PairLayout::List(pairs) => {
-                pairs.chunks(pairs_per_unit(pairs)).map(|some| 1e6 * some.len() as f64).collect()
-            }
+            PairLayout::List(pairs) => batches(pairs).map(|some| 1e6 * some.len() as f64).collect(),
         };
         if costs.is_empty() {
             return Ok(scoring(0).empty_tally());
@@ -126,9 +114,9 @@ impl PairSet {
             let (pass, at) = (index / per_pass, index % per_pass);
             let pairs = match &*layout {
                 PairLayout::Tiles(tiling, _) => Pairs::Tile(tiling.tile(at)),
-                PairLayout::List(pairs) => Pairs::List(
-                    pairs.chunks(pairs_per_unit(pairs)).nth(at).unwrap_or_default().to_vec(),
-                ),
+                PairLayout::List(pairs) => {
+                    Pairs::List(batches(pairs).nth(at).unwrap_or_default().to_vec())
+                }
             };
             // Units are mostly asked for in order, and all the passes' scorings may not fit in memory.
             let mut latest = latest.lock().expect("making a scoring does not panic");
@@ -144,9 +132,10 @@ impl PairSet {
     }
 }
 
-/// The SNP of a variant, among SNPs in the order of the input.
-pub fn find(snps: &[Snp], variant: u32) -> Option<Snp> {
-    snps.binary_search_by_key(&variant, |snp| snp.variant).ok().map(|at| snps[at])
+/// Looks up a pair among SNPs that are in the order of the input.
+pub fn find(snps: &[Snp], pair: [u32; 2]) -> Option<[Snp; 2]> {
+    let [first, second] = pair.map(|at| snps.binary_search_by_key(&at, |snp| snp.variant).ok());
+    Some([snps[first?], snps[second?]])
 }
 
 /// The number of the sets' pairs that lie closer than the focus allows.
@@ -155,10 +144,8 @@ fn too_close(snps: &[Snp], focus: &Focus) -> u64 {
         return 0;
     }
     let sets = |snp: &Snp| {
-        focus
-            .membership(snp.variant)
-            .iter()
-            .fold(0, |bits, &member| bits << 1 | usize::from(member))
+        let [first, second] = focus.membership(snp.variant).map(usize::from);
+        first << 1 | second
     };
     let mut placed: Vec<_> =
         snps.iter().filter(|snp| snp.place.is_some()).map(|snp| (snp.place, sets(snp))).collect();
@@ -170,10 +157,8 @@ fn too_close(snps: &[Snp], focus: &Focus) -> u64 {
             behind[placed[first].1] -= 1;
             first += 1;
         }
-        count += (1..4)
-            .filter(|other| sets != 0 && sets | other == 3)
-            .map(|other| behind[other])
-            .sum::<u64>();
+        let partners = (1..4).filter(|other| sets != 0 && sets | other == 3);
+        count += partners.map(|other| behind[other]).sum::<u64>();
         behind[sets] += 1;
     }
     count

@@ -10,26 +10,27 @@ use super::round::{MIN_LISTED, TestResult};
 use super::search::PairSearch;
 use super::threshold::{Multiplicity, Threshold, candidate_limit};
 use crate::Result;
+use crate::options::PairOptions;
 
 /// Permutations of cases and controls share a pass, and the search may stop after each batch.
 const BATCH: u32 = 16;
 /// An answer is clear if so many permutations would contradict it under one time in this many.
 const CLEAR_ODDS: f64 = 1000.0;
 
-/// The limit for candidates. The threshold is not yet known, but even under strong linkage it
+/// The limit for candidates. The threshold is not yet known, but even under strong LD it
 /// is seldom ten times Bonferroni's.
 pub fn candidate(search: &PairSearch) -> LnP {
     let bonferroni = search.alpha / search.pair_set.count.max(1) as f64;
     candidate_limit(LnP::of((10.0 * bonferroni).min(1.0)), search.response.needs_refit())
 }
 
-/// `observed` is what each test found under Bonferroni's correction.
+/// Each test's threshold. `observed` is what the tests found under Bonferroni's correction.
 pub async fn thresholds(
     search: &PairSearch<'_>,
     observed: &[TestResult],
-    most: u32,
-    seed: u64,
+    options: &PairOptions,
 ) -> Result<Vec<Threshold>> {
+    let (most, seed) = (options.search_permutations(), options.seed);
     // The screen must let through the best pair of nearly every permutation.
     let max_ln_p = |tested: &TestResult| {
         let last_filler =
@@ -52,9 +53,8 @@ pub async fn thresholds(
             let ahead = if search.planner.shards() > 1 { (3 * done).max(4 * BATCH) } else { BATCH };
             let numbers = done..most.min(done + ahead);
             let label = format!("Permutations {} to {} of at most {most}", done + 1, numbers.end);
-            for (all, kept) in
-                drawn.iter_mut().zip(draw(search, label, numbers, &specs, seed).await?)
-            {
+            let batch = draw(search, label, numbers, &specs, seed).await?;
+            for (all, kept) in drawn.iter_mut().zip(batch) {
                 if let Accumulator::Minima(more) = kept {
                     all.extend(more);
                 }
@@ -63,11 +63,7 @@ pub async fn thresholds(
         done = most.min(done + BATCH);
         minima = drawn.iter().map(|all| all[..done as usize].to_vec()).collect();
         minima.iter_mut().for_each(|some: &mut Vec<LnP>| some.sort_by(LnP::total_cmp));
-        if observed
-            .iter()
-            .zip(&minima)
-            .all(|(tested, minima)| is_clear(tested, minima, search.alpha))
-        {
+        if observed.iter().zip(&minima).all(|(tested, some)| is_clear(tested, some, search.alpha)) {
             break;
         }
     }
@@ -78,11 +74,8 @@ pub async fn thresholds(
             .checked_sub(1)
             .map_or(LnP::ZERO, |last| LnP(minima[last].0.next_down()).min(max_ln_p(tested)));
         let candidate = candidate(search).max(if needs_refit { LnP::ZERO } else { significant });
-        Threshold {
-            significant,
-            candidate,
-            multiplicity: Multiplicity::Minima { minima, max_ln_p: max_ln_p(tested) },
-        }
+        let multiplicity = Multiplicity::Minima { minima, max_ln_p: max_ln_p(tested) };
+        Threshold { significant, candidate, multiplicity }
     };
     Ok(observed.iter().zip(minima).map(threshold).collect())
 }
@@ -91,14 +84,14 @@ fn per_pass(search: &PairSearch) -> u32 {
     if search.response.residuals().is_some() { 1 } else { BATCH }
 }
 
-/// The passes that so many permutations need, each as its cost beside a plain scan's.
+/// The cost of each pass that `count` permutations need, relative to an ordinary scan.
 pub fn passes(search: &PairSearch, count: u32) -> Vec<f64> {
     let each = per_pass(search);
     let weight = |first: u32| 0.7 + 0.3 * f64::from(each.min(count - first));
     (0..count).step_by(each as usize).map(weight).collect()
 }
 
-/// For each goal, the best p-value of each of these permutations.
+/// For each test spec, the best p-value of each of these permutations.
 async fn draw(
     search: &PairSearch<'_>,
     label: String,

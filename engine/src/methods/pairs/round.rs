@@ -6,6 +6,7 @@ use std::sync::Arc;
 use interloci_core::model::{Checked, Response};
 use interloci_core::scan::{Hit, HitCounts};
 use interloci_core::stats::LnP;
+use interloci_core::study::Cohort;
 
 use super::threshold::Threshold;
 use crate::methods::inflation::Inflation;
@@ -30,14 +31,14 @@ pub struct RoundRules<'a> {
 }
 
 pub struct Round {
-    /// From 1.
+    /// The round's number, from 1.
     pub number: u32,
     pub alpha: f64,
-    /// In this round's samples.
+    /// The null model in this round's samples.
     pub model: Arc<NullModel>,
-    /// The strongest first.
+    /// The SNPs set aside, the strongest first.
     pub set_aside: Vec<u32>,
-    /// In ascending order.
+    /// The SNPs scanned, in ascending order.
     pub scanned: Vec<u32>,
     pub pairs: u64,
     pub tests: Vec<TestResult>,
@@ -52,8 +53,10 @@ pub struct TestResult {
     pub counts: HitCounts,
     /// The significant pairs, best first; in the first round, made up to [`MIN_LISTED`].
     pub leading: Vec<Hit>,
-    /// The pairs that `--report-p` asks for, best first, and their number before any cut.
-    pub requested: (Vec<Hit>, u64),
+    /// The pairs that `--report-p` asks for, best first.
+    pub requested: Vec<Hit>,
+    /// The number of requested pairs before any cut.
+    pub requested_count: u64,
     pub inflation: Option<Inflation>,
     /// What the checks left of each pair that was significant before them, if there are checks.
     pub checked: Option<BTreeMap<[u32; 2], Checked>>,
@@ -78,50 +81,48 @@ impl TestResult {
             && self.outcome(hit).is_some_and(|outcome| outcome.depends_on_scale)
     }
 
-    /// Whether a pair's verdict lets it count as a finding, if it is significant.
-    pub fn may_be_finding(&self, hit: &Hit, rules: &RoundRules) -> bool {
-        (rules.marginal_may_lead || !hit.marginal)
-            && (rules.makes_groups || !hit.linked)
-            && !self.is_only_of_scale(hit)
-            && !self.is_unchecked(hit)
+    /// The hits whose verdict lets them count as findings, if they are significant.
+    pub fn eligible(&self, rules: &RoundRules) -> impl Iterator<Item = &Hit> {
+        self.leading.iter().chain(&self.requested).filter(|hit| {
+            (rules.marginal_may_lead || !hit.marginal)
+                && (rules.makes_groups || !hit.linked)
+                && !self.is_only_of_scale(hit)
+                && !self.is_unchecked(hit)
+        })
     }
 
     /// The number of significant pairs that are not linked, and whose interaction is one of scale.
     pub fn of_scale(&self) -> u64 {
-        self.leading
-            .iter()
-            .filter(|hit| hit.significant && !hit.linked && self.is_only_of_scale(hit))
-            .count() as u64
+        let standing = self.leading.iter().filter(|hit| hit.significant && !hit.linked);
+        standing.filter(|hit| self.is_only_of_scale(hit)).count() as u64
     }
 }
 
 impl Round {
-    /// The logarithm of the p-value at which a SNP is significant alone.
+    pub fn cohort(&self) -> &Arc<Cohort> {
+        &self.model.response().cohort
+    }
+
+    /// The p-value at which a SNP is significant alone.
     pub fn ln_single(&self) -> LnP {
         LnP::of(self.alpha / self.scanned.len().max(1) as f64)
     }
 
-    /// The logarithm of the p-value at which an interaction is significant.
+    /// The p-value at which an interaction is significant.
     pub fn ln_interaction(&self) -> LnP {
         LnP::of(self.alpha / self.pairs as f64)
     }
 
-    /// The logarithm of a p-value corrected for all pairs and for the round.
+    /// A p-value corrected for all pairs and for the round.
     pub fn ln_adjusted(&self, tested: &TestResult, ln_p: LnP) -> LnP {
         let halvings = f64::from(self.number - 1) * std::f64::consts::LN_2;
         LnP(tested.threshold.adjust(ln_p).0 + halvings).min(LnP::ONE)
     }
 
-    /// The logarithm of the corrected p-value of the best pair that may be a finding.
+    /// The corrected p-value of the best pair that may be a finding.
     pub fn ln_best(&self, tested: &TestResult, rules: &RoundRules) -> LnP {
-        let hits = tested
-            .leading
-            .iter()
-            .chain(&tested.requested.0)
-            .filter(|hit| tested.may_be_finding(hit, rules));
-        hits.map(|hit| hit.ln_p)
-            .reduce(LnP::min)
-            .map_or(LnP::ONE, |ln_p| self.ln_adjusted(tested, ln_p))
+        let best = tested.eligible(rules).map(|hit| hit.ln_p).reduce(LnP::min);
+        best.map_or(LnP::ONE, |ln_p| self.ln_adjusted(tested, ln_p))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use interloci_core::model::{Depth, Response, TraitModel, Unevenness};
+use interloci_core::model::{Depth, TraitModel, Unevenness};
 use interloci_core::scan::{ScoringConfig, Snp, Tiling};
 use interloci_core::stats::Limit;
 use interloci_core::study::Cohort;
@@ -19,6 +19,11 @@ use crate::methods::null_model::NullModel;
 use crate::methods::null_model::setting::STAGE;
 use crate::methods::prepared::PreparedStudy;
 use crate::options::{Correction, PairTest};
+
+/// The fewest and the most pairs from which λ and the QQ plot are estimated.
+const SAMPLED_PAIRS: [u32; 2] = [1000, 5000];
+/// Each sampled pair is a pass over the samples, so a large cohort has fewer.
+const SAMPLED_VISITS: u32 = 100_000_000;
 
 impl Round {
     /// The first round: all samples, and all usable variants.
@@ -46,33 +51,23 @@ impl Round {
         model: Arc<NullModel>,
         variants: &[u32],
     ) -> Result<Self> {
-        let singles = model.singles.clone();
-        let ln_p = |variant: u32| singles[variant as usize].score.ln_p;
+        let singles = &model.singles;
         let varying: Vec<_> =
             variants.iter().copied().filter(|&at| singles[at as usize].varies()).collect();
         let level =
             rules.options.marginal_p.unwrap_or(rules.set_aside_level / varying.len() as f64);
         let (mut set_aside, scanned): (Vec<_>, Vec<_>) =
             varying.into_iter().partition(|&at| singles[at as usize].is_marginal(level));
-        set_aside.sort_by(|&a, &b| ln_p(a).total_cmp(&ln_p(b)));
+        model.sort_by_p(&mut set_aside);
 
         let alpha = libm::ldexp(rules.options.alpha, 1 - number as i32);
-        let (tests, overlap) = (Vec::new(), [0; 16]);
-        let mut round = Self {
-            number,
-            alpha,
-            model: model.clone(),
-            set_aside,
-            scanned,
-            pairs: 0,
-            tests,
-            overlap,
-        };
+        let (pairs, tests, overlap) = (0, Vec::new(), [0; 16]);
+        let mut round = Self { number, alpha, model, set_aside, scanned, pairs, tests, overlap };
         // The tests that share a response share a pass.
-        let (first, second): (Vec<_>, Vec<_>) = rules
-            .tests
-            .iter()
-            .partition(|&&test| Arc::ptr_eq(model.response_for(test), model.response()));
+        let shares_main =
+            |test| Arc::ptr_eq(round.model.response_for(test), round.model.response());
+        let (first, second): (Vec<_>, Vec<_>) =
+            rules.tests.iter().partition(|&&test| shares_main(test));
         for tests in [first, second].iter().filter(|tests| !tests.is_empty()) {
             let search = round.search(prepared, rules, tests).await?;
             let (tested, overlap) = search.run(rules).await?;
@@ -95,8 +90,13 @@ impl Round {
         // No single SNP can explain what is left once the large effects are fitted.
         let has_main_effects = Arc::ptr_eq(&response, self.model.response());
         let is_logistic = matches!(response.model, TraitModel::Logistic { .. });
-        let levels =
-            if is_logistic { self.unevenness(prepared, &response).await? } else { Vec::new() };
+        let mut levels = Vec::new();
+        if is_logistic {
+            let (response, cost) = (response.clone(), 50.0 * f64::from(response.cohort.size()));
+            let unit = move |variants| Unevenness { response: response.clone(), variants };
+            let planner = prepared.planner.in_steps();
+            levels = planner.run_batches(STAGE, self.scanned.clone(), (512, cost), unit).await?;
+        }
         let snp = |(at, &variant): (usize, &u32)| {
             let single = &self.model.singles[variant as usize];
             let significant_alone = has_main_effects && single.score.ln_p <= ln_single;
@@ -105,7 +105,7 @@ impl Round {
                 && significant_alone
                 && tests.iter().any(|test| test.is_of_interaction());
             Snp {
-                flipped: prepared.counted_allele(variant).0 == 1,
+                flipped: prepared.oriented(variant).1,
                 significant_alone,
                 unevenness: levels.get(at).map_or(0, |&level| level.max(is_unfitted.into())),
                 place: prepared.positions.place(variant),
@@ -125,27 +125,13 @@ impl Round {
             snps,
             is_unselected: prepared.focus.is_everything(),
             config: ScoringConfig {
-                statistic: prepared.statistic,
+                statistic: prepared.setting.statistic,
                 depth: Depth::Refit,
                 gain: Limit::new(ln_single),
                 positions_used: prepared.positions.are_used(),
                 min_distance: prepared.focus.min_distance,
             },
         })
-    }
-
-    async fn unevenness(
-        &self,
-        prepared: &PreparedStudy,
-        response: &Arc<Response>,
-    ) -> Result<Vec<u8>> {
-        let (response, cost) = (response.clone(), 50.0 * f64::from(response.cohort.size()));
-        let unit = move |variants| Unevenness { response: response.clone(), variants };
-        prepared
-            .planner
-            .in_steps()
-            .run_batches(STAGE, self.scanned.clone(), (512, cost), unit)
-            .await
     }
 }
 
@@ -167,28 +153,19 @@ impl PairSearch<'_> {
             pairs: Some(self.pair_set.count),
             at_most: (!rules.goes_on).then_some(passes),
         });
-        let bonferroni =
+        let mut bonferroni =
             Threshold::bonferroni(self.alpha, self.pair_set.count, self.response.needs_refit());
         let thresholds = match options.correction {
-            Correction::Fdr => match fdr::sample_size(self) {
-                larger if larger > size => {
-                    fdr::thresholds(self, &self.sampled_p_values(larger, options.seed).await?)
-                        .await?
-                }
-                _ => fdr::thresholds(self, &samples).await?,
-            },
+            Correction::Fdr if fdr::sample_size(self) > size => {
+                let larger = self.sampled_p_values(fdr::sample_size(self), options.seed).await?;
+                fdr::thresholds(self, &larger).await?
+            }
+            Correction::Fdr => fdr::thresholds(self, &samples).await?,
             Correction::Permutation if self.pair_set.count > 0 => {
-                let mut first = bonferroni;
-                first.candidate = permutation::candidate(self);
-                let observed =
-                    self.collect(rules, vec![first; self.tests.len()], MIN_LISTED).await?.0;
-                permutation::thresholds(
-                    self,
-                    &observed,
-                    options.search_permutations(),
-                    options.seed,
-                )
-                .await?
+                bonferroni.candidate = permutation::candidate(self);
+                let first = vec![bonferroni; self.tests.len()];
+                let (observed, _) = self.collect(rules, first, MIN_LISTED).await?;
+                permutation::thresholds(self, &observed, options).await?
             }
             Correction::Bonferroni | Correction::Permutation => vec![bonferroni; self.tests.len()],
         };
@@ -200,20 +177,11 @@ impl PairSearch<'_> {
         };
         let (mut tests, overlap) = self.collect(rules, thresholds, fewest).await?;
         // A compositional p-value is corrected for its splits, so it is not meant to be uniform.
-        for (tested, sample) in tests
-            .iter_mut()
-            .zip(samples)
-            .filter(|(tested, _)| tested.test != PairTest::Compositional)
-        {
-            tested.inflation =
-                Inflation::of(&sample, self.snps.len()).filter(|_| self.is_unselected);
+        for (tested, sample) in tests.iter_mut().zip(samples) {
+            if self.is_unselected && tested.test != PairTest::Compositional {
+                tested.inflation = Inflation::of(&sample, self.snps.len());
+            }
         }
         Ok((tests, overlap))
     }
 }
-
-/// The fewest and the most pairs from which λ and the QQ plot are estimated.
-const SAMPLED_PAIRS: [u32; 2] = [1000, 5000];
-
-/// Each of them is a pass over the samples, so a large cohort has fewer.
-const SAMPLED_VISITS: u32 = 100_000_000;

@@ -12,6 +12,7 @@ use super::findings::Findings;
 use super::listing::{self, ListedHit};
 use super::round::{Round, RoundRules};
 use crate::methods::focus::Focus;
+use crate::methods::null_model::setting::FitSettings;
 use crate::methods::prepared::PreparedStudy;
 use crate::options::{PairOptions, PairTest, Rules, ScanOptions, Transform};
 use crate::{Error, Result};
@@ -42,7 +43,7 @@ pub(super) async fn prepared(
         Rules::Default => Statistic::Smaller,
         Rules::Published => Statistic::Deviance,
     };
-    PreparedStudy::take(study, planner, options, statistic, transform, focus).await
+    PreparedStudy::new(FitSettings::new(study, planner, options, statistic, transform), focus).await
 }
 
 pub(super) async fn scan(
@@ -72,12 +73,10 @@ pub(super) async fn scan(
     let (mut entries, mut pairs_to_list) = (Vec::new(), 0);
     for tested in &round.tests {
         let unexplained = tested.counts.significant - tested.counts.marginal;
+        let listed = tested.leading.len().min(max_leading) as u64;
         let (hits, count) = match report_p {
-            Some(_) => (tested.requested.0.clone(), tested.requested.1),
-            None => (
-                best(&tested.leading, max_leading),
-                unexplained.max(tested.leading.len().min(max_leading) as u64),
-            ),
+            Some(_) => (tested.requested.clone(), tested.requested_count),
+            None => (best(&tested.leading, max_leading), unexplained.max(listed)),
         };
         entries.extend(hits.into_iter().map(|hit| ListedHit { hit, round, tested }));
         pairs_to_list += count;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use interloci_core::model::{Depth, Response};
 use interloci_core::random::{self, Purpose};
 use interloci_core::scan::{
-    Accumulator, Hit, HitSelection, Hits, PValueHistogram, Scoring, ScoringConfig, Snp, Tally,
+    Accumulator, Bin, Hit, HitSelection, Hits, PValueHistogram, Scoring, ScoringConfig, Snp, Tally,
     TestSpec,
 };
 use interloci_core::stats::LnP;
@@ -27,63 +27,48 @@ pub struct PairSearch<'a> {
     pub response: Arc<Response>,
     pub pair_set: PairSet,
     pub config: ScoringConfig,
-    /// Pairs that were chosen for their promise are meant to have small p-values.
+    /// Whether the pairs are unselected. Chosen pairs are meant to have small p-values.
     pub is_unselected: bool,
-    /// In the order of the input.
+    /// The scanned SNPs, in the order of the input.
     pub snps: Vec<Snp>,
+}
+
+/// A test spec that lets every pair through.
+fn unscreened(test: PairTest, kept: Accumulator) -> TestSpec {
+    TestSpec { test, max_ln_p: LnP::ONE, candidate: LnP::ONE, kept }
 }
 
 impl PairSearch<'_> {
     /// One pass over all pairs.
     pub async fn pass(&self, doing: &str, specs: Vec<TestSpec>) -> Result<Tally> {
-        let label = if self.round == 1 {
-            doing.to_owned()
-        } else {
-            format!("{doing}, round {}", self.round)
+        let label = match self.round {
+            1 => doing.to_owned(),
+            _ => format!("{doing}, round {}", self.round),
         };
-        self.pair_set
-            .run(
-                self.planner,
-                label,
-                Scoring::new(Response::clone(&self.response), specs, self.config),
-            )
-            .await
+        self.pair_set.run(self.planner, label, self.scoring(specs, self.config)).await
     }
 
-    /// For each test, the logarithms of a sample of pairs' p-values, in ascending order.
+    fn scoring(&self, specs: Vec<TestSpec>, config: ScoringConfig) -> Scoring {
+        Scoring::new(Response::clone(&self.response), specs, config)
+    }
+
+    /// Each test's p-values for a sample of pairs, in ascending order.
     pub async fn sampled_p_values(&self, size: usize, seed: u64) -> Result<Vec<Vec<LnP>>> {
-        let sample = self.pair_set.sample(
-            &self.snps,
-            size,
-            &mut random::stream(seed, Purpose::PairSample, self.round.into()),
-        );
-        let spec = |&test| TestSpec {
-            test,
-            max_ln_p: LnP::ONE,
-            candidate: LnP::ONE,
-            kept: Accumulator::Histogram(PValueHistogram::above(LnP::ZERO)),
-        };
+        let mut rng = random::stream(seed, Purpose::PairSample, self.round.into());
+        let sample = self.pair_set.sample(&self.snps, size, &mut rng);
+        let spec =
+            |&test| unscreened(test, Accumulator::Histogram(PValueHistogram::above(LnP::ZERO)));
         let config = ScoringConfig { depth: Depth::ScoreTest, ..self.config };
-        let scoring = Scoring::new(
-            Response::clone(&self.response),
-            self.tests.iter().map(spec).collect(),
-            config,
-        );
+        let scoring = self.scoring(self.tests.iter().map(spec).collect(), config);
+        let repeated = |bin: &Bin| std::iter::repeat_n(bin.max_ln_p, bin.count as usize);
         let values = |kept| match kept {
-            Accumulator::Histogram(histogram) => histogram
-                .into_bins()
-                .iter()
-                .flat_map(|bin| std::iter::repeat_n(bin.max_ln_p, bin.count as usize))
-                .collect(),
+            Accumulator::Histogram(histogram) => {
+                histogram.into_bins().iter().flat_map(repeated).collect()
+            }
             _ => Vec::new(),
         };
-        Ok(sample
-            .run(&self.planner.auxiliary(), "Sampling pairs".into(), scoring)
-            .await?
-            .kept
-            .into_iter()
-            .map(values)
-            .collect())
+        let tally = sample.run(&self.planner.auxiliary(), "Sampling pairs".into(), scoring).await?;
+        Ok(tally.kept.into_iter().map(values).collect())
     }
 
     /// Finds each test's significant pairs, and its best `fewest` at least.
@@ -93,11 +78,8 @@ impl PairSearch<'_> {
         thresholds: Vec<Threshold>,
         fewest: usize,
     ) -> Result<(Vec<TestResult>, [u64; 16])> {
-        let mut leading_p: Vec<_> = self
-            .tests
-            .iter()
-            .map(|&test| if fewest > 0 { self.filler_p(test) } else { 0.0 })
-            .collect();
+        let filler_p = |&test| if fewest > 0 { self.filler_p(test) } else { 0.0 };
+        let mut leading_p: Vec<_> = self.tests.iter().map(filler_p).collect();
         loop {
             let spec = |at: usize| {
                 self.spec(rules, self.tests[at], &thresholds[at], leading_p[at], fewest)
@@ -109,10 +91,8 @@ impl PairSearch<'_> {
             let mut is_short = false;
             for (hits, leading_p) in all_hits.iter().zip(&mut leading_p) {
                 // The tests are conservative in sparse tables, so too few pairs may have come that far.
-                if self.requested_p.is_none()
-                    && *leading_p < 1.0
-                    && hits.leading.count < fewest as u64
-                {
+                let are_few = hits.leading.count < fewest as u64;
+                if are_few && self.requested_p.is_none() && *leading_p < 1.0 {
                     (*leading_p, is_short) = (*leading_p * 50.0, true);
                 }
             }
@@ -151,6 +131,7 @@ impl PairSearch<'_> {
         // What is checked must not depend on how much is listed.
         let to_check =
             if rules.options.fits_null_model() { 5 * max_checked(&self.response) } else { 0 };
+        let max_requested = to_check.max(rules.options.top as usize);
         let selection = HitSelection {
             significant: threshold.significant,
             leading: ln_p(leading_p),
@@ -158,33 +139,22 @@ impl PairSearch<'_> {
             linked_give_way: !rules.makes_groups,
             max_leading: rules.max_leading.max(min_leading).max(to_check),
             min_leading,
-            requested: self
-                .requested_p
-                .map(|p| (ln_p(p), to_check.max(rules.options.top as usize))),
+            requested: self.requested_p.map(|p| (ln_p(p), max_requested)),
         };
         let requested =
             self.requested_p.map(|p| candidate_limit(ln_p(p), self.response.needs_refit()));
         let candidate = threshold.candidate.max(requested.unwrap_or(LnP::ZERO));
-        TestSpec {
-            test,
-            max_ln_p: selection.max_ln_p(),
-            candidate,
-            kept: Accumulator::Hits(Hits::new(selection)),
-        }
+        let max_ln_p = selection.max_ln_p();
+        TestSpec { test, max_ln_p, candidate, kept: Accumulator::Hits(Hits::new(selection)) }
     }
 
-    /// Gives the pairs that only make up the list their test in depth, like the others.
+    /// Refits the pairs that only fill the list, as the others have been.
     async fn finish(&self, test: PairTest, threshold: Threshold, hits: Hits) -> Result<TestResult> {
         let Hits { selection, mut counts, leading, requested } = hits;
         let (provisional, mut leading): (Vec<_>, Vec<_>) =
             leading.into_sorted().into_iter().partition(|hit| hit.provisional);
         if !provisional.is_empty() {
-            let snps = |hit: &Hit| {
-                Some([
-                    pair_set::find(&self.snps, hit.variants[0])?,
-                    pair_set::find(&self.snps, hit.variants[1])?,
-                ])
-            };
+            let snps = |hit: &Hit| pair_set::find(&self.snps, hit.variants);
             let all = HitSelection {
                 leading: LnP::ONE,
                 max_leading: provisional.len(),
@@ -192,29 +162,24 @@ impl PairSearch<'_> {
                 requested: None,
                 ..selection
             };
-            let spec = TestSpec {
-                test,
-                max_ln_p: LnP::ONE,
-                candidate: LnP::ONE,
-                kept: Accumulator::Hits(Hits::new(all)),
-            };
-            let scoring = Scoring::new(Response::clone(&self.response), vec![spec], self.config);
-            let tally = PairSet::list(provisional.iter().filter_map(snps).collect())
-                .run(&self.planner.auxiliary(), "Refitting pairs".into(), scoring)
-                .await?;
+            let spec = unscreened(test, Accumulator::Hits(Hits::new(all)));
+            let scoring = self.scoring(vec![spec], self.config);
+            let list = PairSet::list(provisional.iter().filter_map(snps).collect());
+            let tally =
+                list.run(&self.planner.auxiliary(), "Refitting pairs".into(), scoring).await?;
             for refitted in tally.kept.into_iter().filter_map(Accumulator::into_hits) {
                 counts.merge(refitted.counts);
                 leading.extend(refitted.leading.into_sorted());
             }
             leading.sort_unstable_by(Hit::rank);
         }
-        let count = requested.count;
         Ok(TestResult {
             test,
             threshold,
             counts,
             leading,
-            requested: (requested.into_sorted(), count),
+            requested_count: requested.count,
+            requested: requested.into_sorted(),
             inflation: None,
             checked: None,
             unchecked: 0,

@@ -5,9 +5,9 @@ use interloci_core::stats::LnP;
 /// What a pair of one test must reach, and how its p-value is adjusted.
 #[derive(Clone, Debug)]
 pub struct Threshold {
-    /// A pair is significant up to this.
+    /// The largest significant p-value.
     pub significant: LnP,
-    /// A pair is tested again in depth if its plain test reaches this.
+    /// The largest first p-value at which a pair is refitted.
     pub candidate: LnP,
     pub multiplicity: Multiplicity,
 }
@@ -35,14 +35,11 @@ pub fn candidate_limit(ln_p: LnP, needs_refit: bool) -> LnP {
 impl Threshold {
     pub fn bonferroni(alpha: f64, pairs: u64, needs_refit: bool) -> Self {
         let significant = LnP::of(alpha / pairs.max(1) as f64);
-        Self {
-            significant,
-            candidate: candidate_limit(significant, needs_refit),
-            multiplicity: Multiplicity::Times(pairs),
-        }
+        let candidate = candidate_limit(significant, needs_refit);
+        Self { significant, candidate, multiplicity: Multiplicity::Times(pairs) }
     }
 
-    /// The logarithm of the adjusted p-value.
+    /// The adjusted p-value.
     pub fn adjust(&self, ln_p: LnP) -> LnP {
         match &self.multiplicity {
             Multiplicity::Times(pairs) => ln_p.corrected_for(*pairs as f64),
@@ -57,22 +54,17 @@ impl Threshold {
         }
     }
 
-    /// The logarithm of each permutation's best p-value, as far as the screen let it be seen.
+    /// Each permutation's best p-value, as far as the screen let it be seen.
     pub fn permuted(&self) -> Vec<LnP> {
-        match &self.multiplicity {
-            Multiplicity::Minima { minima, max_ln_p } => {
-                minima.iter().map(|ln_p| ln_p.min(*max_ln_p)).collect()
-            }
-            _ => Vec::new(),
-        }
+        let Multiplicity::Minima { minima, max_ln_p } = &self.multiplicity else {
+            return Vec::new();
+        };
+        minima.iter().map(|ln_p| ln_p.min(*max_ln_p)).collect()
     }
 
     /// The number of permutations that it rests on.
     pub fn permutations(&self) -> Option<u32> {
-        if let Multiplicity::Minima { minima, .. } = &self.multiplicity {
-            Some(minima.len() as u32)
-        } else {
-            None
-        }
+        let Multiplicity::Minima { minima, .. } = &self.multiplicity else { return None };
+        Some(minima.len() as u32)
     }
 }

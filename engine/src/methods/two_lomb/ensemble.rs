@@ -38,7 +38,7 @@ impl BestEnsemble {
         f64::from(as_extreme + 1) / f64::from(self.permutations + 1)
     }
 
-    /// `admitted` is the number of pairs that could have entered, were there no cap.
+    /// The ensemble as reported. `admitted` pairs could have entered, were there no cap.
     pub fn facts(&self, admitted: u64) -> Ensemble {
         Ensemble {
             pairs: self.size as u32,
@@ -72,30 +72,21 @@ pub async fn search(
         }
     }
     // Drawing a permutation costs as much as counting some hundred pairs under it.
-    let samples = f64::from(round.model.response().cohort.size());
-    let costs = spans
-        .iter()
-        .map(|(pairs, some)| samples * (some.len() * (pairs.len() + 300)) as f64)
-        .collect();
-    let template = Permutations {
-        cohort: round.model.response().cohort.clone(),
-        pairs: Vec::new(),
-        first_pair: 0,
-        permutations: 0..0,
-        seed: options.pairs.seed,
-        round: round.number,
-        statistic: prepared.statistic,
-        pairs_tested: round.pairs,
-    };
-    let unit = move |at: usize| {
-        let (some_pairs, permutations) = spans[at].clone();
-        let first_pair = some_pairs.start as u32;
-        Permutations {
-            pairs: pairs[some_pairs].to_vec(),
-            first_pair,
-            permutations,
-            ..template.clone()
-        }
+    let samples = f64::from(round.cohort().size());
+    let sizes = spans.iter().map(|(pairs, some)| some.len() * (pairs.len() + 300));
+    let costs = sizes.map(|size| samples * size as f64).collect();
+    let (cohort, seed, statistic) =
+        (round.cohort().clone(), options.pairs.seed, prepared.setting.statistic);
+    let Round { number, pairs: pairs_tested, .. } = *round;
+    let unit = move |at: usize| Permutations {
+        cohort: cohort.clone(),
+        pairs: pairs[spans[at].0.clone()].to_vec(),
+        first_pair: spans[at].0.start as u32,
+        permutations: spans[at].1.clone(),
+        seed,
+        round: number,
+        statistic,
+        pairs_tested,
     };
     let terms = prepared.planner.run("Permuting the trait".into(), costs, unit).await?;
     Ok(Some(grow(&observed, terms, permutations, round.alpha)))
@@ -115,13 +106,8 @@ fn grow(
     // Equation 2's numerator at its least so far, for permutations that have matched the data.
     // Any other has a larger p-value than the data, and cannot count in equation 3.
     let mut best_ranks = BTreeMap::<usize, u32>::new();
-    let mut best = BestEnsemble {
-        size: 0,
-        fisher: 0.0,
-        raw: permutations,
-        global: permutations,
-        permutations,
-    };
+    let (raw, global) = (permutations, permutations);
+    let mut best = BestEnsemble { size: 0, fisher: 0.0, raw, global, permutations };
     for (pair, term) in (0..).zip(observed) {
         let fisher = best.fisher + term;
         while let Some(term) = terms.next_if(|term| term.pair == pair) {
@@ -136,10 +122,8 @@ fn grow(
         for &(permutation, sum) in &rivals {
             let others = rivals.partition_point(|rival| rival.1 >= sum) - 1;
             let rank = others as u32 + u32::from(fisher >= sum);
-            best_ranks
-                .entry(permutation)
-                .and_modify(|best| *best = rank.min(*best))
-                .or_insert(rank);
+            let least = best_ranks.entry(permutation).or_insert(rank);
+            *least = rank.min(*least);
         }
         let raw = rivals.len() as u32;
         let global = best_ranks.values().filter(|&&rank| rank <= raw).count() as u32;

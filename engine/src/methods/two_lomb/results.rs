@@ -38,33 +38,28 @@ pub async fn collect(
 
     let mut listed = candidates.iter().map(|candidate| candidate.listed);
     pairs.retain(|_| listed.next() == Some(true));
+    let first = &rounds[0].tests[0];
+    let dropped =
+        |round: &Round| admitted(round).saturating_sub(round.tests[0].leading.len() as u64);
     let dropped_by_scans: u64 = match rules.options.report_p {
-        Some(_) => rounds[0].tests[0].requested.1 - rounds[0].tests[0].requested.0.len() as u64,
-        None => rounds
-            .iter()
-            .map(|round| admitted(round).saturating_sub(round.tests[0].leading.len() as u64))
-            .sum(),
+        Some(_) => first.requested_count - first.requested.len() as u64,
+        None => rounds.iter().map(dropped).sum(),
     };
     let pairs_to_list = pairs.len() as u64 + dropped_by_scans;
     pairs.truncate(rules.options.top as usize);
 
     let global_p = searches[0].and_then(|search| search.measured_global_p());
-    let ln_p = rounds[0].ln_best(&rounds[0].tests[0], rules).max(LnP::of(global_p.unwrap_or(0.0)));
-    let mut findings = Findings {
-        found: !groups.is_empty(),
-        groups,
-        pairs_to_list,
-        pairs,
-        ..Findings::of(prepared, rounds, ln_p)
-    };
+    let ln_p = rounds[0].ln_best(first, rules).max(LnP::of(global_p.unwrap_or(0.0)));
+    let (found, rest) = (!groups.is_empty(), Findings::of(prepared, rounds, ln_p));
+    let mut findings = Findings { found, groups, pairs_to_list, pairs, ..rest };
     for ((scan, round), search) in findings.scans.iter_mut().zip(rounds).zip(searches) {
         scan.ensemble = search.map(|search| search.facts(admitted(round)));
     }
     Ok(findings)
 }
 
-/// Best first. A pair stands once, from the first round that had it in its ensemble, or else
-/// from the first that found it significant.
+/// The pairs to keep, best first. Each comes from the first round that had it in its ensemble, or
+/// else from the first that found it significant.
 fn candidates<'a>(
     rules: &RoundRules,
     rounds: &'a [Round],
@@ -74,17 +69,13 @@ fn candidates<'a>(
     let mut candidates = Vec::new();
     for (round, search) in rounds.iter().zip(searches) {
         let size = search.map_or(0, |search| search.size);
-        for (at, &hit) in
-            round.tests[0].leading.iter().chain(&round.tests[0].requested.0).enumerate()
-        {
-            let is_requested = at >= round.tests[0].leading.len();
+        let tested = &round.tests[0];
+        for (at, &hit) in tested.leading.iter().chain(&tested.requested).enumerate() {
+            let is_requested = at >= tested.leading.len();
             let listed = is_requested
                 || ln_requested.is_none_or(|ln_p| hit.ln_p <= ln_p && round.number > 1);
-            candidates.push(KeptPair {
-                entry: ListedHit { hit, round, tested: &round.tests[0] },
-                listed,
-                in_ensemble: at < size,
-            });
+            let entry = ListedHit { hit, round, tested };
+            candidates.push(KeptPair { entry, listed, in_ensemble: at < size });
         }
     }
     let listed: BTreeSet<_> =
@@ -116,20 +107,18 @@ fn number_groups(
 ) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     let mut places = BTreeMap::new();
-    for (candidate, pair) in candidates.iter().zip(pairs).filter(|(one, _)| one.in_ensemble) {
-        let place =
-            *places.entry(forest.root(candidate.entry.hit.variants[0])).or_insert(groups.len());
+    for (_, pair) in candidates.iter().zip(pairs).filter(|(one, _)| one.in_ensemble) {
+        let place = *places.entry(forest.root(pair.variants[0])).or_insert(groups.len());
         let number = place as u32 + 1;
         pair.group = Some(number);
         if place == groups.len() {
-            let (round, lead) = (pair.round, pair.clone());
             groups.push(Group {
                 group: number,
-                round,
+                round: pair.round,
                 snps: Vec::new(),
                 pairs: 0,
                 epistatic: false,
-                lead,
+                lead: pair.clone(),
                 genes: Vec::new(),
                 variants: Vec::new(),
             });
