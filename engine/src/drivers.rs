@@ -53,7 +53,7 @@ pub trait Executor {
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
 pub struct Device {
-    /// `cpu` or `gpu`.
+    /// The backend: `cpu` or `gpu`.
     pub backend: Backend,
     /// The GPU's name, or the CPU's vector instructions.
     pub name: String,
@@ -77,7 +77,7 @@ impl Device {
 pub struct Progress {
     /// What the stage does.
     pub stage: String,
-    /// The share of the stage that is done, from 0 to 1. A stage starts with exactly 0. The fit of a
+    /// The share of the stage that is done, from exactly 0 at its start to 1. The fit of a
     /// null model can only guess at its share, and may end well before 1.
     pub fraction: f64,
     /// The name of the device in use.

@@ -27,7 +27,7 @@ pub struct LdResults {
     pub pairs_measured: u64,
     /// The number of listed pairs.
     pub pairs_listed: u64,
-    /// The listed pairs. They have a file of their own, and are not in the JSON.
+    /// The listed pairs, which go to their own file and not to the JSON.
     #[serde(skip)]
     pub pairs: Vec<LdPair>,
 }

@@ -31,7 +31,6 @@ use crate::options::{
     C50Options, CartOptions, ForestOptions, LogicOptions, MdrOptions, PairOptions,
 };
 
-/// A kind of model, with its options.
 pub(crate) enum Learner {
     Cart(CartOptions),
     C50(C50Options),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub struct Power {
     /// Each method in each scenario.
     pub rows: Vec<PowerRow>,
-    /// Each two methods, in each scenario and over all of them.
+    /// The comparisons of each two methods, in each scenario and over all.
     pub comparisons: Vec<Comparison>,
     /// With a target power, the sample size that each method needs in each scenario.
     pub sample_sizes: Vec<SampleSize>,
@@ -94,7 +94,7 @@ pub struct Comparison {
     pub size: Option<[u32; 2]>,
     /// The two methods.
     pub methods: [String; 2],
-    /// `power_all`, `reported` or `correct`.
+    /// The measure: `power_all`, `reported` or `correct`.
     pub measure: String,
     /// The number of studies.
     pub studies: u32,

@@ -142,7 +142,7 @@ impl Replicate {
         self.methods.iter().map(trial).collect()
     }
 
-    /// Holds claims against the truth. A pair method finds a cause by two of its SNPs, others by all.
+    /// Judges claims. A pair method finds a cause by two of its SNPs, any other by all of them.
     fn judge(&self, claims: &[Claim], causes: &[Cause], study: &Study) -> Trial {
         let causal = distinct(causes.iter().flat_map(|cause| cause.variants.iter().copied()));
         let is_proxy = |a: u32, b: u32| {

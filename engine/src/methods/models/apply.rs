@@ -26,7 +26,7 @@ pub struct Applied {
     pub fit: FittedModel,
     /// The number of samples that have a trait to compare with.
     pub compared: u32,
-    /// For cases and controls, the share that is classed rightly.
+    /// The share of cases and controls classed correctly.
     pub accuracy: Option<f64>,
     /// The squared correlation of the prediction with the trait.
     pub r2: Option<f64>,

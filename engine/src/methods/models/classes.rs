@@ -6,7 +6,7 @@ use interloci_core::study::{Phenotype, Status, Study, Trait};
 use crate::options::{SplitAt, Transform};
 use crate::{Error, Result};
 
-/// Splits a quantitative trait into cases and controls. With covariates, the median is the residuals'.
+/// Splits a quantitative trait in two. With covariates, the median is that of the residuals.
 pub fn split(study: &Study, split_at: SplitAt) -> Result<Study> {
     let (Trait::Quantitative(values), TraitModel::Linear { residuals, .. }) =
         (&study.phenotype.values, Response::of(study, Transform::None, 0)?.model)

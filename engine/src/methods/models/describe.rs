@@ -48,7 +48,7 @@ impl Genotype {
 }
 
 impl Expression {
-    /// A bit for each of the study's samples that meets it.
+    /// The mask of the samples that meet the expression.
     pub(crate) fn mask(&self, study: &Study) -> Vec<u64> {
         let (parts, is_all) = match self {
             Self::Is(genotype) => return genotype.mask(study),
@@ -84,7 +84,7 @@ impl ModelRule {
         for calls in genotypes.iter().map(|one| study.genotypes.calls(one.place.0)) {
             (0..).zip(&mut lacking).for_each(|(word, bits)| *bits |= calls.having(MISSING, word));
         }
-        // For each combination of the last `width` conditions, and whether it meets the rule: its size and sum.
+        // The size and sum of each combination of the last `width` conditions and the rule.
         let tally = |target: &Target, width: usize, has_all_calls: bool| {
             let (mut combinations, mut squares) = (vec![[0.0; 2]; 2 << width], 0.0);
             let is_left_out = |at: u32| has_all_calls && mask::has(&lacking, at as usize);

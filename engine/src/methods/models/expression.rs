@@ -32,7 +32,7 @@ pub struct Genotype {
     pub copies: [bool; 3],
     /// The copies that a missing call is taken for.
     pub missing: u8,
-    /// The SNP's place among the variants of the study in hand, and whether its codes count the other allele.
+    /// The SNP's place in the current study, and whether its codes count the other allele.
     #[serde(skip)]
     pub(crate) place: (u32, bool),
 }

@@ -193,7 +193,7 @@ pub(super) async fn run(search: &ModelSearch, options: &MdrOptions) -> Result<Mo
     })
 }
 
-/// What a model's balanced accuracy loses without one SNP, and the p-value of an analysis of variance of
+/// The balanced accuracy lost without one SNP, and the p-value of an analysis of variance of
 /// that SNP within the cells of the others.
 fn contribution(scores: &Scores, all: &Cells, rest: &Cells) -> (f64, LnP) {
     let sum = |samples: &Vec<usize>| {

@@ -27,7 +27,7 @@ pub struct ModelFindings {
     pub validation: Vec<ValidationPoint>,
     /// A forest's out-of-bag share of wrong classes, or its mean squared error.
     pub out_of_bag_error: Option<f64>,
-    /// Whether cases and controls were fitted as such, and not as what the null model leaves of them.
+    /// Whether cases and controls were fitted as classes, not as residuals.
     pub is_of_classes: bool,
     /// The SNPs that winnowing kept.
     pub winnowed: Option<u32>,
@@ -35,7 +35,7 @@ pub struct ModelFindings {
     pub orders: Vec<MdrOrder>,
     /// The occupied cells of MDR's chosen model.
     pub cells: Vec<MdrCell>,
-    /// Every SNP. They have a file of their own, and are not in the JSON.
+    /// Every SNP. These go to their own file and not to the JSON.
     #[serde(skip)]
     pub snps: Vec<SnpImportance>,
 }
@@ -80,9 +80,9 @@ pub struct SnpImportance {
     pub importance: f64,
     /// In a forest, the importance over its standard error.
     pub z: Option<f64>,
-    /// Whether it is a finding.
+    /// Whether the SNP is a finding.
     pub selected: bool,
-    /// With a gene file, its genes, parted by commas.
+    /// With a gene file, the SNP's genes, separated by commas.
     pub genes: Option<String>,
     /// The SNP's place among the study's variants.
     #[serde(skip)]
@@ -124,9 +124,9 @@ pub struct ModelRule {
     pub text: String,
     /// The condition.
     pub when: Expression,
-    /// What it adds to the model's sum.
+    /// The rule's term in the model's sum.
     pub weight: f64,
-    /// The samples that meet it.
+    /// The number of samples that meet the rule.
     pub support: u32,
     /// The trait's mean, or the share of cases, in the samples that meet the rule.
     pub mean: Option<f64>,
@@ -148,7 +148,7 @@ pub struct ModelRule {
 pub struct TreeNode {
     /// The number of splits above the node.
     pub depth: u32,
-    /// What sets it apart from its sibling; empty at the root.
+    /// The condition that sets the node apart from its sibling; empty at the root.
     pub condition: String,
     /// The number of samples.
     pub samples: u32,
@@ -164,9 +164,9 @@ pub struct TreeNode {
 pub struct ValidationPoint {
     /// The number of leaves.
     pub leaves: u32,
-    /// The loss for each sample.
+    /// The loss per sample.
     pub loss: f64,
-    /// The standard error of its difference from the least loss.
+    /// The standard error of `loss` less the least loss.
     pub se: f64,
     /// Whether this size was chosen.
     pub chosen: bool,
@@ -178,7 +178,7 @@ pub struct ValidationPoint {
 pub struct MdrOrder {
     /// The SNPs that most folds chose.
     pub snps: Vec<String>,
-    /// How many folds chose them.
+    /// The number of folds that chose `snps`.
     pub consistency: u32,
     /// The mean balanced accuracy of each fold's own model, in its training samples.
     pub training: f64,

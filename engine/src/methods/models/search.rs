@@ -23,7 +23,6 @@ use crate::{Error, Result};
 /// The most SNPs that are not selected in a report's JSON.
 const LEADING: usize = 50;
 
-/// A study, ready for models.
 pub struct ModelSearch {
     pub prepared: PreparedStudy,
     pub options: ModelOptions,
@@ -81,7 +80,7 @@ impl ModelSearch {
         4.0 * self.snps() as f64 * self.target.members.len() as f64
     }
 
-    /// Fits each of `kinds`, which come with their costs, to each of some permutations of the trait.
+    /// Fits each of `kinds`, given with their costs, to some permutations of the trait.
     pub async fn fit_permuted(
         &self,
         stage: String,
@@ -116,7 +115,7 @@ impl ModelSearch {
         self.fit(stage, kinds).await?.pop().ok_or_else(foreign)
     }
 
-    /// Says how many times as long as the first fit all of them may take.
+    /// Estimates all fits at `times` the cost of the first.
     pub fn set_estimate(&self, times: f64) {
         self.prepared.planner.set_estimate(Estimate { pairs: None, at_most: Some(times) });
     }

@@ -14,7 +14,7 @@ use super::search::ModelSearch;
 use crate::Result;
 use crate::methods::prepared::are_one_locus;
 
-/// A SNP is tested beside so many of the model's most important other loci.
+/// The most other loci of the model that a SNP is tested beside.
 const MAX_PARTNERS: usize = 3;
 
 impl ModelSearch {

@@ -18,7 +18,7 @@ use crate::options::Transform;
 /// A SNP is conditioned on if it is significant at this level, after Bonferroni's correction.
 const SELECTION_LEVEL: f64 = 0.01;
 const MAX_SELECTED: usize = 64;
-/// Effects that others had hidden are sought so many times.
+/// The most rounds of seeking effects that others had hidden.
 const SELECTION_ROUNDS: usize = 4;
 /// A polygenic term with a smaller likelihood ratio is dropped.
 const MIN_EVIDENCE: f64 = 1.0;
@@ -42,12 +42,11 @@ pub struct Fitter {
     pub selected: Vec<u32>,
 }
 
-/// One fitted null model.
 pub struct NullFit {
     pub tested: TestedResponse,
     pub shares: Option<VarianceShares>,
     pub has_unequal_variance: bool,
-    /// Whether it came to no more than the covariates.
+    /// Whether the model has only the covariates.
     pub is_unadjusted: bool,
     mix: f64,
 }

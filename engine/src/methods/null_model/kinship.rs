@@ -23,12 +23,11 @@ use crate::Result;
 pub const MIN_MARKERS: usize = 64;
 const MAX_MARKERS: usize = 32_768;
 const MARKERS_FOR_COMPONENTS: usize = 2048;
-/// Up to so many samples the matrix is made whole.
+/// The most samples for which the whole matrix is computed.
 const MAX_SAMPLES_FOR_MATRIX: u32 = 5000;
-/// In a larger cohort, these are enough to tell sibs from unrelated samples.
+/// Enough markers to tell sibs from unrelated samples in a large cohort.
 const MARKERS_FOR_RELATIVES: usize = 1024;
 
-/// The kinship of a cohort's samples.
 pub struct Kinship {
     planner: Planner,
     seed: u64,
@@ -46,7 +45,7 @@ pub struct Resemblance {
 }
 
 impl Kinship {
-    /// `None` if there are too few markers.
+    /// Returns `None` if there are too few markers.
     pub fn new(planner: &Planner, cohort: Arc<Cohort>, markers: &[u32], seed: u64) -> Option<Self> {
         (markers.len() >= MIN_MARKERS).then(|| Self {
             planner: planner.in_steps(),

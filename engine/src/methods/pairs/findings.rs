@@ -41,7 +41,7 @@ pub struct Findings {
     pub pairs: Vec<Pair>,
     /// For one named pair of a case/control study, every risk pattern, best first.
     pub patterns: Vec<PatternTest>,
-    /// Each SNP's own test. It has a file of its own, and is not in the JSON.
+    /// The single-SNP tests, which go to their own file and not to the JSON.
     #[serde(skip)]
     pub singles: Vec<SingleTest>,
 }
@@ -78,7 +78,7 @@ pub struct ScanFacts {
     pub marginal: u64,
     /// The significant, non-marginal pairs whose SNPs are near.
     pub linked: u64,
-    /// The significant pairs, neither marginal nor linked, that do not interact on the trait's ranks.
+    /// The significant pairs, neither marginal nor linked, that do not interact on ranks.
     #[serde(default)]
     pub scale: u64,
     /// The significant pairs that were too many to check.
@@ -127,7 +127,7 @@ pub struct Overlap {
 pub struct Ensemble {
     /// The number of pairs; 0 if the permutation test did not bear out the best pair.
     pub pairs: u32,
-    /// Whether it stopped growing at the most pairs that an ensemble may have.
+    /// Whether the ensemble stopped growing at the cap on its size.
     pub cap_reached: bool,
     /// Fisher's statistic.
     pub fisher: f64,
@@ -146,20 +146,20 @@ pub struct Ensemble {
 pub struct Group {
     /// The group's number, from 1.
     pub group: u32,
-    /// The round that first found it.
+    /// The round that first found the group.
     pub round: u32,
     /// The SNPs, in the order of the input.
     pub snps: Vec<String>,
     /// The number of pairs.
     pub pairs: u32,
-    /// Whether any of its pairs has the verdict `interaction`.
+    /// Whether any pair has the verdict `interaction`.
     pub epistatic: bool,
     /// The best pair.
     pub lead: Pair,
-    /// With a gene file, its SNPs gene by gene.
+    /// With a gene file, the SNPs by gene.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub genes: Vec<GeneInGroup>,
-    /// The places of its SNPs among the study's variants.
+    /// The SNPs' places among the study's variants.
     #[serde(skip)]
     pub variants: Vec<u32>,
 }
@@ -172,7 +172,7 @@ pub struct GeneInGroup {
     pub gene: String,
     /// The group's SNPs in or near the gene.
     pub snps: Vec<String>,
-    /// The genes that the group's listed pairs join it to.
+    /// The genes that the group's listed pairs join to this one.
     pub partners: Vec<String>,
 }
 
@@ -181,15 +181,15 @@ pub struct GeneInGroup {
 pub struct SingleTest {
     /// The SNP's place among the study's variants.
     pub variant: u32,
-    /// The place of its counted allele among the variant's alleles.
+    /// The counted allele's place among the variant's alleles.
     pub counted: usize,
     /// The minor allele frequency.
     pub maf: f64,
     /// The samples that have a call.
     pub n: u32,
-    /// The test of its three genotypes.
+    /// The test of the three genotypes.
     pub score: Score,
-    /// The round that set it aside as significant alone.
+    /// The round that set the SNP aside as significant alone.
     pub set_aside_in: Option<u32>,
 }
 

@@ -29,7 +29,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// The word for it in tables.
+    /// The verdict's name in tables.
     pub fn name(self) -> &'static str {
         match self {
             Self::Marginal => "marginal",
@@ -78,7 +78,7 @@ pub struct Pair {
     pub other2: Arc<str>,
     /// The minor allele frequency of `snp2`.
     pub maf2: f64,
-    /// With a gene file, the genes that each of the SNPs is in or near, parted by commas.
+    /// With a gene file, the genes that each of the SNPs is in or near, separated by commas.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub genes: Option<Box<[String; 2]>>,
     /// The test that `p` belongs to.
@@ -100,12 +100,12 @@ pub struct Pair {
     pub p_adj: f64,
     /// Whether `pAdj` is at most `alpha`.
     pub significant: bool,
-    /// What kind of hit it is.
+    /// The kind of hit.
     pub verdict: Verdict,
     /// The check that gave `p`, if the pair was checked.
     #[serde(default)]
     pub check: Option<PairCheck>,
-    /// The number of samples that it rests on, if they are few and share their genotypes at many SNPs.
+    /// The size of a small group of samples, alike at many SNPs, that the pair rests on.
     #[serde(default)]
     pub outliers: Option<u32>,
     /// The number shared by one test's pairs that tag the same two loci.
@@ -123,9 +123,9 @@ pub struct Pair {
     /// The compositional test's best pattern.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub risk: Option<Box<RiskPattern>>,
-    /// The independent cause that 2LOmb counts it to.
+    /// The pair's 2LOmb group.
     pub group: Option<u32>,
-    /// The round that found it.
+    /// The round that found the pair.
     pub round: u32,
     /// The squared correlation of the SNPs' allele counts, in all samples.
     pub r2: f64,
@@ -152,7 +152,7 @@ pub struct Pair {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", tsify(type = "(number | null)[][]"))]
     pub means: Option<Box<[[Option<f64>; 3]; 3]>>,
-    /// The places of its SNPs among the study's variants.
+    /// The SNPs' places among the study's variants.
     #[serde(skip)]
     pub variants: [u32; 2],
 }

@@ -16,7 +16,7 @@ use crate::methods::prepared::PreparedStudy;
 use crate::methods::{Pair, RiskPattern, Verdict};
 use crate::options::PairTest;
 
-/// A hit, and the round and the test that it is from.
+/// A hit, with its round and test.
 #[derive(Clone, Copy)]
 pub struct ListedHit<'a> {
     pub hit: Hit,

@@ -11,7 +11,7 @@ use rand::rngs::ChaCha8Rng;
 use crate::Result;
 use crate::methods::focus::Focus;
 
-/// Splits listed pairs into units. They are counted one by one, so a large cohort has fewer in each.
+/// Splits listed pairs into units. They are counted one by one, so large cohorts get fewer.
 fn batches(pairs: &[[Snp; 2]]) -> std::slice::Chunks<'_, [Snp; 2]> {
     let samples = pairs.first().map_or(1, |[snp, _]| snp.counts.as_flattened().iter().sum::<u32>());
     pairs.chunks((4_000_000 / samples.max(1) as usize).clamp(8, 512))

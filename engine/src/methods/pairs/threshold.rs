@@ -62,7 +62,6 @@ impl Threshold {
         minima.iter().map(|ln_p| ln_p.min(*max_ln_p)).collect()
     }
 
-    /// The number of permutations that it rests on.
     pub fn permutations(&self) -> Option<u32> {
         let Multiplicity::Minima { minima, .. } = &self.multiplicity else { return None };
         Some(minima.len() as u32)
