@@ -35,7 +35,7 @@ use crate::options::Request;
 /// The version of the JSON's layout.
 pub const FORMAT_VERSION: u32 = 1;
 
-/// Everything that an analysis has to say. It serialises to the content of `PREFIX.json`.
+/// The whole outcome of an analysis. It serialises to the content of `PREFIX.json`.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 #[serde(rename_all = "camelCase")]
@@ -102,7 +102,7 @@ impl Report {
         match &self.results {
             Results::Model(findings) => findings.fit.as_ref(),
             Results::Applied(applied) => Some(&applied.fit),
-            _ => None,
+            Results::Pairs(_) | Results::Ld(_) | Results::Power(_) | Results::Study {} => None,
         }
     }
 

@@ -25,7 +25,7 @@ use crate::options::Request;
 const CAUSES: usize = 4;
 
 impl Report {
-    /// Its figures, the most telling first.
+    /// The report's figures, the most telling first.
     pub fn figures(&self) -> Vec<Figure> {
         let mut figures = match &self.results {
             Results::Pairs(findings) => self.of_pairs(findings),
@@ -65,9 +65,9 @@ impl Report {
             rankings::overlap(&findings.overlap),
         ]);
         for scan in findings.scans.iter().filter(|scan| scan.round == 1) {
-            let best =
+            let pairs =
                 findings.pairs.iter().filter(|pair| pair.test == scan.test && pair.round == 1);
-            let best = best.map(|pair| pair.log10p).fold(0.0, f64::max);
+            let best = pairs.map(|pair| pair.log10p).fold(0.0, f64::max);
             let statistic = format!("−log₁₀ p of the best pair ({})", scan.test.name());
             figures.push(rankings::classes(&scan.classes));
             figures.push(distributions::permutations(&scan.permuted, best, &statistic));
@@ -77,10 +77,11 @@ impl Report {
     }
 
     fn of_model(&self, findings: &ModelFindings) -> Vec<Option<Figure>> {
+        use Request::*;
         let mut figures = Vec::new();
         if model_summary::is_shown(findings) {
             figures.push(trees::decision(&findings.tree, findings.study.cases.is_some()));
-            if let (Request::Logic(_), Some(fit)) = (&self.options, &findings.fit) {
+            if let (Logic(_), Some(fit)) = (&self.options, &findings.fit) {
                 figures.extend((1..).zip(&fit.rules).map(trees::logic));
             }
             let selected = findings.leading.iter().filter(|snp| snp.selected);
@@ -94,15 +95,16 @@ impl Report {
             ]);
         }
         let statistic = match self.options {
-            Request::Forest(_) => "The largest importance",
-            Request::Logic(_) => "The model's score",
-            Request::Mdr(_) => "The best testing accuracy",
-            _ => "χ² of the best split",
+            Cart(_) | C50(_) => "χ² of the best split",
+            Forest(_) => "The largest importance",
+            Logic(_) => "The model's score",
+            Mdr(_) => "The best testing accuracy",
+            TwoLomb(_) | Scan(_) | Pair(_) | Demo(_) | Qc(_) | Ld(_) | Simulate(_) | Power(_)
+            | Apply(_) => return figures,
         };
-        let test = findings.test.as_ref();
-        figures.push(test.and_then(|test| {
-            distributions::permutations(&test.permuted, test.observed, statistic)
-        }));
+        if let Some(test) = &findings.test {
+            figures.push(distributions::permutations(&test.permuted, test.observed, statistic));
+        }
         figures
     }
 }

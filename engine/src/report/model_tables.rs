@@ -6,6 +6,7 @@ use interloci_core::study::{Sample, Study, mask};
 use interloci_core::text::tsv::Value::{Absent, Chance, Count, Measure, Text};
 use interloci_core::text::tsv::{self, Column};
 
+use super::tables::named;
 use crate::methods::models::{FittedModel, ModelFindings, ModelRule, SnpImportance};
 
 pub fn snps(findings: &ModelFindings, out: &mut impl Write) -> io::Result<()> {
@@ -23,9 +24,7 @@ pub fn snps(findings: &ModelFindings, out: &mut impl Write) -> io::Result<()> {
         columns.push(("z", |snp| snp.z.map_or(Absent, Measure)));
     }
     if findings.snps.iter().any(|snp| snp.genes.is_some()) {
-        columns.push(("gene", |snp| {
-            snp.genes.as_deref().filter(|genes| !genes.is_empty()).map_or(Absent, Text)
-        }));
+        columns.push(("gene", |snp| snp.genes.as_deref().map_or(Absent, named)));
     }
     tsv::write(&columns, &findings.snps, out)
 }
@@ -45,25 +44,19 @@ pub fn rules(fit: &FittedModel, out: &mut impl Write) -> io::Result<()> {
     tsv::write(columns, (1..).zip(&fit.rules), out)
 }
 
-/// Each sample's prediction, and a column of 0 and 1 for each rule.
+/// Writes each sample's prediction, and a column of 0 and 1 for each rule.
 pub fn predictions(fit: &FittedModel, study: &Study, out: &mut impl Write) -> io::Result<()> {
     let (masks, predictions) = fit.predict(study);
     let names: Vec<_> = (1..=masks.len()).map(|number| format!("rule{number}")).collect();
-    tsv::write_names(
-        ["FID", "IID", "prediction"].into_iter().chain(names.iter().map(String::as_str)),
-        out,
-    )?;
+    let names = names.iter().map(String::as_str);
+    tsv::write_names(["FID", "IID", "prediction"].into_iter().chain(names), out)?;
     let mut line = Vec::new();
     for (at, Sample { family, id, .. }) in study.samples.iter().enumerate() {
         line.clear();
         tsv::write_row([Text(family), Text(id), Measure(predictions[at])], &mut line)?;
         line.pop();
-        line.extend(
-            masks
-                .iter()
-                .flat_map(|meeting| [b'\t', b'0' + u8::from(mask::has(meeting, at))])
-                .chain(*b"\n"),
-        );
+        line.extend(masks.iter().flat_map(|met| [b'\t', b'0' + u8::from(mask::has(met, at))]));
+        line.push(b'\n');
         out.write_all(&line)?;
     }
     Ok(())

@@ -1,9 +1,9 @@
-//! `PREFIX.html`: one file with no script, which asks for nothing else.
+//! `PREFIX.html`: a self-contained page with no script.
 
 mod methods;
 
 use interloci_core::options::settings;
-use interloci_core::text::{counted, printable};
+use interloci_core::text::printable;
 use maud::{DOCTYPE, Html, html};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
@@ -12,23 +12,21 @@ use super::Report;
 use super::figures::Figure;
 use super::paragraph::Paragraph;
 use super::scan_summary::name;
-use super::words::p_value;
+use super::words::{number_of, p_text, p_value};
 use crate::methods::{Findings, Pair};
 use crate::options::Request;
 
 const PAIRS_SHOWN: usize = 20;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
-/// What would end a `data:` address early, or be taken for an escape.
+/// The characters that would end a `data:` address early, or be taken for an escape.
 const SPECIAL: &AsciiSet = &CONTROLS.add(b'#').add(b'%').add(b'<').add(b'>').add(b'"');
 
 pub fn write(report: &Report) -> String {
     let mut finding: Vec<_> =
         report.text.finding.iter().filter(|one| !one.is_drawn).cloned().collect();
-    let headline = finding
-        .first_mut()
-        .filter(|first| !first.lines.is_empty())
-        .map(|first| first.lines.remove(0));
-    let (headline, figures) = (headline.unwrap_or_default(), report.figures());
+    let first = finding.first_mut().filter(|first| !first.lines.is_empty());
+    let (headline, figures) =
+        (first.map_or_default(|first| first.lines.remove(0)), report.figures());
     let pairs = report.findings().filter(|_| !matches!(report.options, Request::Pair(_)));
     let (prose, references) = methods::describe(report);
     let page = html! {
@@ -117,17 +115,16 @@ fn paragraph(paragraph: &Paragraph) -> Html {
 
 fn best_pairs(findings: &Findings) -> Paragraph {
     let row = |pair: &Pair| {
-        let adjusted =
-            if pair.p_adj > 0.0 { p_value(-libm::log10(pair.p_adj)) } else { "< 1e-300".into() };
+        let adjusted = if pair.p_adj > 0.0 { p_text(pair.p_adj) } else { "< 1e-300".into() };
         let verdict = if pair.significant { pair.verdict.name() } else { "not significant" };
         vec![name(pair), pair.test.name().into(), p_value(pair.log10p), adjusted, verdict.into()]
     };
-    let header = ["Pair", "Test", "p", "Adjusted p", "Verdict"].map(String::from).to_vec();
-    let all = counted(findings.pairs.len() as u64, "pair");
+    let header = ["Pair", "Test", "p", "Adjusted p", "Verdict"];
+    let all = number_of(&findings.pairs, "pair");
     let lines = (findings.pairs.len() > PAIRS_SHOWN)
         .then(|| format!("The first {PAIRS_SHOWN} of the {all} in the table of pairs."));
-    let rows = [header].into_iter().chain(findings.pairs.iter().take(PAIRS_SHOWN).map(row));
-    Paragraph::table(lines.into_iter().collect(), rows.collect())
+    let rows = findings.pairs.iter().take(PAIRS_SHOWN).map(row);
+    Paragraph::table(Vec::from_iter(lines), &header, rows)
 }
 
 /// Every option that has a value, as its flag.
@@ -140,9 +137,8 @@ fn options(report: &Report) -> Vec<String> {
             _ => value.to_string(),
         }
     }
-    let all = settings::fields(&report.options)
-        .into_iter()
-        .chain(settings::fields(&report.preparation.input_options));
+    let input = settings::fields(&report.preparation.input_options);
+    let all = settings::fields(&report.options).into_iter().chain(input);
     let is_flag = |key: &str| !["method", "snp1", "snp2"].contains(&key);
     let set =
         all.filter(|(key, value)| is_flag(key) && (*value == true || !text(value).is_empty()));

@@ -1,13 +1,13 @@
 //! A paragraph of a summary, for the terminal and for the page.
 
-/// Lines, and then perhaps a table.
+/// Lines of text, and then perhaps a table.
 #[derive(Clone, Debug, Default)]
 pub struct Paragraph {
-    /// Each two spaces at the start of a line put it under the line above.
+    /// The lines. Two more leading spaces nest a line under the one above.
     pub lines: Vec<String>,
     /// The header, and the rows.
     pub table: Vec<Vec<String>>,
-    /// Whether the columns after the first stand to the right.
+    /// Whether the columns after the first are aligned right.
     pub is_of_numbers: bool,
     /// Whether the page has a figure in its place.
     pub is_drawn: bool,
@@ -20,13 +20,19 @@ impl From<Vec<String>> for Paragraph {
 }
 
 impl Paragraph {
-    /// A header without rows is dropped.
-    pub fn table(lines: Vec<String>, table: Vec<Vec<String>>) -> Self {
-        Self { lines, table: if table.len() > 1 { table } else { Vec::new() }, ..Self::default() }
+    /// A table under some lines. A header without rows is dropped.
+    pub fn table(
+        lines: Vec<String>,
+        header: &[&str],
+        rows: impl Iterator<Item = Vec<String>>,
+    ) -> Self {
+        let header = header.iter().map(ToString::to_string).collect();
+        let table: Vec<_> = [header].into_iter().chain(rows).collect();
+        Self { table: if table.len() > 1 { table } else { Vec::new() }, ..lines.into() }
     }
 
-    pub fn titled(title: String, numbers: Vec<Vec<String>>) -> Self {
-        Self { is_of_numbers: true, ..Self::table(vec![title], numbers) }
+    pub fn titled(title: String, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Self {
+        Self { is_of_numbers: true, ..Self::table(vec![title], header, rows) }
     }
 
     pub fn drawn(self) -> Self {
@@ -35,8 +41,7 @@ impl Paragraph {
 
     pub fn for_terminal(&self) -> String {
         let width = |at: usize| self.table.iter().map(|row| row[at].chars().count()).max();
-        let widths: Vec<_> =
-            (0..self.table.first().map_or(0, Vec::len)).filter_map(width).collect();
+        let widths = Vec::from_iter((0..self.table.first().map_or(0, Vec::len)).filter_map(width));
         let indent = if self.lines.is_empty() { "" } else { "  " };
         let row = |row: &Vec<String>| {
             let cell = |(at, (cell, &width)): (usize, (&String, _))| match at {

@@ -77,9 +77,6 @@ pub fn replicates(power: &Power, out: &mut impl Write) -> io::Result<()> {
         ("correct", |(_, trial)| Count(trial.correct.into())),
         ("error", |(_, trial)| Count(trial.erred.into())),
     ];
-    tsv::write(
-        columns,
-        power.rows.iter().flat_map(|row| row.trials.iter().map(move |trial| (row, trial))),
-        out,
-    )
+    let rows = power.rows.iter().flat_map(|row| row.trials.iter().map(move |trial| (row, trial)));
+    tsv::write(columns, rows, out)
 }

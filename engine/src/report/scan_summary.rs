@@ -4,23 +4,23 @@ use interloci_core::simulate::Cause;
 use interloci_core::text::{agree, counted, some_of, thousands};
 
 use super::null_model_summary::{inflation_warning, outlier_warning};
-use super::words::{class_label, meaning, p_value};
+use super::words::{and_more, class_label, meaning, number_of, only_if, p_value};
 use crate::methods::{ClassCount, Findings, GeneInGroup, Group, Pair, ScanFacts, Verdict};
-use crate::options::{PairTest, Request};
+use crate::options::PairTest;
 
 /// The most groups or clumps that a summary describes.
 const SHOWN: usize = 5;
 
-/// In paragraphs of lines.
-pub fn write(request: &Request, findings: &Findings, truth: Option<&[Cause]>) -> Vec<Vec<String>> {
-    let mut paragraphs = match request {
-        Request::Scan(_) => scans(findings),
-        _ if findings.found => vec![groups(findings)],
-        _ => {
-            vec![nothing_found(findings, &findings.scans[0], &study_p(findings))]
-        }
+pub fn two_lomb(findings: &Findings, truth: Option<&[Cause]>) -> Vec<Vec<String>> {
+    let lines = match findings.found {
+        true => groups(findings),
+        false => nothing_found(findings, &findings.scans[0], &study_p(findings)),
     };
-    paragraphs.extend(outlier_warning(findings));
+    [vec![lines], remarks(findings, truth)].concat()
+}
+
+fn remarks(findings: &Findings, truth: Option<&[Cause]>) -> Vec<Vec<String>> {
+    let mut paragraphs = Vec::from_iter(outlier_warning(findings));
     paragraphs.extend(findings.inflated.then(|| inflation_warning(findings)));
     paragraphs.extend(truth.map(|causes| against_truth(causes, &findings.groups)));
     paragraphs
@@ -30,18 +30,15 @@ fn study_p(findings: &Findings) -> String {
     format!(" (study p = {})", p_value(findings.log10p))
 }
 
-/// What a significant pair does, said of one and of several.
-fn claim(test: PairTest) -> [&'static str; 2] {
-    match test {
-        PairTest::Association => ["is associated with the trait", "are associated with the trait"],
-        PairTest::Interaction => ["shows an interaction", "show an interaction"],
-        PairTest::Compositional => {
-            ["has a pattern of high and low risk", "have a pattern of high and low risk"]
-        }
-        PairTest::Regression => {
-            ["has a significant product term", "have a significant product term"]
-        }
-    }
+/// The claim that a test makes about so many significant pairs.
+fn claim(test: PairTest, pairs: u64) -> String {
+    let ([one, several], what) = match test {
+        PairTest::Association => (["is", "are"], "associated with the trait"),
+        PairTest::Interaction => (["shows", "show"], "an interaction"),
+        PairTest::Compositional => (["has", "have"], "a pattern of high and low risk"),
+        PairTest::Regression => (["has", "have"], "a significant product term"),
+    };
+    format!("{} {what}", agree(pairs, one, several))
 }
 
 fn beyond(scan: &ScanFacts) -> &'static str {
@@ -53,8 +50,8 @@ fn beyond(scan: &ScanFacts) -> &'static str {
 }
 
 fn nothing_found(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<String> {
-    let mut lines =
-        vec![format!("No pair of SNPs {}{}{study_p}.", claim(scan.test)[0], beyond(scan))];
+    let (claim, beyond) = (claim(scan.test, 1), beyond(scan));
+    let mut lines = vec![format!("No pair of SNPs {claim}{beyond}{study_p}.")];
     if scan.ensemble.is_some() {
         lines.push("The permutation test did not bear out the best pair.".into());
     } else if let Some(best) =
@@ -68,153 +65,112 @@ fn nothing_found(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<St
 }
 
 /// A paragraph for each test, after one on all of them if there are several.
-fn scans(findings: &Findings) -> Vec<Vec<String>> {
+pub fn scans(findings: &Findings, truth: Option<&[Cause]>) -> Vec<Vec<String>> {
     let (mut paragraphs, mut study_p) = (Vec::new(), study_p(findings));
-    if findings.scans.len() > 1 {
-        let outcome = if findings.found { "there is a finding" } else { "there is no finding" };
-        let mut lines = vec![format!(
-            "Allowing for {} tests, {outcome}{}.",
-            findings.scans.len(),
-            std::mem::take(&mut study_p)
-        )];
-        lines.extend(findings.overlap.iter().map(|overlap| {
+    if let tests @ 2.. = findings.scans.len() {
+        let outcome = if findings.found { "a finding" } else { "no finding" };
+        let mut lines = vec![format!("Allowing for {tests} tests, there is {outcome}{study_p}.")];
+        study_p.clear();
+        for overlap in &findings.overlap {
             let tests: Vec<_> = overlap.tests.iter().map(|test| test.name().to_owned()).collect();
-            format!(
-                "  {} by {}{}",
-                counted(overlap.pairs, "pair"),
-                some_of(&tests),
-                if tests.len() == 1 { " alone" } else { "" }
-            )
-        }));
+            let alone = if tests.len() == 1 { " alone" } else { "" };
+            let pairs = counted(overlap.pairs, "pair");
+            lines.push(format!("  {pairs} by {}{alone}", some_of(&tests)));
+        }
         paragraphs.push(lines);
     }
-    let paragraph = |scan: &ScanFacts| {
+    for scan in &findings.scans {
         let lines = if scan.accepted > 0 { clumps } else { nothing_found };
-        [lines(findings, scan, &study_p), set_apart(findings, scan)].concat()
-    };
-    paragraphs.extend(findings.scans.iter().map(paragraph));
-    paragraphs
+        paragraphs.push([lines(findings, scan, &study_p), set_apart(findings, scan)].concat());
+    }
+    [paragraphs, remarks(findings, truth)].concat()
 }
 
-/// The significant pairs that are not findings, each kind with its best.
+/// Counts each kind of significant pair that is no finding, and names its best.
 fn set_apart(findings: &Findings, scan: &ScanFacts) -> Vec<String> {
-    let kinds = [
-        (
-            Verdict::Scale,
-            scan.scale,
-            [
-                "interacts on the trait's own scale, but not on its ranks",
-                "interact on the trait's own scale, but not on its ranks",
-            ],
-        ),
-        (
-            Verdict::Linked,
-            scan.linked,
-            [
-                "has SNPs that are near each other, so a haplotype may explain it",
-                "have SNPs that are near each other, so a haplotype may explain them",
-            ],
-        ),
-        (
-            Verdict::Unchecked,
-            scan.unchecked,
-            [
-                "was beyond the limit of the checks; --pairs can name it",
-                "were beyond the limit of the checks; --pairs can name some of them",
-            ],
-        ),
-    ];
     let mut lines = Vec::new();
-    for (verdict, count, [one, several]) in kinds.into_iter().filter(|kind| kind.1 > 0) {
-        lines.push(format!(
-            "Counted apart: {} {}.",
-            counted(count, "significant pair"),
-            agree(count, one, several)
-        ));
+    let mut add = |verdict, count: u64, [one, several]: [&str; 2]| {
+        if count == 0 {
+            return;
+        }
+        let pairs = counted(count, "significant pair");
+        lines.push(format!("Counted apart: {pairs} {}.", agree(count, one, several)));
         let is_best =
             |pair: &&Pair| pair.test == scan.test && pair.significant && pair.verdict == verdict;
         let best = findings.pairs.iter().find(is_best).filter(|_| verdict != Verdict::Unchecked);
-        lines.extend(best.map(|best| {
-            format!(
-                "  {} is {}, p = {}.",
-                agree(count, "It", "The best"),
-                name(best),
-                p_value(best.log10p)
-            )
-        }));
-    }
+        if let Some(best) = best {
+            let subject = agree(count, "It", "The best");
+            lines.push(format!("  {subject} is {}, p = {}.", name(best), p_value(best.log10p)));
+        }
+    };
+    let scale = [
+        "interacts on the trait's own scale, but not on its ranks",
+        "interact on the trait's own scale, but not on its ranks",
+    ];
+    let linked = [
+        "has SNPs that are near each other, so a haplotype may explain it",
+        "have SNPs that are near each other, so a haplotype may explain them",
+    ];
+    let unchecked = [
+        "was beyond the limit of the checks; --pairs can name it",
+        "were beyond the limit of the checks; --pairs can name some of them",
+    ];
+    add(Verdict::Scale, scan.scale, scale);
+    add(Verdict::Linked, scan.linked, linked);
+    add(Verdict::Unchecked, scan.unchecked, unchecked);
     lines
 }
 
 fn groups(findings: &Findings) -> Vec<String> {
-    let causes = counted(findings.groups.len() as u64, "independent cause");
+    let causes = number_of(&findings.groups, "independent cause");
     let mut lines = vec![format!("Found {causes}{}.", study_p(findings))];
     for group in findings.groups.iter().take(SHOWN) {
         let kind =
             if group.epistatic { "epistatic" } else { "associated, but not shown to be epistatic" };
-        let round = if group.round > 1 {
-            format!(", found in round {}", group.round)
-        } else {
-            String::new()
-        };
+        let round = only_if(group.round > 1, format!(", found in round {}", group.round));
         let pair = match group.pairs {
             1 => "Its pair".into(),
             pairs => format!("Best of its {}", counted(pairs, "pair")),
         };
         lines.push(format!("  Group {} ({kind}{round}): {}", group.group, some_of(&group.snps)));
         lines.push(format!("    {pair}: {}", evidence(&group.lead)));
-        lines.extend(group.genes.iter().take(SHOWN).map(|GeneInGroup { gene, snps, partners }| {
-            let with = if partners.is_empty() {
-                String::new()
-            } else {
-                format!(", paired with {}", some_of(partners))
-            };
-            format!("    Gene {gene}: {}{with}", some_of(snps))
-        }));
-        lines.extend(more(group.genes.len(), "gene").map(|line| format!("  {line}")));
+        for GeneInGroup { gene, snps, partners } in group.genes.iter().take(SHOWN) {
+            let with =
+                only_if(!partners.is_empty(), format!(", paired with {}", some_of(partners)));
+            lines.push(format!("    Gene {gene}: {}{with}", some_of(snps)));
+        }
+        lines.extend(more(&group.genes, "more gene").map(|line| format!("  {line}")));
     }
-    lines.extend(more(findings.groups.len(), "group"));
+    lines.extend(more(&findings.groups, "more group"));
     lines
 }
 
 fn clumps(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<String> {
-    let (unexplained, [one, several]) = (scan.accepted, claim(scan.test));
-    let mut lines = vec![format!(
-        "{} {}{}{study_p}.",
-        counted(unexplained, "pair"),
-        agree(unexplained, one, several),
-        beyond(scan)
-    )];
+    let (pairs, claim) = (counted(scan.accepted, "pair"), claim(scan.test, scan.accepted));
+    let mut lines = vec![format!("{pairs} {claim}{}{study_p}.", beyond(scan))];
     let is_shown = |pair: &&Pair| pair.test == scan.test && pair.is_finding();
     let mut leads: Vec<_> = findings.pairs.iter().filter(is_shown).collect();
     leads.sort_by_key(|pair| pair.clump);
     leads.dedup_by_key(|pair| pair.clump);
-    lines.extend(
-        leads.iter().take(SHOWN).map(|pair| format!("  Clump {}: {}", pair.clump, evidence(pair))),
-    );
-    lines.extend(more(leads.len(), "clump"));
-    if unexplained > 1 && !scan.classes.is_empty() {
-        let class = |count: &ClassCount| {
-            format!(
-                "{} in {}",
-                thousands(count.pairs),
-                class_label(&count.class, count.name.as_deref())
-            )
+    for pair in leads.iter().take(SHOWN) {
+        lines.push(format!("  Clump {}: {}", pair.clump, evidence(pair)));
+    }
+    lines.extend(more(&leads, "more clump"));
+    if scan.accepted > 1 && !scan.classes.is_empty() {
+        let class = |ClassCount { class, name, pairs }: &ClassCount| {
+            format!("{} in {}", thousands(*pairs), class_label(class, name.as_deref()))
         };
-        lines.push(format!(
-            "  By class: {}.",
-            some_of(&scan.classes.iter().map(class).collect::<Vec<_>>())
-        ));
+        let classes: Vec<_> = scan.classes.iter().map(class).collect();
+        lines.push(format!("  By class: {}.", some_of(&classes)));
     }
     lines
 }
 
-fn more(count: usize, noun: &str) -> Option<String> {
-    (count > SHOWN)
-        .then(|| format!("  And {}.", counted((count - SHOWN) as u64, &format!("more {noun}"))))
+fn more<T>(items: &[T], noun: &str) -> Option<String> {
+    and_more(items, SHOWN, noun).map(|line| format!("  {line}"))
 }
 
-pub(super) fn name(pair: &Pair) -> String {
+pub fn name(pair: &Pair) -> String {
     let [first, second] = [0, 1].map(|snp| match &pair.genes {
         Some(genes) if !genes[snp].is_empty() => format!(" ({})", genes[snp]),
         _ => String::new(),
@@ -223,34 +179,25 @@ pub(super) fn name(pair: &Pair) -> String {
 }
 
 fn evidence(pair: &Pair) -> String {
-    let class = pair.risk.as_ref().map_or(String::new(), |risk| {
-        format!(", {}", class_label(&risk.class, risk.class_name.as_deref()))
-    });
-    format!(
-        "{}, p = {}{class}, {} ({})",
-        name(pair),
-        p_value(pair.log10p),
-        pair.verdict.name(),
-        meaning(pair.verdict)
-    )
+    let class = pair.risk.as_ref().map(|risk| class_label(&risk.class, risk.class_name.as_deref()));
+    let class = class.map_or_default(|class| format!(", {class}"));
+    let (p, verdict) = (p_value(pair.log10p), pair.verdict);
+    format!("{}, p = {p}{class}, {} ({})", name(pair), verdict.name(), meaning(verdict))
 }
 
 fn against_truth(causes: &[Cause], groups: &[Group]) -> Vec<String> {
-    let hidden = format!("The simulation hid {}:", counted(causes.len() as u64, "cause"));
-    let fate = |cause: &Cause| {
-        let found =
-            |group: &Group| cause.snps.iter().filter(|snp| group.snps.contains(snp)).count();
+    if causes.is_empty() {
+        return vec!["The simulation hid no cause.".into()];
+    }
+    let mut lines = vec![format!("The simulation hid {}:", number_of(causes, "cause"))];
+    for Cause { snps, cases, .. } in causes {
+        let found = |group: &Group| snps.iter().filter(|snp| group.snps.contains(snp)).count();
         let fate = match groups.iter().find(|group| found(group) >= 2) {
-            Some(group) if found(group) == cause.snps.len() => {
-                format!("found as group {}", group.group)
-            }
+            Some(group) if found(group) == snps.len() => format!("found as group {}", group.group),
             Some(group) => format!("{} of them found as group {}", found(group), group.group),
             None => "missed".into(),
         };
-        format!("  {}, behind {}: {fate}", some_of(&cause.snps), counted(cause.cases, "case"))
-    };
-    match causes {
-        [] => vec!["The simulation hid no cause.".into()],
-        _ => [hidden].into_iter().chain(causes.iter().map(fate)).collect(),
+        lines.push(format!("  {}, behind {}: {fate}", some_of(snps), counted(*cases, "case")));
     }
+    lines
 }

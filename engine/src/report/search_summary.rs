@@ -3,40 +3,36 @@
 use interloci_core::text::{counted, some_of, thousands};
 
 use super::null_model_summary;
-use super::words::{p_value, percent};
+use super::words::{number_of, only_if, p_text, percent};
 use crate::methods::{Findings, ScanFacts, StudyFacts};
 use crate::options::{Correction, Request, Rules, Transform};
 
 pub fn write(request: &Request, findings: &Findings) -> Vec<String> {
     let mut lines = study(request, &findings.study);
     if !matches!(request, Request::Pair(_)) {
-        lines.extend(
-            findings.scans.iter().flat_map(|facts| scan(request, facts, findings.scans.len() > 1)),
-        );
+        let has_several = findings.scans.len() > 1;
+        lines.extend(findings.scans.iter().flat_map(|facts| scan(request, facts, has_several)));
     }
-    lines.extend(caveats(request, findings));
+    let listed = findings.pairs.len() as u64;
+    if listed < findings.pairs_to_list {
+        let (listed, all) = (thousands(listed), counted(findings.pairs_to_list, "pair"));
+        lines.push(format!("The list is cut to {listed} of {all}; --top sets its length."));
+    }
+    if request.pair_options().rules == Rules::Published {
+        lines.push("These are the paper's own rules, which can make a finding of noise in small or unbalanced studies.".into());
+    }
     lines
 }
 
 pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
-    let samples = match facts.cases {
-        Some(cases) => {
-            format!("{}, {}", counted(cases, "case"), counted(facts.analysed - cases, "control"))
-        }
-        None => counted(facts.analysed, "sample"),
-    };
-    let ranked = if facts.cases.is_none() && request.profile().transform == Transform::Rank {
-        format!("; its residuals were {}", facts.taming())
-    } else {
-        String::new()
-    };
-    let call_rate = facts.call_rate.map_or(String::new(), |[mean, least]| match least < 0.9 {
-        true => format!(
-            " The call rate is {}, and {} at the worst variant.",
-            percent(mean),
-            percent(least)
-        ),
-        false => format!(" The call rate is {}.", percent(mean)),
+    let samples = facts.cases.map_or(counted(facts.analysed, "sample"), |cases| {
+        format!("{}, {}", counted(cases, "case"), counted(facts.analysed - cases, "control"))
+    });
+    let is_ranked = facts.cases.is_none() && request.profile().transform == Transform::Rank;
+    let ranked = only_if(is_ranked, format!("; its residuals were {}", facts.taming()));
+    let call_rate = facts.call_rate.map_or_default(|[mean, least]| {
+        let worst = only_if(least < 0.9, format!(", and {} at the worst variant", percent(least)));
+        format!(" The call rate is {}{worst}.", percent(mean))
     });
     let mut lines = vec![
         format!("Study: {samples} and {}.{call_rate}", counted(facts.variants, "variant")),
@@ -54,11 +50,8 @@ pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
         (removed.non_autosomal, "non-autosomal variant", ""),
         (removed.monomorphic, "monomorphic variant", ""),
     ];
-    let left_out: Vec<_> = reasons
-        .iter()
-        .filter(|reason| reason.0 > 0)
-        .map(|&(count, noun, why)| counted(count, noun) + why)
-        .collect();
+    let left_out = reasons.into_iter().filter(|reason| reason.0 > 0);
+    let left_out: Vec<_> = left_out.map(|(count, noun, why)| counted(count, noun) + why).collect();
     if !left_out.is_empty() {
         lines.push(format!("Left out: {}.", some_of(&left_out)));
     }
@@ -78,7 +71,7 @@ pub fn study(request: &Request, facts: &StudyFacts) -> Vec<String> {
     lines
 }
 
-/// "age and bmi (numeric); site (4 categories)".
+/// Lists the covariates, as in "age and bmi (numeric); site (4 categories)".
 fn covariates(facts: &StudyFacts) -> String {
     let all = || facts.covariates.iter().zip(&facts.categories);
     let numeric: Vec<_> =
@@ -90,22 +83,14 @@ fn covariates(facts: &StudyFacts) -> String {
 }
 
 fn scan(request: &Request, facts: &ScanFacts, one_of_several: bool) -> Vec<String> {
+    let test = facts.test.name().replace("compositional", "compositional epistasis");
     let title = match request {
-        Request::Scan(_) => format!(
-            "Scan for {}",
-            facts
-                .test
-                .name()
-                .replace("compositional", "compositional epistasis")
-                .replace("regression", "a product term")
-        ),
+        Request::Scan(_) => format!("Scan for {}", test.replace("regression", "a product term")),
         _ if one_of_several => format!("Round {}", facts.round),
         _ => "Scan".into(),
     };
-    let samples = match facts.round {
-        1 => String::new(),
-        _ => format!(" in the {} still unexplained", counted(facts.samples, "sample")),
-    };
+    let (pairs, samples) = (counted(facts.pairs, "pair"), counted(facts.samples, "sample"));
+    let samples = only_if(facts.round != 1, format!(" in the {samples} still unexplained"));
     let significant =
         if facts.significant == 0 { "none".into() } else { thousands(facts.significant) };
     let correction = match (request.pair_options().correction, facts.permutations) {
@@ -113,52 +98,29 @@ fn scan(request: &Request, facts: &ScanFacts, one_of_several: bool) -> Vec<Strin
         (Correction::Fdr, _) => format!(" at a false discovery rate of {}", facts.alpha),
         _ => String::new(),
     };
-    let mut lines = vec![format!(
-        "{title}: {}{samples}, {significant} significant{correction}.",
-        counted(facts.pairs, "pair")
-    )];
+    let mut lines =
+        vec![format!("{title}: {pairs}{samples}, {significant} significant{correction}.")];
     if !facts.set_aside.is_empty() {
-        let snps = counted(facts.set_aside.len() as u64, "SNP");
-        lines.push(format!(
-            "  Set aside {snps} with an effect alone: {}.",
-            some_of(&facts.set_aside)
-        ));
+        let (snps, names) = (number_of(&facts.set_aside, "SNP"), some_of(&facts.set_aside));
+        lines.push(format!("  Set aside {snps} with an effect alone: {names}."));
     }
     if facts.marginal > 0 {
         lines.push(format!("  One SNP explains {} of them.", thousands(facts.marginal)));
     }
     if facts.linked > 0 {
-        lines.push(format!(
-            "  In {} of them the SNPs are near each other.",
-            thousands(facts.linked)
-        ));
+        let linked = thousands(facts.linked);
+        lines.push(format!("  In {linked} of them the SNPs are near each other."));
     }
     if facts.rejected > 0 {
-        lines.push(format!(
-            "  The checks took away {} that had passed the threshold.",
-            counted(facts.rejected, "other pair")
-        ));
+        let pairs = counted(facts.rejected, "other pair");
+        lines.push(format!("  The checks took away {pairs} that had passed the threshold."));
     }
     if let Some(ensemble) = facts.ensemble.as_ref().filter(|ensemble| ensemble.pairs > 0) {
+        let (pairs, p) = (counted(ensemble.pairs, "pair"), p_text(ensemble.conditional_global_p));
+        let cap = if ensemble.cap_reached { ", which is the cap" } else { "" };
         lines.push(format!(
-            "  Ensemble of {}{}; global p = {}, conditional on their selection.",
-            counted(ensemble.pairs, "pair"),
-            if ensemble.cap_reached { ", which is the cap" } else { "" },
-            p_value(-libm::log10(ensemble.conditional_global_p)),
+            "  Ensemble of {pairs}{cap}; global p = {p}, conditional on their selection."
         ));
-    }
-    lines
-}
-
-fn caveats(request: &Request, findings: &Findings) -> Vec<String> {
-    let mut lines = Vec::new();
-    let listed = findings.pairs.len() as u64;
-    if listed < findings.pairs_to_list {
-        let (listed, all) = (thousands(listed), counted(findings.pairs_to_list, "pair"));
-        lines.push(format!("The list is cut to {listed} of {all}; --top sets its length."));
-    }
-    if request.pair_options().rules == Rules::Published {
-        lines.push("These are the paper's own rules, which can make a finding of noise in small or unbalanced studies.".into());
     }
     lines
 }

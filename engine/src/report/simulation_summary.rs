@@ -4,7 +4,7 @@ use interloci_core::simulate::{BACKGROUND_SNPS, Cause, Confounders, Model, Simul
 use interloci_core::text::{counted, some_of, thousands};
 
 use super::paragraph::Paragraph;
-use super::words::{figure, p_value};
+use super::words::{and_more, figure, only_if, p_text};
 use crate::power::{Power, PowerRow, Share};
 
 /// A paragraph for each cause, and one for the confounders if there are any.
@@ -13,7 +13,8 @@ pub fn truth(simulation: &Simulation, truth: &[Cause]) -> Vec<Vec<String>> {
         true => "The trait has no genetic cause but its polygenic background.",
         false => "The trait has no genetic cause.",
     };
-    let mut paragraphs = if truth.is_empty() { vec![vec![none.into()]] } else { causes(truth) };
+    let mut paragraphs: Vec<_> = (1..).zip(truth).map(cause).collect();
+    paragraphs.extend(truth.is_empty().then(|| vec![none.into()]));
     paragraphs.extend(Some(confounders(simulation)).filter(|lines| !lines.is_empty()));
     paragraphs
 }
@@ -28,78 +29,58 @@ fn confounders(simulation: &Simulation) -> Vec<String> {
     let share = |share: f64| format!("{}% of {variance}", libm::round(1e4 * share) / 100.0);
     let mixing = if admixed { "are mixtures of" } else { "come in equal parts from" };
     let side = if ancestry_effect > 0.0 { "higher" } else { "lower" };
-    let sentences = [
-        (
-            ancestries > 1,
-            format!("The samples {mixing} {ancestries} ancestries, with an Fst of {fst}."),
-        ),
-        (
-            ancestry_effect != 0.0,
-            format!(
-                "The trait is {} {unit} {side} in the last ancestry than in the first.",
-                figure(ancestry_effect.abs())
-            ),
-        ),
-        (family_size > 1, format!("The samples are in families of {family_size} full siblings.")),
-        (family_effect > 0.0, format!("A family's environment explains {}.", share(family_effect))),
-        (
-            background > 0.0,
-            format!(
-                "A background of up to {BACKGROUND_SNPS} additive SNPs explains {}.",
-                share(background)
-            ),
-        ),
-        (untyped, "The SNPs of the causes are untyped: they are not in the study.".into()),
-    ];
-    sentences.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence)).collect()
+    let mut lines = Vec::new();
+    if ancestries > 1 {
+        lines.push(format!("The samples {mixing} {ancestries} ancestries, with an Fst of {fst}."));
+    }
+    if ancestry_effect != 0.0 {
+        let shift = format!("{} {unit} {side}", figure(ancestry_effect.abs()));
+        lines.push(format!("The trait is {shift} in the last ancestry than in the first."));
+    }
+    if family_size > 1 {
+        lines.push(format!("The samples are in families of {family_size} full siblings."));
+    }
+    if family_effect > 0.0 {
+        lines.push(format!("A family's environment explains {}.", share(family_effect)));
+    }
+    if background > 0.0 {
+        let share = share(background);
+        lines.push(format!(
+            "A background of up to {BACKGROUND_SNPS} additive SNPs explains {share}."
+        ));
+    }
+    if untyped {
+        lines.push("The SNPs of the causes are untyped: they are not in the study.".into());
+    }
+    lines
 }
 
-fn causes(causes: &[Cause]) -> Vec<Vec<String>> {
-    let paragraph = |(number, cause): (u32, &Cause)| {
-        let model = if let Model::Table(_) = cause.model {
-            "a table".into()
-        } else {
-            cause.model.to_string()
-        };
-        let behind = if cause.prevalence.is_some() {
-            format!(", behind {}", counted(cause.cases, "case"))
-        } else {
-            String::new()
-        };
-        let mut facts = format!("  Heritability {}", figure(cause.heritability));
-        if cause.heritability > 1e-12 {
-            let main = libm::round(100.0 * cause.main_share);
-            facts += &format!(" ({main}% main effects, {}% interaction)", 100.0 - main);
-        }
-        facts += &cause
-            .prevalence
-            .map_or(String::new(), |prevalence| format!(", prevalence {}", figure(prevalence)));
-        facts += &cause.odds.map_or(String::new(), |[alpha, theta]| {
-            format!(", α = {}, θ = {}", figure(alpha), figure(theta))
-        });
-        let mut lines = vec![
-            format!("Cause {number} ({model}): {}{behind}.", some_of(&cause.snps)),
-            facts + ".",
-        ];
-        let what = if cause.prevalence.is_some() { "penetrance" } else { "mean" };
-        for ((snp, marginals), frequency) in
-            cause.snps.iter().zip(&cause.marginals).zip(&cause.frequencies)
-        {
-            lines.push(format!(
-                "  {snp} alone (MAF {frequency:.2}), {what} at 0, 1 and 2 copies: {}",
-                marginals.map(figure).join("  ")
-            ));
-        }
-        lines.extend(cause.check.map(|check| {
-            let side = if check.covered { "within" } else { "outside" };
-            format!(
-                "  A regression finds its coefficients' sum to {}, {side} the 95% interval.",
-                figure(check.bias)
-            )
-        }));
-        lines
-    };
-    (1..).zip(causes).map(paragraph).collect()
+fn cause((number, cause): (u32, &Cause)) -> Vec<String> {
+    let Cause { model, snps, prevalence, heritability, .. } = cause;
+    let model = if let Model::Table(_) = model { "a table".into() } else { model.to_string() };
+    let behind =
+        only_if(prevalence.is_some(), format!(", behind {}", counted(cause.cases, "case")));
+    let mut facts = format!("  Heritability {}", figure(*heritability));
+    if *heritability > 1e-12 {
+        let main = libm::round(100.0 * cause.main_share);
+        facts += &format!(" ({main}% main effects, {}% interaction)", 100.0 - main);
+    }
+    facts.extend(prevalence.map(|prevalence| format!(", prevalence {}", figure(prevalence))));
+    if let Some([alpha, theta]) = cause.odds {
+        facts += &format!(", α = {}, θ = {}", figure(alpha), figure(theta));
+    }
+    let mut lines =
+        vec![format!("Cause {number} ({model}): {}{behind}.", some_of(snps)), facts + "."];
+    let what = if prevalence.is_some() { "penetrance" } else { "mean" };
+    for ((snp, marginals), maf) in snps.iter().zip(&cause.marginals).zip(&cause.frequencies) {
+        let values = marginals.map(figure).join("  ");
+        lines.push(format!("  {snp} alone (MAF {maf:.2}), {what} at 0, 1 and 2 copies: {values}"));
+    }
+    lines.extend(cause.check.map(|check| {
+        let (sum, side) = (figure(check.bias), if check.covered { "within" } else { "outside" });
+        format!("  A regression finds its coefficients' sum to {sum}, {side} the 95% interval.")
+    }));
+    lines
 }
 
 pub fn power(power: &Power, target: Option<f64>) -> Vec<Paragraph> {
@@ -116,9 +97,8 @@ pub fn power(power: &Power, target: Option<f64>) -> Vec<Paragraph> {
         ("All causes", |row| share(row.power_all)),
         ("Paper", |row| row.paper.map(|power| format!("{power:.2}"))),
         ("Any", |row| {
-            row.power_one
-                .filter(|_| row.trials[0].causes > 1)
-                .map(|share| format!("{:.2}", share.value))
+            let share = row.power_one.filter(|_| row.trials[0].causes > 1)?;
+            Some(format!("{:.2}", share.value))
         }),
         ("Calibrated", |row| row.calibrated.map(|share| format!("{:.2}", share.value))),
         ("Error", |row| share(Some(row.error))),
@@ -127,62 +107,47 @@ pub fn power(power: &Power, target: Option<f64>) -> Vec<Paragraph> {
         ("Coverage", |row| row.coverage.map(|share| format!("{share:.2}"))),
     ];
     let shown = &power.rows[..power.rows.len().min(MAX_ROWS)];
-    let columns: Vec<_> =
-        columns.iter().filter(|(_, cell)| shown.iter().any(|row| cell(row).is_some())).collect();
-    let mut table = vec![columns.iter().map(|(name, _)| name.to_string()).collect::<Vec<_>>()];
-    table.extend(
-        shown
-            .iter()
-            .map(|row| columns.iter().map(|(_, cell)| cell(row).unwrap_or("-".into())).collect()),
-    );
-    let more = (power.rows.len() > MAX_ROWS)
-        .then(|| format!("And {}.", counted((power.rows.len() - MAX_ROWS) as u64, "more row")));
+    let (header, cells): (Vec<_>, Vec<_>) =
+        columns.into_iter().filter(|(_, cell)| shown.iter().any(|row| cell(row).is_some())).unzip();
+    let row = |row| cells.iter().map(|cell| cell(row).unwrap_or("-".into())).collect();
+    let table = Paragraph::table(Vec::new(), &header, shown.iter().map(row));
 
     let sizes = power.sample_sizes.iter().map(|size| {
         let needs = size.samples.map_or("more samples than can be simulated".into(), |samples| {
             format!("about {}", counted(samples, "sample"))
         });
-        format!(
-            "{} needs {needs} to find {} with power {}.",
-            size.method,
-            size.scenario,
-            target.unwrap_or_default()
-        )
+        let target = target.unwrap_or_default();
+        format!("{} needs {needs} to find {} with power {target}.", size.method, size.scenario)
     });
-    let overall = power
-        .comparisons
-        .iter()
-        .filter(|one| one.measure == "power_all" && one.studies == power.comparisons[0].studies);
-    let comparisons = overall.filter_map(|one| {
-        let p = p_value(-libm::log10(one.p?.max(1e-300)));
-        Some(format!(
-            "{} less {}: {:+.3} in power for all causes (paired t-test, p = {p}).",
-            one.methods[0], one.methods[1], one.difference
-        ))
-    });
-    let legend = format!(
-        "Shares of {}, with 95% intervals. Error: a SNP that is not causal was reported.",
-        counted(shown.first().map_or(0, |row| row.replicates), "simulated study")
-    );
     let opening = if target.is_some() { sizes.collect() } else { vec![headline(&power.rows)] };
-    let closing: Vec<_> = more.into_iter().chain([legend]).chain(comparisons.take(10)).collect();
-    vec![opening.into(), Paragraph::table(Vec::new(), table), closing.into()]
+
+    let mut closing = Vec::from_iter(and_more(&power.rows, MAX_ROWS, "more row"));
+    let studies = counted(shown.first().map_or(0, |row| row.replicates), "simulated study");
+    closing.push(format!(
+        "Shares of {studies}, with 95% intervals. Error: a SNP that is not causal was reported."
+    ));
+    let all = &power.comparisons;
+    let overall =
+        all.iter().filter(|one| one.measure == "power_all" && one.studies == all[0].studies);
+    let comparisons = overall.filter_map(|one| {
+        let ([first, second], p) = (&one.methods, p_text(one.p?.max(1e-300)));
+        let gain = format!("{first} less {second}: {:+.3}", one.difference);
+        Some(format!("{gain} in power for all causes (paired t-test, p = {p})."))
+    });
+    closing.extend(comparisons.take(10));
+    vec![opening.into(), table, closing.into()]
 }
 
 fn headline(rows: &[PowerRow]) -> String {
     let has_causes = rows.iter().any(|row| row.power_all.is_some());
-    let shares =
-        rows.iter().filter_map(|row| if has_causes { row.power_all } else { Some(row.error) });
-    let [low, high] = shares
-        .fold([1.0_f64, 0.0_f64], |[low, high], share| {
-            [low.min(share.value), high.max(share.value)]
-        })
+    let share = |row: &PowerRow| if has_causes { row.power_all } else { Some(row.error) };
+    let shares = || rows.iter().filter_map(share).map(|share| share.value);
+    let [low, high] = [shares().fold(1.0, f64::min), shares().fold(0.0, f64::max)]
         .map(|share| libm::round(100.0 * share));
     let what = if has_causes { "All causes were found" } else { "There was a false finding" };
-    match low == high {
-        true => format!("{what} in {low}% of the simulated studies."),
-        false => {
-            format!("{what} in {low} to {high}% of the simulated studies, by scenario and method.")
-        }
+    if low == high {
+        format!("{what} in {low}% of the simulated studies.")
+    } else {
+        format!("{what} in {low} to {high}% of the simulated studies, by scenario and method.")
     }
 }

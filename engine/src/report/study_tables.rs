@@ -1,4 +1,4 @@
-//! The tables of quality control and of linkage.
+//! The tables of quality control and of LD.
 
 use std::io::{self, Write};
 
@@ -9,10 +9,8 @@ use interloci_core::text::tsv::Value::{Absent, Count, Measure, Real, Text};
 use interloci_core::text::tsv::{self, Column};
 use rayon::prelude::*;
 
-pub fn removed(
-    Preparation { filters, removed, .. }: &Preparation,
-    out: &mut impl Write,
-) -> io::Result<()> {
+pub fn removed(preparation: &Preparation, out: &mut impl Write) -> io::Result<()> {
+    let Preparation { filters, removed, .. } = preparation;
     type Removal<'a> = (&'a str, Result<&'a Sample, &'a Variant>);
     let columns: &[Column<Removal>] = &[
         ("filter", |(filter, _)| {
@@ -32,29 +30,19 @@ pub fn removed(
 
 pub fn components(vectors: &[Vec<f64>], study: &Study, out: &mut impl Write) -> io::Result<()> {
     let names: Vec<_> = (1..=vectors.len()).map(|number| format!("PC{number}")).collect();
-    tsv::write_row(
-        ["FID", "IID"].into_iter().chain(names.iter().map(String::as_str)).map(Text),
-        out,
-    )?;
+    tsv::write_names(["FID", "IID"].into_iter().chain(names.iter().map(String::as_str)), out)?;
     study.samples.iter().enumerate().try_for_each(|(at, Sample { family, id, .. })| {
-        tsv::write_row(
-            [Text(family), Text(id)]
-                .into_iter()
-                .chain(vectors.iter().map(|vector| Measure(vector[at]))),
-            out,
-        )
+        let scores = vectors.iter().map(|vector| Measure(vector[at]));
+        tsv::write_row([Text(family), Text(id)].into_iter().chain(scores), out)
     })
 }
 
-/// The lower triangle, as PLINK writes it: a row for each sample of the .fam, and no header.
-pub fn relationships(
-    RelationshipMatrix { samples, values }: &RelationshipMatrix,
-    out: &mut impl Write,
-) -> io::Result<()> {
+/// Writes the lower triangle as PLINK does: a row for each sample of the .fam, and no header.
+pub fn relationships(matrix: &RelationshipMatrix, out: &mut impl Write) -> io::Result<()> {
+    let RelationshipMatrix { samples, values } = matrix;
     let rows: Vec<_> = values.chunks(*samples).enumerate().map(|(at, row)| &row[..=at]).collect();
-    in_parallel(&rows, (1 << 16) / samples + 1, out, |rows, text| {
-        rows.iter()
-            .try_for_each(|row| tsv::write_row(row.iter().map(|&value| Real(value.into())), text))
+    in_parallel(&rows, (1 << 16) / samples + 1, out, |row, text| {
+        tsv::write_row(row.iter().map(|&value| Real(value.into())), text)
     })
 }
 
@@ -71,23 +59,23 @@ pub fn ld(pairs: &[LdPair], study: &Study, out: &mut impl Write) -> io::Result<(
         ("dprime", |(_, pair)| Real(pair.d_prime)),
     ];
     tsv::write(columns, [], out)?;
-    in_parallel(pairs, 1 << 13, out, |pairs, text| {
-        let mut rows =
-            pairs.iter().map(|pair| (pair.variants.map(|at| &study.variants[at as usize]), pair));
-        rows.try_for_each(|row| tsv::write_row(columns.iter().map(|(_, cell)| cell(&row)), text))
+    in_parallel(pairs, 1 << 13, out, |pair, text| {
+        let row = (pair.variants.map(|at| &study.variants[at as usize]), pair);
+        tsv::write_row(columns.iter().map(|(_, cell)| cell(&row)), text)
     })
 }
 
-/// Formatting millions of numbers takes longer than computing them did.
+/// Formats rows on all threads, since printing millions of numbers is slower than computing them.
 fn in_parallel<'a, R: Sync>(
     rows: &'a [R],
     per_run: usize,
     out: &mut impl Write,
-    format: impl Fn(&'a [R], &mut Vec<u8>) -> io::Result<()> + Sync,
+    format: impl Fn(&'a R, &mut Vec<u8>) -> io::Result<()> + Sync,
 ) -> io::Result<()> {
     let mut texts = vec![Vec::new(); 2 * rayon::current_num_threads()];
     for batch in rows.chunks(per_run * texts.len()) {
-        batch.par_chunks(per_run).zip(&mut texts).try_for_each(|(run, text)| format(run, text))?;
+        let runs = batch.par_chunks(per_run).zip(&mut texts);
+        runs.try_for_each(|(run, text)| run.iter().try_for_each(|row| format(row, text)))?;
         for text in &mut texts {
             out.write_all(text)?;
             text.clear();

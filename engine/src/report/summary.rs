@@ -15,10 +15,10 @@ use super::{
 use crate::methods::Results;
 use crate::options::Request;
 
-/// What the terminal prints, and what the page is built around.
+/// The text that the terminal prints and that the page is built around.
 #[derive(Clone, Debug)]
 pub struct Summary {
-    /// Its first line is the headline.
+    /// What was found. The first line is the headline.
     pub finding: Vec<Paragraph>,
     pub how: Vec<Paragraph>,
 }
@@ -31,27 +31,31 @@ impl Summary {
         results: &Results,
         truth: Option<&[Cause]>,
     ) -> Self {
+        use Request::*;
         let plain = |all: Vec<Vec<String>>| all.into_iter().map(Paragraph::from).collect();
         let mut finding: Vec<Paragraph> = match (results, request) {
-            (Results::Pairs(findings), Request::Pair(_)) => pair_summary::write(findings),
-            (Results::Pairs(findings), _) => plain(scan_summary::write(request, findings, truth)),
-            (Results::Model(findings), _) => model_summary::write(request, findings),
-            (Results::Applied(applied), _) => model_summary::applied(applied, study.samples.len()),
-            (Results::Ld(ld), Request::Ld(options)) => {
-                plain(vec![study_summary::ld(ld, options.ld_window_r2)])
+            (Results::Pairs(findings), Pair(_)) => pair_summary::write(findings),
+            (Results::Pairs(findings), Scan(_)) => plain(scan_summary::scans(findings, truth)),
+            (Results::Pairs(findings), TwoLomb(_) | Demo(_)) => {
+                plain(scan_summary::two_lomb(findings, truth))
             }
-            (Results::Power(power), Request::Power(options)) => {
+            (Results::Model(findings), _) => model_summary::write(request, findings),
+            (Results::Applied(applied), _) => model_summary::applied(applied, study),
+            (Results::Ld(ld), Ld(options)) => vec![study_summary::ld(ld, options.ld_window_r2)],
+            (Results::Power(power), Power(options)) => {
                 simulation_summary::power(power, options.target_power)
             }
-            (_, Request::Simulate(options)) => {
+            (Results::Study {}, Simulate(options)) => {
                 let causes =
                     simulation_summary::truth(&options.simulation, truth.unwrap_or_default());
                 plain([vec![vec![study_summary::size("Simulated", study)]], causes].concat())
             }
-            _ => plain(vec![vec![
-                study_summary::size("Kept", study) + &study_summary::call_rate(study),
-                format!("Trait: {}.", study.phenotype.origin),
-            ]]),
+            // Only `qc` comes here. The rest are named so that a new method needs its own arm.
+            (
+                Results::Study {} | Results::Pairs(_) | Results::Ld(_) | Results::Power(_),
+                Qc(_) | TwoLomb(_) | Scan(_) | Pair(_) | Demo(_) | Ld(_) | Simulate(_) | Power(_)
+                | Cart(_) | C50(_) | Logic(_) | Forest(_) | Mdr(_) | Apply(_),
+            ) => vec![study_summary::kept(study)],
         };
         let search = match results {
             Results::Pairs(findings) => search_summary::write(request, findings),
@@ -59,12 +63,10 @@ impl Summary {
             Results::Applied(applied) => {
                 null_model_summary::fitted(request, applied.adjustment.as_ref())
             }
-            _ => Vec::new(),
+            Results::Ld(_) | Results::Power(_) | Results::Study {} => Vec::new(),
         };
-        let mut how: Vec<Paragraph> = plain(vec![
-            study_summary::preparation(preparation, !request.profile().needs_trait),
-            search,
-        ]);
+        let read = study_summary::preparation(preparation, !request.profile().needs_trait);
+        let mut how = plain(vec![read, search]);
         for paragraphs in [&mut finding, &mut how] {
             paragraphs.retain(|one| !(one.lines.is_empty() && one.table.is_empty()));
         }
@@ -74,8 +76,7 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let all: Vec<_> =
-            self.finding.iter().chain(&self.how).map(Paragraph::for_terminal).collect();
-        out.write_str(&printable(&all.join("\n\n")))
+        let all = self.finding.iter().chain(&self.how).map(Paragraph::for_terminal);
+        out.write_str(&printable(&Vec::from_iter(all).join("\n\n")))
     }
 }

@@ -1,4 +1,4 @@
-//! The columns of each table.
+//! The tables of pairs, risk patterns, single SNPs and simulated causes.
 
 use std::io::{self, Write};
 
@@ -40,34 +40,25 @@ pub fn pairs(
         ("verdict", |pair| Text(pair.verdict.name())),
         ("clump", |pair| Count(pair.clump.into())),
     ];
+    let mut columns = leading.to_vec();
+    if findings.study.cases.is_some() {
+        columns.push(("pearson", |pair| pair.pearson.map_or(Absent, Real)));
+        columns.push(("deviance", |pair| pair.deviance.map_or(Absent, Real)));
+    } else {
+        columns.push(("df2", |pair| count(pair.df2)));
+    }
+    if let Request::TwoLomb(_) | Request::Demo(_) = request {
+        columns.push(("group", |pair| count(pair.group)));
+        columns.push(("round", |pair| Count(pair.round.into())));
+    }
     let has = |test| findings.scans.iter().any(|scan| scan.test == test);
-    let of_trait: &[Column<&Pair>] = match findings.study.cases {
-        Some(_) => &[
-            ("pearson", |pair| pair.pearson.map_or(Absent, Real)),
-            ("deviance", |pair| pair.deviance.map_or(Absent, Real)),
-        ],
-        None => &[("df2", |pair| pair.df2.map_or(Absent, |df| Count(df.into())))],
-    };
-    let pattern: &[Column<&Pair>] =
-        if has(PairTest::Compositional) { &risk_columns() } else { &[] };
-    let effect: &[Column<&Pair>] = match has(PairTest::Compositional) || has(PairTest::Regression) {
-        true => &[
-            ("beta", |pair| pair.beta.map_or(Absent, Measure)),
-            ("se", |pair| pair.se.map_or(Absent, Measure)),
-        ],
-        false => &[],
-    };
-    let of_method: &[Column<&Pair>] = match request {
-        Request::TwoLomb(_) | Request::Demo(_) => &[
-            ("group", |pair| pair.group.map_or(Absent, |group| Count(group.into()))),
-            ("round", |pair| Count(pair.round.into())),
-        ],
-        _ => &[],
-    };
-    let genes: &[Column<&Pair>] = &[
-        ("gene1", |pair| pair.genes.as_ref().map_or(Absent, |genes| named(&genes[0]))),
-        ("gene2", |pair| pair.genes.as_ref().map_or(Absent, |genes| named(&genes[1]))),
-    ];
+    if has(PairTest::Compositional) {
+        columns.extend(risk_columns());
+    }
+    if has(PairTest::Compositional) || has(PairTest::Regression) {
+        columns.push(("beta", |pair| pair.beta.map_or(Absent, Measure)));
+        columns.push(("se", |pair| pair.se.map_or(Absent, Measure)));
+    }
     let evidence: &[Column<&Pair>] = &[
         ("r2", |pair| Real(pair.r2)),
         ("dprime", |pair| Real(pair.dprime)),
@@ -78,28 +69,21 @@ pub fn pairs(
         ("interaction_df", |pair| Count(pair.interaction_df.into())),
         ("interaction_p", |pair| Chance(pair.interaction_p)),
     ];
-    let checks: &[Column<&Pair>] = &[
-        ("check", |pair| pair.check.map_or(Absent, |check| Text(check.name()))),
-        ("outliers", |pair| pair.outliers.map_or(Absent, |samples| Count(samples.into()))),
-    ];
-    tsv::write(
-        &[
-            leading,
-            of_trait,
-            of_method,
-            pattern,
-            effect,
-            evidence,
-            if has_genes { genes } else { &[] },
-            checks,
-        ]
-        .concat(),
-        &findings.pairs,
-        out,
-    )
+    columns.extend(evidence);
+    if has_genes {
+        columns.push(("gene1", |pair| pair.genes.as_ref().map_or(Absent, |both| named(&both[0]))));
+        columns.push(("gene2", |pair| pair.genes.as_ref().map_or(Absent, |both| named(&both[1]))));
+    }
+    columns.push(("check", |pair| pair.check.map_or(Absent, |check| Text(check.name()))));
+    columns.push(("outliers", |pair| count(pair.outliers)));
+    tsv::write(&columns, &findings.pairs, out)
 }
 
-fn named(name: &str) -> Value<'_> {
+fn count(count: Option<u32>) -> Value<'static> {
+    count.map_or(Absent, |count| Count(count.into()))
+}
+
+pub fn named(name: &str) -> Value<'_> {
     if name.is_empty() { Absent } else { Text(name) }
 }
 
@@ -118,7 +102,7 @@ trait HasRisk {
     fn risk(&self) -> Option<&RiskPattern>;
 
     fn count(&self, side: usize, class: usize) -> Value<'_> {
-        self.risk().map_or(Absent, |risk| Count(risk.risk_table[side][class].into()))
+        count(self.risk().map(|risk| risk.risk_table[side][class]))
     }
 }
 
@@ -168,9 +152,7 @@ pub fn singles(
         ("p", |(_, single, _)| Chance(single.p())),
         ("log10p", |(_, single, _)| Real(single.log10p())),
         ("set_aside", |(_, single, _)| Count(single.set_aside_in.is_some().into())),
-        ("set_aside_round", |(_, single, _)| {
-            single.set_aside_in.map_or(Absent, |round| Count(round.into()))
-        }),
+        ("set_aside_round", |(_, single, _)| count(single.set_aside_in)),
         ("gene", |(.., genes)| named(genes)),
     ];
     let rows = singles.iter().map(|single| {
@@ -184,10 +166,7 @@ pub fn singles(
 pub fn truth(causes: &[Cause], out: &mut impl Write) -> io::Result<()> {
     let columns: &[Column<(&String, i64)>] =
         &[("snp", |(snp, _)| Text(snp)), ("cause", |&(_, cause)| Count(cause))];
-    let rows = causes
-        .iter()
-        .filter(|cause| !cause.model.is_noise())
-        .zip(1..)
-        .flat_map(|(cause, number)| cause.snps.iter().map(move |snp| (snp, number)));
+    let numbered = causes.iter().filter(|cause| !cause.model.is_noise()).zip(1..);
+    let rows = numbered.flat_map(|(cause, number)| cause.snps.iter().map(move |snp| (snp, number)));
     tsv::write(columns, rows, out)
 }

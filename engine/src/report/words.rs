@@ -1,13 +1,29 @@
 //! Statistics and verdicts in the words of a report.
 
+use interloci_core::text::counted;
+
 use crate::methods::Verdict;
+
+/// The length of a list with its noun, such as "2 pairs".
+pub fn number_of<T>(items: &[T], noun: &str) -> String {
+    counted(items.len() as u64, noun)
+}
+
+/// The sentence that counts the items beyond the first `shown`, if there are any.
+pub fn and_more<T>(items: &[T], shown: usize, noun: &str) -> Option<String> {
+    (items.len() > shown).then(|| format!("And {}.", number_of(&items[shown..], noun)))
+}
+
+pub fn only_if(applies: bool, text: String) -> String {
+    if applies { text } else { String::new() }
+}
 
 /// A share with one decimal, rounded down so that only all of something is 100%.
 pub fn percent(share: f64) -> String {
     format!("{}%", libm::floor(1000.0 * share + 1e-9) / 10.0)
 }
 
-/// Three significant digits.
+/// A number with three significant digits.
 pub fn figure(number: f64) -> String {
     if number.abs() < 1e-9 {
         return "0".into();
@@ -16,12 +32,12 @@ pub fn figure(number: f64) -> String {
     format!("{number:.*}", decimals.max(0.0) as usize)
 }
 
-/// "31% cases", or "mean 1.20".
+/// The trait's mean, such as "31% cases" or "mean 1.20".
 pub fn level(mean: f64, is_binary: bool) -> String {
     if is_binary { format!("{:.0}% cases", 100.0 * mean) } else { format!("mean {}", figure(mean)) }
 }
 
-/// "M27 (dominant)", or just "M29".
+/// A class of risk pattern, such as "M27 (dominant)" or "M29".
 pub fn class_label(class: &str, name: Option<&str>) -> String {
     name.map_or(class.to_owned(), |name| format!("{class} ({name})"))
 }
@@ -52,6 +68,11 @@ pub fn p_value(log10p: f64) -> String {
     } else {
         format!("{:.1}e-{exponent}", tenths / 10.0)
     }
+}
+
+/// A p-value with two digits, from p itself.
+pub fn p_text(p: f64) -> String {
+    p_value(-libm::log10(p))
 }
 
 #[cfg(test)]

@@ -1,12 +1,11 @@
 //! The few shapes that all figures are made of.
 
+use interloci_core::text::printable;
 use maud::{Html, html};
-
-use crate::report::printable;
 
 /// The usual width of a figure, in pixels.
 pub const WIDTH: f64 = 460.0;
-/// About the width of a letter.
+/// The rough width of a letter, in pixels.
 pub const LETTER: f64 = 7.2;
 
 pub type Point = [f64; 2];
@@ -20,7 +19,7 @@ pub const GREY: Paint = Paint("currentColor", 0.4);
 pub const FAINT: Paint = Paint("currentColor", 0.12);
 pub const BLUE: Paint = Paint("#1a82c4", 1.0);
 pub const RED: Paint = Paint("#d55e00", 1.0);
-/// After Okabe and Ito, whose colours stay apart in every common kind of colour blindness.
+/// Colours after Okabe and Ito, which stay distinct in all common kinds of colour blindness.
 const SERIES: [Paint; 6] = [
     BLUE,
     RED,
@@ -36,7 +35,7 @@ impl Paint {
     }
 }
 
-/// A series is told by its shape as well as by its colour.
+/// The symbol of a series, which differs from others in shape as well as in colour.
 #[derive(Clone, Copy)]
 pub struct Mark {
     pub paint: Paint,
@@ -98,9 +97,7 @@ fn number(value: f64) -> String {
 }
 
 fn path(points: &[Point]) -> String {
-    let pairs: Vec<_> =
-        points.iter().map(|&[x, y]| format!("{} {}", number(x), number(y))).collect();
-    format!("M{}", pairs.join(" "))
+    format!("M{}", Vec::from_iter(points.iter().flatten().copied().map(number)).join(" "))
 }
 
 pub struct Canvas {
@@ -113,24 +110,21 @@ impl Canvas {
         Self { size: [width, height], body: String::new() }
     }
 
-    fn fill(&mut self, outline: &str, Paint(colour, opacity): Paint) {
-        self.body +=
-            &html! { path d=(outline) fill=(colour) fill-opacity=(format!("{opacity:.2}")) {} }
-                .into_string();
+    fn draw(&mut self, element: Html) {
+        self.body += &element.into_string();
     }
 
-    fn stroke(
-        &mut self,
-        outline: &str,
-        Paint(colour, opacity): Paint,
-        width: f64,
-        dashes: Option<&str>,
-    ) {
-        self.body += &html! {
+    fn fill(&mut self, outline: &str, Paint(colour, opacity): Paint) {
+        let opacity = format!("{opacity:.2}");
+        self.draw(html! { path d=(outline) fill=(colour) fill-opacity=(opacity) {} });
+    }
+
+    fn stroke(&mut self, outline: &str, paint: Paint, width: f64, dashes: Option<&str>) {
+        let Paint(colour, opacity) = paint;
+        self.draw(html! {
             path d=(outline) fill="none" stroke=(colour) stroke-opacity=(format!("{opacity:.2}"))
                 stroke-width=(number(width)) stroke-dasharray=[dashes] {}
-        }
-        .into_string();
+        });
     }
 
     fn corners([x, y]: Point, [width, height]: Point) -> String {
@@ -153,7 +147,7 @@ impl Canvas {
         self.stroke(&path(points), paint, 1.2, Some("4 4"));
     }
 
-    /// Marks that would hide each other are drawn once, so a million make a small file.
+    /// Draws marks. Those that would hide each other are drawn once, to keep the file small.
     pub fn marks(&mut self, points: &[Point], Mark { paint, shape }: Mark, radius: f64) {
         let [columns, rows] = self.size.map(|length| (length / radius) as usize + 1);
         let (mut is_taken, mut outline) = (vec![false; columns * rows], String::new());
@@ -180,23 +174,22 @@ impl Canvas {
         }
     }
 
-    /// `y` is the middle of the letters.
+    /// Draws text whose letters have their middle at `y`.
     pub fn text(&mut self, [x, y]: Point, text: &str, font: Font) {
         let [x, y] = [x, y].map(number);
         let turn =
             (font.degrees != 0.0).then(|| format!("rotate({} {x} {y})", number(font.degrees)));
-        self.body += &html! {
+        self.draw(html! {
             text x=(x) y=(y) dy=".35em" text-anchor=(font.anchor) font-size=(font.size)
                 font-weight=[font.is_bold.then_some("600")] transform=[turn] { (printable(text)) }
-        }
-        .into_string();
+        });
     }
 
-    /// Adds room for a key below all that is drawn.
-    pub fn legend(&mut self, entries: &[(String, Mark)]) {
+    /// Extends the canvas downwards with a legend.
+    pub fn legend(&mut self, entries: &[(impl AsRef<str>, Mark)]) {
         let mut x = f64::INFINITY;
         for (name, mark) in entries {
-            let name = shortened(name, 56);
+            let name = shortened(name.as_ref(), 56);
             if x + 18.0 + width_of(&name) > self.size[0] {
                 (x, self.size[1]) = (10.0, self.size[1] + 20.0);
             }
@@ -225,14 +218,14 @@ impl Canvas {
 /// A drawing, and the words that go with it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Figure {
-    /// What kind it is, such as `pair` or `qq`.
+    /// The kind of figure, such as `pair` or `qq`.
     pub kind: &'static str,
-    /// What it shows.
+    /// What the figure shows.
     pub title: String,
-    /// How to read it.
+    /// How to read the figure.
     pub caption: String,
     /// A whole SVG document.
     pub svg: String,
-    /// Whether it needs the whole width of a page.
+    /// Whether the figure needs the whole width of a page.
     pub is_wide: bool,
 }

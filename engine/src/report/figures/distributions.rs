@@ -1,15 +1,14 @@
-//! Plots of how numbers are spread: p-values, permutations, losses, components and linkage.
+//! Plots of how numbers are spread: p-values, permutations, losses, components and LD.
 
 use interloci_core::ld::LdPair;
 use interloci_core::study::Study;
-use interloci_core::text::counted;
 
 use super::Figure;
 use super::canvas::{BLUE, LEFT, Mark, RED, RIGHT, WIDTH};
 use super::plot::{Axis, Plot, span};
 use crate::methods::Findings;
 use crate::methods::models::ValidationPoint;
-use crate::report::words::figure;
+use crate::report::words::{figure, number_of};
 
 const HEIGHT: f64 = 300.0;
 
@@ -18,8 +17,9 @@ pub fn qq(findings: &Findings) -> Option<Figure> {
     all.first()?;
     let [expected, observed] =
         [0, 1].map(|at| span(all.iter().flat_map(|(one, _)| &one.qq).map(|point| point[at]))[1]);
-    let [x, y] = [("Expected −log₁₀ p", expected), ("Observed −log₁₀ p", observed.max(expected))];
-    let mut plot = Plot::new(Axis::new(x.0, [0.0, x.1]), Axis::new(y.0, [0.0, y.1]), HEIGHT);
+    let x = Axis::new("Expected −log₁₀ p", [0.0, expected]);
+    let y = Axis::new("Observed −log₁₀ p", [0.0, observed.max(expected)]);
+    let mut plot = Plot::new(x, y, HEIGHT);
     plot.dashes([[0.0; 2], [expected; 2]]);
     let mut legend = Vec::new();
     for (series, (inflation, name)) in all.iter().enumerate() {
@@ -37,11 +37,11 @@ pub fn permutations(permuted: &[f64], observed: f64, statistic: &str) -> Option<
     let x = Axis::new(statistic, span(permuted.iter().copied().chain([observed])));
     let (start, step) = (x.ends[0], (x.ends[1] - x.ends[0]) / BINS as f64);
     let mut counts = [0.0; BINS];
-    permuted
-        .iter()
-        .for_each(|value| counts[(((value - start) / step) as usize).min(BINS - 1)] += 1.0);
-    let mut plot =
-        Plot::new(x, Axis::new("Permutations", [0.0, (1.1 * span(counts)[1]).max(4.0)]), HEIGHT);
+    for value in permuted {
+        counts[(((value - start) / step) as usize).min(BINS - 1)] += 1.0;
+    }
+    let y = Axis::new("Permutations", [0.0, (1.1 * span(counts)[1]).max(4.0)]);
+    let mut plot = Plot::new(x, y, HEIGHT);
     for (bin, count) in counts.into_iter().enumerate().filter(|&(_, count)| count > 0.0) {
         let [left, top] = plot.at([start + bin as f64 * step, count]);
         let [right, bottom] = plot.at([start + (bin + 1) as f64 * step, 0.0]);
@@ -51,14 +51,11 @@ pub fn permutations(permuted: &[f64], observed: f64, statistic: &str) -> Option<
     plot.canvas.line(&ends, RED, 2.5);
     let [x, y] = ends[1];
     let (shift, font) = if x > WIDTH / 2.0 { (-7.0, RIGHT) } else { (7.0, LEFT) };
-    plot.canvas.text(
-        [x + shift, y + 10.0],
-        &format!("Observed: {}", figure(observed)),
-        font.bold(),
-    );
+    let label = format!("Observed: {}", figure(observed));
+    plot.canvas.text([x + shift, y + 10.0], &label, font.bold());
     let caption = format!(
         "The whole search was repeated on shuffled traits. Of {}, {} did as well as the real trait.",
-        counted(permuted.len() as u64, "shuffle"),
+        number_of(permuted, "shuffle"),
         permuted.iter().filter(|&&other| other >= observed).count()
     );
     Some(plot.canvas.figure("permutations", "What noise gives", &caption))
@@ -66,22 +63,21 @@ pub fn permutations(permuted: &[f64], observed: f64, statistic: &str) -> Option<
 
 pub fn validation(points: &[ValidationPoint]) -> Option<Figure> {
     let chosen = points.iter().find(|point| point.chosen && points.len() > 1)?;
-    let point = |point: &ValidationPoint| {
-        [point.leaves.into(), point.loss, point.loss - point.se, point.loss + point.se]
-    };
+    let point =
+        |&ValidationPoint { leaves, loss, se, .. }| [leaves.into(), loss, loss - se, loss + se];
     let curve: Vec<_> = points.iter().map(point).collect();
     let x = Axis::new("Leaves", [0.0, span(curve.iter().map(|point| point[0]))[1].max(4.0)]);
     let y = Axis::new("Held-out loss", span(curve.iter().flat_map(|point| [point[2], point[3]])));
     let mut plot = Plot::new(x, y, HEIGHT);
-    plot.curve(&curve, Mark::of(0), true);
+    plot.curve(&curve, Mark::of(0));
     plot.marks(&[[chosen.leaves.into(), chosen.loss]], Mark::of(1), 6.0);
-    plot.canvas.legend(&[("Chosen".into(), Mark::of(1))]);
+    plot.canvas.legend(&[("Chosen", Mark::of(1))]);
     let caption = "The smallest model within one standard error of the best is chosen.";
     Some(plot.canvas.figure("validation", "Cross-validation of the model's size", caption))
 }
 
 pub fn components(vectors: &[Vec<f64>]) -> Option<Figure> {
-    let [first, second, ..] = &vectors[..] else { return None };
+    let [first, second, ..] = vectors else { return None };
     let [x, y] = [("PC1", first), ("PC2", second)]
         .map(|(name, values)| Axis::new(name, span(values.iter().copied())));
     let mut plot = Plot::new(x, y, 360.0);
@@ -91,7 +87,7 @@ pub fn components(vectors: &[Vec<f64>]) -> Option<Figure> {
     Some(plot.canvas.figure("components", "The first two principal components", caption))
 }
 
-/// The mean r² of the listed pairs by their distance.
+/// Plots the mean r² of the listed pairs by distance.
 pub fn decay(pairs: &[LdPair], study: &Study) -> Option<Figure> {
     const BINS: usize = 30;
     let kilobases = |pair: &LdPair| {
@@ -102,18 +98,15 @@ pub fn decay(pairs: &[LdPair], study: &Study) -> Option<Figure> {
     let mut sums = [[0.0; 3]; BINS];
     for pair in pairs {
         // Most pairs are close, so the bins widen with distance.
-        let bin = &mut sums
-            [((libm::sqrt(kilobases(pair) / farthest) * BINS as f64) as usize).min(BINS - 1)];
+        let at = (libm::sqrt(kilobases(pair) / farthest) * BINS as f64) as usize;
+        let bin = &mut sums[at.min(BINS - 1)];
         *bin = [bin[0] + 1.0, bin[1] + kilobases(pair), bin[2] + pair.r2];
     }
     let mean = |&[count, distance, r2]: &[f64; 3]| [distance, r2, r2, r2].map(|sum| sum / count);
     let means: Vec<_> = sums.iter().filter(|bin| bin[0] > 0.0).map(mean).collect();
-    let mut plot = Plot::new(
-        Axis::new("Distance in kb", [0.0, farthest]),
-        Axis::new("Mean r²", [0.0, 1.0]),
-        HEIGHT,
-    );
-    plot.curve(&means, Mark::of(0), true);
+    let x = Axis::new("Distance in kb", [0.0, farthest]);
+    let mut plot = Plot::new(x, Axis::new("Mean r²", [0.0, 1.0]), HEIGHT);
+    plot.curve(&means, Mark::of(0));
     let caption = "These are means of the listed pairs only; --ld-window-r2 0 lists all.";
     Some(plot.canvas.figure("decay", "LD by distance", caption))
 }

@@ -2,11 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use interloci_core::text::{counted, thousands};
+use interloci_core::text::thousands;
 
 use super::Figure;
 use super::canvas::{Canvas, LEFT, Mark, RIGHT, WIDTH, shortened};
 use crate::methods::{Pair, Verdict};
+use crate::report::words::number_of;
 
 const MAX_SNPS: usize = 30;
 const MAX_PAIRS: usize = 80;
@@ -16,11 +17,9 @@ const GROUPS_NAMED: usize = 6;
 pub fn choose<'a>(leads: &[&'a Pair], hits: &[&'a Pair]) -> Vec<&'a Pair> {
     let (mut pairs, mut snps) = (Vec::<&Pair>::new(), Vec::new());
     for &pair in leads.iter().filter(|_| !hits.is_empty()).chain(hits) {
-        let new: Vec<_> =
-            pair.variants.into_iter().filter(|variant| !snps.contains(variant)).collect();
-        if snps.len() + new.len() <= MAX_SNPS
-            && !pairs.iter().any(|one| one.variants == pair.variants)
-        {
+        let new: Vec<_> = pair.variants.into_iter().filter(|snp| !snps.contains(snp)).collect();
+        let is_drawn = pairs.iter().any(|one| one.variants == pair.variants);
+        if snps.len() + new.len() <= MAX_SNPS && !is_drawn {
             snps.extend(new);
             pairs.push(pair);
         }
@@ -31,17 +30,16 @@ pub fn choose<'a>(leads: &[&'a Pair], hits: &[&'a Pair]) -> Vec<&'a Pair> {
     pairs
 }
 
-/// Each pair's group from 0: 2LOmb's, or else by the SNPs that the drawn pairs share.
+/// Each pair's group, from 0: 2LOmb's group, or else its connected part of the network.
 fn groups(pairs: &[&Pair]) -> Vec<usize> {
     let (mut groups, mut next) = (vec![None; pairs.len()], 0..);
-    for first in 0..pairs.len() {
-        if groups[first].is_some() {
+    for (at, first) in pairs.iter().enumerate() {
+        if groups[at].is_some() {
             continue;
         }
-        let group = pairs[first].group.map(|group| group as usize - 1).or_else(|| next.next());
-        groups[first] = group;
-        let mut reached =
-            if pairs[first].group.is_some() { Vec::new() } else { pairs[first].variants.to_vec() };
+        let group = first.group.map(|group| group as usize - 1).or_else(|| next.next());
+        groups[at] = group;
+        let mut reached = if first.group.is_some() { Vec::new() } else { first.variants.to_vec() };
         while let Some(snp) = reached.pop() {
             for (pair, own) in pairs.iter().zip(&mut groups) {
                 if own.is_none() && pair.variants.contains(&snp) {
@@ -55,7 +53,8 @@ fn groups(pairs: &[&Pair]) -> Vec<usize> {
 }
 
 pub fn draw(pairs: &[&Pair], hits: usize) -> Option<Figure> {
-    let (groups, mut nodes) = (groups(pairs.get(..2).and(Some(pairs))?), Vec::new());
+    pairs.get(1)?;
+    let (groups, mut nodes) = (groups(pairs), Vec::new());
     for group in 0..=*groups.iter().max()? {
         for (pair, _) in pairs.iter().zip(&groups).filter(|(_, own)| **own == group) {
             for (variant, name) in pair.variants.into_iter().zip([&pair.snp1, &pair.snp2]) {
@@ -92,20 +91,14 @@ pub fn draw(pairs: &[&Pair], hits: usize) -> Option<Figure> {
             .to_owned();
     if pairs[0].group.is_some() {
         let named = (0..GROUPS_NAMED).filter(|group| groups.contains(group));
-        canvas.legend(
-            &named
-                .map(|group| (format!("Group {}", group + 1), Mark::of(group)))
-                .collect::<Vec<_>>(),
-        );
+        let entry = |group| (format!("Group {}", group + 1), Mark::of(group));
+        canvas.legend(&Vec::from_iter(named.map(entry)));
     } else {
         caption += " SNPs that are joined have one colour.";
     }
     if pairs.len() < hits {
-        caption += &format!(
-            " These are {} of the {} listed.",
-            counted(pairs.len() as u64, "pair"),
-            thousands(hits as u64)
-        );
+        let (drawn, all) = (number_of(pairs, "pair"), thousands(hits as u64));
+        caption += &format!(" These are {drawn} of the {all} listed.");
     }
     Some(canvas.figure("network", "The network of significant pairs", &caption))
 }

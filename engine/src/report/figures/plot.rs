@@ -1,7 +1,8 @@
 //! A canvas with two axes.
 
+use interloci_core::text::thousands;
+
 use super::canvas::{CENTRE, Canvas, FAINT, GREY, Mark, Point, RIGHT, WIDTH, width_of};
-use crate::report::thousands;
 
 pub struct Axis {
     pub label: String,
@@ -9,15 +10,14 @@ pub struct Axis {
     pub ticks: Vec<(f64, String)>,
 }
 
-/// The least and the greatest.
+/// The least and the greatest of some values.
 pub fn span(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
-    values
-        .into_iter()
-        .fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)])
+    let widen = |[low, high]: [f64; 2], value| [low.min(value), high.max(value)];
+    values.into_iter().fold([f64::MAX, f64::MIN], widen)
 }
 
 impl Axis {
-    /// With round numbers, and reaching at least from `low` to `high`.
+    /// An axis with round ticks that reaches at least from `low` to `high`.
     pub fn new(label: &str, [low, high]: [f64; 2]) -> Self {
         let min_step = if high - low > 1e-12 { (high - low) / 6.0 } else { 1.0 };
         let exponent = libm::floor(libm::log10(min_step));
@@ -78,7 +78,7 @@ impl Plot {
         Self { canvas, axes: [x, y], left, bottom }
     }
 
-    /// Where some values are on the canvas.
+    /// The place of a data point on the canvas.
     pub fn at(&self, [x, y]: Point) -> Point {
         let (across, up) = (self.axes[0].share(x), self.axes[1].share(y));
         [self.left + across * (FAR_RIGHT - self.left), self.bottom - up * (self.bottom - TOP)]
@@ -96,15 +96,13 @@ impl Plot {
         self.canvas.dashes(&self.all(&ends), GREY.at(0.7));
     }
 
-    /// Joined points, each with the ends of its interval: x, y, low and high.
-    pub fn curve(&mut self, points: &[[f64; 4]], mark: Mark, is_joined: bool) {
+    /// Draws a line through points with error bars. Each point is x, y, low and high.
+    pub fn curve(&mut self, points: &[[f64; 4]], mark: Mark) {
         for &[x, _, low, high] in points {
             self.canvas.line(&self.all(&[[x, low], [x, high]]), mark.paint.at(0.5), 1.5);
         }
         let middles: Vec<_> = points.iter().map(|&[x, y, ..]| [x, y]).collect();
-        if is_joined {
-            self.canvas.line(&self.all(&middles), mark.paint, 2.0);
-        }
+        self.canvas.line(&self.all(&middles), mark.paint, 2.0);
         self.marks(&middles, mark, 3.5);
     }
 }

@@ -11,12 +11,12 @@ const MAX_CURVES: usize = 12;
 const MAX_SCENARIOS: usize = 60;
 const CAPTION: &str = "The share of simulated studies in which all causes were found or, where there was none, in which noise gave a finding. Lines through the marks are 95% intervals.";
 
-/// The rows that share a key, in the order that the keys first come.
-fn parted<'a>(
-    rows: &[&'a PowerRow],
-    key: fn(&PowerRow) -> String,
-) -> Vec<(String, Vec<&'a PowerRow>)> {
-    let mut parts = Vec::<(String, Vec<_>)>::new();
+/// The rows that share a name.
+type Part<'a> = (String, Vec<&'a PowerRow>);
+
+/// Groups rows by a key, in the order that the keys first come.
+fn parted<'a>(rows: &[&'a PowerRow], key: fn(&PowerRow) -> String) -> Vec<Part<'a>> {
+    let mut parts = Vec::<Part>::new();
     for &row in rows {
         let own = key(row);
         match parts.iter_mut().rev().find(|(other, _)| *other == own) {
@@ -34,16 +34,13 @@ fn share(row: &PowerRow) -> Share {
 /// Curves over the number of samples for the scenarios that vary it, and one chart of the rest.
 pub fn curves(rows: &[PowerRow]) -> Vec<Option<Figure>> {
     let rows: Vec<_> = rows.iter().collect();
-    let methods: Vec<_> =
-        parted(&rows, |row| row.method.clone()).into_iter().map(|(name, _)| name).collect();
+    let methods = parted(&rows, |row| row.method.clone());
     let mark =
-        |row: &PowerRow| Mark::of(methods.iter().position(|name| *name == row.method).unwrap_or(0));
-    let legend: Vec<_> =
-        methods.iter().enumerate().map(|(at, name)| (name.clone(), Mark::of(at))).collect();
+        |row: &PowerRow| Mark::of(methods.iter().position(|one| one.0 == row.method).unwrap_or(0));
+    let legend: Vec<_> = methods.iter().map(|(name, rows)| (&**name, mark(rows[0]))).collect();
     let (mut figures, mut others) = (Vec::new(), Vec::new());
-    for (name, rows) in
-        parted(&rows, |row| format!("{}, {}", row.scenario, counted(row.snps, "SNP")))
-    {
+    let scenario = |row: &PowerRow| format!("{}, {}", row.scenario, counted(row.snps, "SNP"));
+    for (name, rows) in parted(&rows, scenario) {
         let sizes = span(rows.iter().map(|row| row.samples.into()));
         if sizes[0] == sizes[1] || figures.len() == MAX_CURVES {
             others.extend(rows);
@@ -55,12 +52,10 @@ pub fn curves(rows: &[PowerRow]) -> Vec<Option<Figure>> {
             let mut points = Vec::<[f64; 4]>::new();
             for row in &rows {
                 let (samples, Share { value, low, high }) = (row.samples.into(), share(row));
-                points.insert(
-                    points.partition_point(|point| point[0] < samples),
-                    [samples, value, low, high],
-                );
+                let at = points.partition_point(|point| point[0] < samples);
+                points.insert(at, [samples, value, low, high]);
             }
-            plot.curve(&points, mark(rows[0]), true);
+            plot.curve(&points, mark(rows[0]));
         }
         plot.canvas.legend(&legend);
         figures.push(Some(plot.canvas.figure("power", &name, CAPTION)));
@@ -72,7 +67,7 @@ pub fn curves(rows: &[PowerRow]) -> Vec<Option<Figure>> {
 fn chart(
     rows: &[&PowerRow],
     mark: &dyn Fn(&PowerRow) -> Mark,
-    mut legend: Vec<(String, Mark)>,
+    mut legend: Vec<(&str, Mark)>,
 ) -> Option<Figure> {
     rows.first()?;
     let scenarios = parted(rows, |row| {
@@ -87,23 +82,23 @@ fn chart(
         y += 30.0;
         let height = 11.0 * rows.len() as f64 + 4.0;
         canvas.rect([x(0.0), y], [x(1.0) - x(0.0), height], INK.at(0.05));
-        ticks
-            .into_iter()
-            .for_each(|tick| canvas.line(&[[x(tick), y], [x(tick), y + height]], FAINT, 1.0));
+        for tick in ticks {
+            canvas.line(&[[x(tick), y], [x(tick), y + height]], FAINT, 1.0);
+        }
         for (at, row) in rows.iter().enumerate() {
             let (Share { value, low, high }, y) = (share(row), y + 7.5 + 11.0 * at as f64);
             canvas.line(&[[x(low), y], [x(high), y]], mark(row).paint, 1.5);
             canvas.marks(&[[x(value), y]], mark(row), 3.5);
-            row.paper
-                .into_iter()
-                .for_each(|paper| canvas.marks(&[[x(paper), y]], Mark::round(GREY), 5.5));
+            if let Some(paper) = row.paper {
+                canvas.marks(&[[x(paper), y]], Mark::round(GREY), 5.5);
+            }
         }
         y += height - 8.0;
     }
     canvas.size[1] = y + 16.0;
-    legend.extend(
-        rows.iter().any(|row| row.paper.is_some()).then(|| ("The paper".into(), Mark::round(GREY))),
-    );
+    if rows.iter().any(|row| row.paper.is_some()) {
+        legend.push(("The paper", Mark::round(GREY)));
+    }
     canvas.legend(&legend);
     let more = if scenarios.len() > MAX_SCENARIOS { " The table has more scenarios." } else { "" };
     Some(canvas.figure("power", "Each scenario, as SNPs × samples", &format!("{CAPTION}{more}")))

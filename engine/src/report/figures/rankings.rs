@@ -5,21 +5,26 @@ use interloci_core::text::{counted, thousands};
 
 use super::Figure;
 use super::canvas::{
-    BLUE, CENTRE, Canvas, FAINT, GREY, INK, LEFT, LETTER, Mark, Paint, RED, RIGHT, WIDTH, shortened,
+    BLUE, CENTRE, Canvas, FAINT, GREY, INK, LEFT, LETTER, Mark, Paint, Point, RED, RIGHT, WIDTH,
+    shortened,
 };
 use super::plot::span;
 use crate::methods::models::{FittedModel, SnpImportance};
 use crate::methods::{ClassCount, Overlap};
 use crate::options::PairTest;
 use crate::report::model_summary;
-use crate::report::words::{class_label, figure};
+use crate::report::words::{class_label, figure, only_if};
 
 const MAX_BARS: usize = 15;
 const MAX_RULES: usize = 8;
 const ROW: f64 = 26.0;
 
-/// A bar for each length, with its label, from `corner`. Gives the middle of each row.
-fn bars([left, top]: [f64; 2], entries: &[(f64, String, Paint)]) -> Option<(Canvas, Vec<f64>)> {
+/// The length, label and colour of a bar.
+type Bar = (f64, String, Paint);
+
+/// A bar chart that starts at `left` and `top`, and the middle of each of its rows.
+fn bars([left, top]: Point, entries: impl Iterator<Item = Bar>) -> Option<(Canvas, Vec<f64>)> {
+    let entries = Vec::from_iter(entries);
     entries.first()?;
     let mut canvas = Canvas::new(WIDTH, top + ROW * entries.len() as f64 + 6.0);
     let longest = span(entries.iter().map(|entry| entry.0))[1].max(1e-300);
@@ -33,41 +38,26 @@ fn bars([left, top]: [f64; 2], entries: &[(f64, String, Paint)]) -> Option<(Canv
 }
 
 fn cut(shown: usize, all: usize, noun: &str) -> String {
-    if shown < all {
-        format!(" These are the first {shown} of {}.", counted(all as u64, noun))
-    } else {
-        String::new()
-    }
+    only_if(shown < all, format!(" These are the first {shown} of {}.", counted(all as u64, noun)))
 }
 
 pub fn importance(snps: &[SnpImportance]) -> Option<Figure> {
     let bar = |snp: &SnpImportance| {
         (snp.importance, figure(snp.importance), if snp.selected { RED } else { GREY })
     };
-    let (mut canvas, rows) =
-        bars([124.0, 2.0], &snps.iter().take(MAX_BARS).map(bar).collect::<Vec<_>>())?;
+    let (mut canvas, rows) = bars([124.0, 2.0], snps.iter().take(MAX_BARS).map(bar))?;
     for (snp, y) in snps.iter().zip(rows) {
-        canvas.text(
-            [116.0, y],
-            &shortened(&snp.snp, 14),
-            if snp.selected { RIGHT.bold() } else { RIGHT },
-        );
+        let font = if snp.selected { RIGHT.bold() } else { RIGHT };
+        canvas.text([116.0, y], &shortened(&snp.snp, 14), font);
     }
-    canvas.legend(&[
-        ("Selected (bold)".into(), Mark::round(RED)),
-        ("Not selected".into(), Mark::round(GREY)),
-    ]);
-    Some(canvas.figure(
-        "importance",
-        "The most important SNPs",
-        "Only the selected SNPs are findings.",
-    ))
+    canvas.legend(&[("Selected (bold)", Mark::round(RED)), ("Not selected", Mark::round(GREY))]);
+    let caption = "Only the selected SNPs are findings.";
+    Some(canvas.figure("importance", "The most important SNPs", caption))
 }
 
 pub fn classes(classes: &[ClassCount]) -> Option<Figure> {
     let bar = |class: &ClassCount| (class.pairs as f64, thousands(class.pairs), BLUE);
-    let (mut canvas, rows) =
-        bars([228.0, 2.0], &classes.iter().take(MAX_BARS).map(bar).collect::<Vec<_>>())?;
+    let (mut canvas, rows) = bars([228.0, 2.0], classes.iter().take(MAX_BARS).map(bar))?;
     for (class, y) in classes.iter().zip(rows) {
         let pattern = Pattern(class.class[1..].parse().ok()?);
         for cell in 0..9 {
@@ -86,30 +76,27 @@ pub fn overlap(sets: &[Overlap]) -> Option<Figure> {
     let tests: Vec<_> = PairTest::ALL.into_iter().filter(is_used).collect();
     let bar = |set: &Overlap| (set.pairs as f64, thousands(set.pairs), BLUE);
     let column = |at: usize| 18.0 + 30.0 * at as f64;
-    let (mut canvas, rows) =
-        bars([column(tests.len()), 78.0], &sets.iter().map(bar).collect::<Vec<_>>())?;
+    let (mut canvas, rows) = bars([column(tests.len()), 78.0], sets.iter().map(bar))?;
     for (at, test) in tests.iter().enumerate() {
         canvas.text([column(at), 72.0], test.name(), LEFT.turned(-45.0));
         for (set, &y) in sets.iter().zip(&rows) {
-            canvas.marks(
-                &[[column(at), y]],
-                Mark::round(if set.tests.contains(test) { INK } else { FAINT }),
-                6.0,
-            );
+            let paint = if set.tests.contains(test) { INK } else { FAINT };
+            canvas.marks(&[[column(at), y]], Mark::round(paint), 6.0);
         }
     }
     let caption = "The pairs that exactly the marked tests find significant.";
     Some(canvas.figure("overlap", "The overlap between tests", caption))
 }
 
-/// Lines of at most so many letters.
+/// Breaks text into lines of at most so many letters.
 fn wrapped(text: &str, letters: usize) -> Vec<String> {
     let mut lines = Vec::<String>::new();
     for word in text.split(' ').map(|word| shortened(word, letters)) {
-        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < letters)
-        {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(word),
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < letters => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(word),
         }
     }
     lines
@@ -131,15 +118,13 @@ pub fn rules(fit: &FittedModel) -> Option<Figure> {
         canvas.rect([ZERO, y + 9.0], [length, 16.0], if length > 0.0 { RED } else { BLUE });
         canvas.line(&[[ZERO, y + 6.0], [ZERO, y + 28.0]], GREY, 1.0);
         let letters = ((WIDTH - TEXT) / LETTER) as usize;
-        let lines = wrapped(&format!("{number}. {}", rule.text), letters)
-            .into_iter()
-            .map(|line| (line, LEFT));
-        let facts = wrapped(&model_summary::evidence(rule, is_binary), letters + 8)
-            .into_iter()
-            .map(|line| (line, LEFT.small()));
-        for (line, font) in lines.chain(facts) {
-            y += 17.0;
-            canvas.text([TEXT, y], &line, font);
+        let condition = wrapped(&format!("{number}. {}", rule.text), letters);
+        let facts = wrapped(&model_summary::evidence(rule, is_binary), letters + 8);
+        for (lines, font) in [(condition, LEFT), (facts, LEFT.small())] {
+            for line in lines {
+                y += 17.0;
+                canvas.text([TEXT, y], &line, font);
+            }
         }
     }
     canvas.size[1] = y + 14.0;

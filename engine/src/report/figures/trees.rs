@@ -12,7 +12,7 @@ const MAX_LEAVES: usize = 8;
 const NODE_WIDTH: f64 = 104.0;
 const LINE: f64 = 15.0;
 
-/// Nodes come in the order of reading: each before those under it.
+/// A box of a tree. In a list, each comes before its descendants.
 struct DrawnNode {
     depth: u32,
     lines: Vec<String>,
@@ -21,44 +21,34 @@ struct DrawnNode {
     paint: Paint,
 }
 
-fn is_leaf(depths: &[u32], at: usize) -> bool {
-    depths.get(at + 1).is_none_or(|&next| next <= depths[at])
-}
-
 fn draw(nodes: &[DrawnNode]) -> Canvas {
-    let depths: Vec<_> = nodes.iter().map(|node| node.depth).collect();
+    let is_leaf = |at: usize| nodes.get(at + 1).is_none_or(|next| next.depth <= nodes[at].depth);
     let children = |at: usize| {
-        let depths = &depths;
-        (at + 1..depths.len())
-            .take_while(move |&other| depths[other] > depths[at])
-            .filter(move |&other| depths[other] == depths[at] + 1)
+        let depth = nodes[at].depth;
+        let below = (at + 1..nodes.len()).take_while(move |&other| nodes[other].depth > depth);
+        below.filter(move |&other| nodes[other].depth == depth + 1)
     };
     let height = |node: &DrawnNode| LINE * node.lines.len() as f64 + 10.0;
     let level = span(nodes.iter().map(height))[1] + 24.0;
-    let leaves = (0..nodes.len()).filter(|&at| is_leaf(&depths, at)).count() as f64;
+    let leaves = (0..nodes.len()).filter(|&at| is_leaf(at)).count() as f64;
     let width = WIDTH.max(leaves * (NODE_WIDTH + 8.0));
-    let mut canvas = Canvas::new(
-        width,
-        level * (span(depths.iter().map(|&depth| depth.into()))[1] + 1.0) - 18.0,
-    );
+    let deepest = span(nodes.iter().map(|node| node.depth.into()))[1];
+    let mut canvas = Canvas::new(width, level * (deepest + 1.0) - 18.0);
 
     let (mut middles, mut next_leaf) = (vec![0.0; nodes.len()], leaves);
     for (at, node) in nodes.iter().enumerate().rev() {
-        let [first, last] = span(children(at).map(|child| middles[child]));
-        next_leaf -= f64::from(u8::from(is_leaf(&depths, at)));
-        middles[at] = if is_leaf(&depths, at) {
+        middles[at] = if is_leaf(at) {
+            next_leaf -= 1.0;
             width * (next_leaf + 0.5) / leaves
         } else {
+            let [first, last] = span(children(at).map(|child| middles[child]));
             (first + last) / 2.0
         };
         let (x, top) = (middles[at], 2.0 + level * f64::from(node.depth));
         for to in children(at).map(|child| middles[child]) {
             let fork = top + level - 12.0;
-            canvas.line(
-                &[[x, top + height(node)], [x, fork], [to, fork], [to, top + level]],
-                GREY,
-                1.2,
-            );
+            let elbow = [[x, top + height(node)], [x, fork], [to, fork], [to, top + level]];
+            canvas.line(&elbow, GREY, 1.2);
         }
         let (corner, size) = ([x - NODE_WIDTH / 2.0, top], [NODE_WIDTH, height(node)]);
         canvas.rect(corner, size, node.paint);
@@ -71,7 +61,7 @@ fn draw(nodes: &[DrawnNode]) -> Canvas {
     canvas
 }
 
-/// A condition's SNP, and what it says of it.
+/// Splits a condition into its SNP and its genotype.
 fn two_lines(condition: &str) -> Vec<String> {
     match condition.rsplit_once(" is ") {
         Some((snp, genotype)) => vec![snp.to_owned(), format!("is {genotype}")],
@@ -91,20 +81,14 @@ pub fn decision(tree: &[TreeNode], is_binary: bool) -> Option<Figure> {
         let heading = lines.len();
         lines.extend([counted(node.samples, "sample"), level(node.mean, is_binary)]);
         let paint = if departure(node) > 0.0 { RED } else { BLUE };
-        DrawnNode {
-            depth: node.depth,
-            lines,
-            heading,
-            paint: paint.at(0.45 * departure(node).abs() / most),
-        }
+        let paint = paint.at(0.45 * departure(node).abs() / most);
+        DrawnNode { depth: node.depth, lines, heading, paint }
     };
     let nodes: Vec<_> = down_to(deepest).map(node).collect();
     let mut caption = "Each split parts the samples by one SNP. Orange is above the whole study's level, and blue below.".to_owned();
     if nodes.len() < tree.len() {
-        caption += &format!(
-            " This is the top of a tree of {}.",
-            counted(tree.len().div_ceil(2) as u64, "leaf")
-        );
+        let leaves = counted(tree.len().div_ceil(2) as u64, "leaf");
+        caption += &format!(" This is the top of a tree of {leaves}.");
     }
     Some(draw(&nodes).figure("tree", "The tree", &caption))
 }
@@ -121,9 +105,7 @@ pub fn logic((number, rule): (u32, &ModelRule)) -> Option<Figure> {
     }
     let mut nodes = Vec::new();
     add(&mut nodes, &rule.when, 0);
-    let caption = format!(
-        "The trait is higher where it holds, which is in {}.",
-        counted(rule.support, "sample")
-    );
+    let samples = counted(rule.support, "sample");
+    let caption = format!("The trait is higher where it holds, which is in {samples}.");
     Some(draw(&nodes).figure("logic", &format!("Logic tree {number}"), &caption))
 }

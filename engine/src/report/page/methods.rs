@@ -2,11 +2,12 @@
 
 use interloci_core::text::{counted, some_of};
 
-use crate::methods::{Results, StudyFacts};
+use crate::methods::{Removed, Results, StudyFacts};
 use crate::options::{Correction, FilterOptions, PairTest, Request, Rules, Transform};
 use crate::report::Report;
+use crate::report::words::{number_of, only_if};
 
-/// In the prose, a key in braces stands for the number of its reference.
+/// The references by key. In the prose, a key stands for the number of its reference.
 const REFERENCES: [(&str, &str); 11] = [
     (
         "{2lomb}",
@@ -64,7 +65,7 @@ pub fn title(request: &Request) -> &'static str {
     }
 }
 
-/// The paragraph, and the references that it cites by number.
+/// The methods paragraph, and the references that it cites by number.
 pub fn describe(report: &Report) -> (String, Vec<&'static str>) {
     let (mut prose, mut references) = (search(report), Vec::new());
     let first_key =
@@ -73,17 +74,12 @@ pub fn describe(report: &Report) -> (String, Vec<&'static str>) {
         references.push(*reference);
         prose = prose.replace(key, &format!("[{}]", references.len()));
     }
-    // What users have named comes in only now, so that none of it is taken for a key.
-    let sentences = [filters(&report.preparation.input_options.filters), study(report), prose];
-    let sentences: Vec<_> = sentences.into_iter().filter(|text| !text.is_empty()).collect();
-    let (version, seed) = (&report.program_version, report.seed);
-    (
-        format!(
-            "{} All computations used interloci {version} with seed {seed}.",
-            sentences.join(" ")
-        ),
-        references,
-    )
+    // The user's own names are added only now, so that none is taken for a key.
+    let (filters, study) = (filters(&report.preparation.input_options.filters), study(report));
+    let mut sentences = vec![filters, study, prose];
+    sentences.retain(|text| !text.is_empty());
+    let (text, version, seed) = (sentences.join(" "), &report.program_version, report.seed);
+    (format!("{text} All computations used interloci {version} with seed {seed}."), references)
 }
 
 fn filters(filters: &FilterOptions) -> String {
@@ -101,7 +97,7 @@ fn filters(filters: &FilterOptions) -> String {
     if filters.genes.is_some() && !filters.keep_intergenic {
         removed.push("variants that were not in or near a gene".into());
     }
-    if removed.is_empty() { String::new() } else { format!("We removed {}.", removed.join("; ")) }
+    only_if(!removed.is_empty(), format!("We removed {}.", removed.join("; ")))
 }
 
 fn study(report: &Report) -> String {
@@ -109,36 +105,24 @@ fn study(report: &Report) -> String {
         Results::Pairs(findings) => &findings.study,
         Results::Model(findings) => &findings.study,
         Results::Power(_) => return String::new(),
-        _ => {
-            let (samples, variants) =
-                (report.study.samples.len() as u64, report.study.variants.len() as u64);
-            return format!(
-                "The study had {} and {}.",
-                counted(samples, "sample"),
-                counted(variants, "variant")
-            );
+        Results::Applied(_) | Results::Ld(_) | Results::Study {} => {
+            let samples = number_of(&report.study.samples, "sample");
+            let variants = number_of(&report.study.variants, "variant");
+            return format!("The study had {samples} and {variants}.");
         }
     };
     let samples = facts.cases.map_or(counted(facts.analysed, "sample"), |cases| {
         format!("{} and {}", counted(cases, "case"), counted(facts.analysed - cases, "control"))
     });
-    let adjusted = match &facts.covariates[..] {
-        [] => String::new(),
-        names => format!(", adjusting for {}", some_of(names)),
-    };
+    let covariates = &facts.covariates;
+    let adjusted =
+        only_if(!covariates.is_empty(), format!(", adjusting for {}", some_of(covariates)));
     let is_ranked = facts.cases.is_none() && report.options.profile().transform == Transform::Rank;
-    let left_out =
-        facts.removed.negative_position + facts.removed.non_autosomal + facts.removed.monomorphic;
-    format!(
-        "We analysed {} in {samples}{adjusted}.{}{}",
-        counted(facts.variants - left_out, "variant"),
-        null_model(report, facts),
-        if is_ranked {
-            format!(" The trait's residuals were {}.", facts.taming())
-        } else {
-            String::new()
-        }
-    )
+    let ranked = only_if(is_ranked, format!(" The trait's residuals were {}.", facts.taming()));
+    let Removed { negative_position, non_autosomal, monomorphic, .. } = facts.removed;
+    let left_out = negative_position + non_autosomal + monomorphic;
+    let variants = counted(facts.variants - left_out, "variant");
+    format!("We analysed {variants} in {samples}{adjusted}.{}{ranked}", null_model(report, facts))
 }
 
 fn null_model(report: &Report, facts: &StudyFacts) -> String {
@@ -148,31 +132,22 @@ fn null_model(report: &Report, facts: &StudyFacts) -> String {
     }
     let Some(fitted) = &facts.adjustment else { return text };
     let markers = counted(fitted.markers, "SNP");
-    match fitted.polygenic.or(fitted.remaining_polygenic) {
-        Some(shares) => {
-            text += &format!(
-                " We fitted a linear mixed model by REML, with kinship from {markers}{}, and tested its decorrelated residuals.",
-                if shares.shared > 0.0 {
-                    " and a second variance component for close relatives"
-                } else {
-                    ""
-                }
-            );
+    if let Some(shares) = fitted.polygenic.or(fitted.remaining_polygenic) {
+        text += &format!(" We fitted a linear mixed model by REML, with kinship from {markers}");
+        if shares.shared > 0.0 {
+            text += " and a second variance component for close relatives";
         }
-        None if fitted.markers > 0 => {
-            text += &format!(" A score test on {markers} showed no polygenic background.")
-        }
-        None => {}
+        text += ", and tested its decorrelated residuals.";
+    } else if fitted.markers > 0 {
+        text += &format!(" A score test on {markers} showed no polygenic background.");
     }
     if fitted.components > 0 {
-        text += &format!(
-            " The logistic model included {} of ancestry.",
-            counted(fitted.components, "principal component")
-        );
+        let components = counted(fitted.components, "principal component");
+        text += &format!(" The logistic model included {components} of ancestry.");
     }
     if report.findings().is_some() {
         if !fitted.conditioned.is_empty() {
-            let snps = counted(fitted.conditioned.len() as u64, "SNP");
+            let snps = number_of(&fitted.conditioned, "SNP");
             text += &format!(
                 " Tests of interaction were conditioned on {snps} chosen by forward selection."
             );
@@ -182,7 +157,7 @@ fn null_model(report: &Report, facts: &StudyFacts) -> String {
     text
 }
 
-fn test(test: PairTest, is_binary: bool) -> String {
+fn test(test: PairTest, is_binary: bool) -> &'static str {
     match test {
         PairTest::Association => "association of its nine genotypes with the trait",
         PairTest::Interaction if is_binary => {
@@ -196,7 +171,6 @@ fn test(test: PairTest, is_binary: bool) -> String {
         }
         PairTest::Regression => "the product of its allele counts in a regression",
     }
-    .into()
 }
 
 fn search(report: &Report) -> String {
@@ -211,8 +185,9 @@ fn search(report: &Report) -> String {
             tests(&[PairTest::Association])
         ),
         Request::Scan(scan) => {
-            let pairs = report.findings().and_then(|findings| findings.scans.first()).map_or(0, |scan| scan.pairs);
-            format!("We tested each of {} of SNPs for {}.", counted(pairs, "pair"), tests(&scan.test))
+            let first = report.findings().and_then(|findings| findings.scans.first());
+            let pairs = counted(first.map_or(0, |scan| scan.pairs), "pair");
+            format!("We tested each of {pairs} of SNPs for {}.", tests(&scan.test))
         }
         Request::Pair(_) => {
             let done: Vec<_> = report.findings().iter().flat_map(|findings| &findings.pairs).map(|pair| pair.test).collect();
@@ -234,22 +209,17 @@ fn search(report: &Report) -> String {
         Results::Pairs(findings) if !matches!(request, Request::Pair(_)) => {
             let first = &findings.scans[0];
             if !first.set_aside.is_empty() {
-                text += &format!(
-                    " We first set aside {} with an effect alone.",
-                    counted(first.set_aside.len() as u64, "SNP")
-                );
+                let snps = number_of(&first.set_aside, "SNP");
+                text += &format!(" We first set aside {snps} with an effect alone.");
             }
+            let held = format!(" The family-wise error was held at {alpha} by");
+            let permutations = counted(first.permutations.unwrap_or(0), "permutation");
             text += &match options.correction {
-                Correction::Bonferroni => format!(
-                    " The family-wise error was held at {alpha} by Bonferroni's correction."
-                ),
+                Correction::Bonferroni => format!("{held} Bonferroni's correction."),
                 Correction::Fdr => {
                     format!(" The false discovery rate was held at {alpha} {{fdr}}.")
                 }
-                Correction::Permutation => format!(
-                    " The family-wise error was held at {alpha} by {} of the trait {{maxt}}.",
-                    counted(first.permutations.unwrap_or(0), "permutation")
-                ),
+                Correction::Permutation => format!("{held} {permutations} of the trait {{maxt}}."),
             };
             if findings.scans.iter().any(|scan| scan.round > 1) {
                 text += " After each finding we dropped the samples in the best pair's high-risk genotypes and searched again, at half the level.";
@@ -257,13 +227,15 @@ fn search(report: &Report) -> String {
         }
         Results::Model(findings) => {
             text += &findings.test.as_ref().map_or(" The model was not tested.".into(), |test| {
-                format!(
-                    " We tested it at the level {alpha} against {} of the trait {{maxt}}.",
-                    counted(test.permuted.len() as u64, "permutation")
-                )
-            });
+                let permutations = number_of(&test.permuted, "permutation");
+format!(" We tested it at the level {alpha} against {permutations} of the trait {{maxt}}.")
+});
         }
-        _ => {}
+        Results::Pairs(_)
+        | Results::Applied(_)
+        | Results::Ld(_)
+        | Results::Power(_)
+        | Results::Study {} => {}
     }
     if options.rules == Rules::Published {
         text += " We followed the original publication's rules in place of the program's defaults.";
