@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 use anyhow::Result;
-use interloci::drivers::{Device, Executor, Gpu, Threads, WithGpu, drive};
+use interloci::drivers::{Device, Executor, Gpu, Progress, Threads, WithGpu, drive};
 use interloci::formats::Fileset;
 use interloci::methods::Results;
 use interloci::options::InputOptions;
@@ -19,7 +19,7 @@ use crate::output::{self, Destination, Outputs};
 use crate::progress::Bar;
 use crate::{say, tell};
 
-/// What was asked for.
+/// A request, and the input to run it on.
 #[derive(Clone)]
 pub struct Order {
     pub request: Request,
@@ -28,7 +28,7 @@ pub struct Order {
     pub disk: Disk,
 }
 
-/// Hashing a study takes time, which a short run never needs to spend.
+/// A header that is made on first use, so that a short run spends no time hashing the study.
 pub type LazyHeader = Arc<LazyLock<Header, Box<dyn FnOnce() -> Header + Send>>>;
 
 /// An order whose study has been read, and the devices to run it on.
@@ -47,13 +47,12 @@ pub fn run(order: Order, running: &Running) -> Result<()> {
     let (outputs, prefix) = (order.outputs(running)?, order.prefix(running).to_owned());
     let session = order.read(running, 1)?;
     let (job, checkpoint) = Checkpoint::resume(&session, &prefix, Journal::default())?;
-    let results =
-        pollster::block_on(drive(job, &session.executor(), |step| session.bar.show(&step)))?;
+    let results = pollster::block_on(drive(job, &session.executor(), session.progress()))?;
     session.finish(results, outputs, checkpoint)
 }
 
 impl Order {
-    /// Only a demo has no `input`.
+    /// Makes an order. Only a demo has no `input`.
     pub fn new(request: Request, input: Option<Input>) -> Self {
         let (names, options) =
             input.map(|input| (input.names(), input.options)).unwrap_or_default();
@@ -66,7 +65,7 @@ impl Order {
         running.out.as_deref().unwrap_or(usual)
     }
 
-    /// The names of all the files that it reads.
+    /// The names of all the files that the order reads.
     pub fn inputs(&self) -> Result<Vec<String>> {
         let of_study =
             Fileset::find(&self.names, &self.disk)?.into_iter().flat_map(|one| one.files);
@@ -94,23 +93,19 @@ impl Order {
         let threads = Threads::new(running.options.threads)?;
         let analysis = threads.install(|| {
             let filesets = Fileset::find(&self.names, &self.disk)?;
-            Analysis::read(self.request.clone(), &filesets, &self.options, &self.disk, |step| {
-                bar.show(&step)
-            })
+            let show = |step| bar.show(&step);
+            Analysis::read(self.request.clone(), &filesets, &self.options, &self.disk, show)
         })?;
         let seconds = || start.elapsed().as_secs_f64();
         let gpus = pollster::block_on(analysis.gpus(&running.options, &threads, seconds))?;
 
         let hashed = analysis.clone();
+        let folder = || std::env::current_dir().unwrap_or_default().join(self.disk.folder);
         let header = move || Header {
             options: self.request,
             input_options: self.options,
             input: self.names,
-            folder: std::env::current_dir()
-                .unwrap_or_default()
-                .join(self.disk.folder)
-                .display()
-                .to_string(),
+            folder: folder().display().to_string(),
             digest: hashed.digest(),
             shards,
             part: None,
@@ -124,6 +119,11 @@ impl Order {
 impl Session<'_> {
     pub fn executor(&self) -> impl Executor {
         WithGpu { gpus: &self.gpus, cpu: &self.threads }
+    }
+
+    /// A callback that shows progress on the bar.
+    pub fn progress(&self) -> impl Fn(Progress) {
+        |step| self.bar.show(&step)
     }
 
     pub fn seconds(&self) -> f64 {
@@ -144,10 +144,8 @@ impl Session<'_> {
         let removed = self.threads.install(|| outputs.write(&report, is_long))?;
         checkpoint.discard();
         if !removed.is_empty() {
-            self.bar.note(&format!(
-                "Removed what an earlier run left under this prefix: {}.",
-                removed.join(", ")
-            ));
+            let names = removed.join(", ");
+            self.bar.note(&format!("Removed what an earlier run left under this prefix: {names}."));
         }
         self.conclude(&format!("{}\n", report.summary), &outputs.names())?;
         // Freeing a million names one by one takes time that the system can spare us.
@@ -155,7 +153,7 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Says what came of it, where it ran, and what was written.
+    /// Prints the outcome, the device and the files written.
     pub fn conclude(&self, outcome: &str, written: &[String]) -> Result<()> {
         self.bar.clear();
         let device = self.executor().device();
@@ -165,12 +163,8 @@ impl Session<'_> {
         if self.running.quiet {
             return Ok(());
         }
-        say(&format!(
-            "{outcome}\nRan on {} in {:.2} s.\nWrote {}.",
-            described(&device),
-            self.seconds(),
-            written.join(", ")
-        ))
+        let (device, seconds, written) = (described(&device), self.seconds(), written.join(", "));
+        say(&format!("{outcome}\nRan on {device} in {seconds:.2} s.\nWrote {written}."))
     }
 }
 

@@ -7,16 +7,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use interloci::methods::Results;
-use interloci::work::{Job, Journal, Saved};
+use interloci::work::{Header, Job, Journal, Saved};
 
 use crate::analyze::{LazyHeader, Session};
 use crate::progress::Bar;
 use crate::{draft, tell};
 
-/// So many unfinished analyses can share a prefix. Beyond that, the last of them gives way.
+/// The most unfinished analyses that can share a prefix. One more replaces the last.
 const MAX_CHECKPOINTS: u32 = 20;
 
-/// Saves in the background, at a signal, and when it is dropped without having been discarded.
+/// A job's progress, saved in the background, at a signal, and on drop unless it was discarded.
 pub struct Checkpoint(Arc<Keeper>);
 
 struct Keeper {
@@ -69,15 +69,18 @@ impl Checkpoint {
         Ok((job, Self(keeper)))
     }
 
-    pub fn journal(&self) -> Journal {
-        (self.0.journal)()
+    /// Writes the work so far to a shard or stage file, and then discards the checkpoint.
+    pub fn save_as(self, path: &Path, header: Header) -> Result<()> {
+        draft::replace(path, &Saved { header, journal: (self.0.journal)() }.to_bytes())?;
+        self.discard();
+        Ok(())
     }
 
     pub fn exists(&self) -> bool {
         self.0.path.exists()
     }
 
-    /// For when the results are safely written.
+    /// Deletes the checkpoint, once the results are safely written.
     pub fn discard(self) {
         self.0.saving().is_on = false;
         let _ = fs::remove_file(&self.0.path);
@@ -94,7 +97,7 @@ impl Drop for Checkpoint {
     }
 }
 
-/// What is said of a file whose work cannot be used.
+/// The message about a file whose work cannot be used.
 pub fn outdated(name: &str) -> String {
     format!(
         "An earlier version of interloci wrote {name}. The statistics have changed since, so its work is done again."
@@ -142,11 +145,9 @@ impl Keeper {
         let mut last_took = 0.0;
         loop {
             // However slow the disk, saving takes at most 1% of one thread's time.
-            let usual =
-                (self.start.elapsed().as_secs_f64() / 20.0).clamp(1.0, 60.0).max(100.0 * last_took);
-            std::thread::sleep(
-                Duration::try_from_secs_f64(every.unwrap_or(usual)).unwrap_or(Duration::MAX),
-            );
+            let elapsed = self.start.elapsed().as_secs_f64();
+            let wait = every.unwrap_or((elapsed / 20.0).clamp(1.0, 60.0).max(100.0 * last_took));
+            std::thread::sleep(Duration::try_from_secs_f64(wait).unwrap_or(Duration::MAX));
             let mut saving = self.saving();
             if !saving.is_on {
                 return;
@@ -165,10 +166,8 @@ impl Keeper {
         if units == saving.units {
             return;
         }
-        match draft::replace(
-            &self.path,
-            &Saved { header: (**self.header).clone(), journal }.to_bytes(),
-        ) {
+        let saved = Saved { header: (**self.header).clone(), journal };
+        match draft::replace(&self.path, &saved.to_bytes()) {
             Ok(()) => saving.units = units,
             Err(error) if !std::mem::replace(&mut saving.has_failed, true) => {
                 self.bar.warn(&format!("the progress is not being saved: {error:#}"));

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use anyhow::{Error, Result};
-use clap::{Arg, ArgAction, CommandFactory};
+use clap::{Arg, ArgAction, Command, CommandFactory};
 use interloci::methods::Pattern;
 use interloci::power::SHIPPED;
 use interloci::simulate::{Cause, Simulation};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::arguments::Arguments;
 
-/// These are about the terminal, or are other spellings of INPUT.
+/// The flags that the forms omit: those about the terminal, and other spellings of INPUT.
 const LEFT_OUT: [&str; 14] = [
     "help",
     "overwrite",
@@ -35,10 +35,10 @@ const STARTING_MODELS: [&str; 5] = ["pure2", "odds1", "odds2", "odds3", "odds4"]
 pub fn catalogue() -> Result<Value> {
     let mut program = Arguments::command();
     program.build();
-    let analyses = program
-        .get_subcommands()
-        .filter(|command| command.get_positionals().any(|word| word.get_id() == "words"));
-    let command = |command: &clap::Command| {
+    let has_input =
+        |command: &&Command| command.get_positionals().any(|word| word.get_id() == "words");
+    let analyses = program.get_subcommands().filter(has_input);
+    let command = |command: &Command| {
         let flags: Vec<_> = command.get_arguments().filter_map(flag).collect();
         json!({ "name": command.get_name(), "about": command.get_about().map(ToString::to_string), "flags": flags })
     };

@@ -72,16 +72,14 @@ impl Draft {
         make().with_context(|| cannot_write(path))
     }
 
-    /// Where it is until it is published.
+    /// The draft's path until it is published.
     pub fn path(&self) -> &Path {
         self.file.path()
     }
 
     pub fn publish(self) -> Result<()> {
-        self.file
-            .persist(&self.path)
-            .map_err(|failure| failure.error)
-            .with_context(|| cannot_write(&self.path))?;
+        let renamed = self.file.persist(&self.path).map_err(|failure| failure.error);
+        renamed.with_context(|| cannot_write(&self.path))?;
         if self.is_durable {
             // The new name is safe once its folder is on the disk. Not every system lets one ask for that.
             let _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());

@@ -9,32 +9,25 @@ use crate::analyze::{Order, described};
 use crate::arguments::Running;
 use crate::{memory, say};
 
-/// What the longest list of pairs adds, under the usual `--top`.
+/// The memory that the longest list of pairs takes under the usual `--top`.
 const MEGABYTES_OF_PAIRS: u64 = 120;
 
 pub fn run(order: Order, running: &Running, shard: Option<Shard>) -> Result<()> {
     order.outputs(running)?;
     let shards = shard.map_or(1, |shard| shard.count);
     let session = order.read(running, shards)?;
-    let (reading, executor, mut job) =
-        (session.seconds(), session.executor(), session.analysis.job());
+    let (reading, executor) = (session.seconds(), session.executor());
+    let mut job = session.analysis.job();
     let _journal = job.resume(shards, Journal::default());
-    let forecast = pollster::block_on(forecast(
-        job,
-        &executor,
-        || session.seconds(),
-        |_| session.bar.announce("Timing a sample of the work"),
-    ))?;
+    let announce = |_| session.bar.announce("Timing a sample of the work");
+    let forecast = pollster::block_on(forecast(job, &executor, || session.seconds(), announce))?;
     session.bar.clear();
 
     let (study, mut lines) = (session.analysis.study(), Vec::new());
     if !study.variants().is_empty() {
-        let (samples, variants) = (study.samples().len() as u64, study.variants().len() as u64);
-        lines.push(format!(
-            "Study: {} and {}.",
-            counted(samples, "sample"),
-            counted(variants, "variant")
-        ));
+        let samples = counted(study.samples().len() as u64, "sample");
+        let variants = counted(study.variants().len() as u64, "variant");
+        lines.push(format!("Study: {samples} and {variants}."));
     }
     let reading = reading + forecast.as_ref().map_or(0.0, |forecast| forecast.preparation);
     let estimate = forecast.as_ref().and_then(|forecast| forecast.estimate);
@@ -46,21 +39,16 @@ pub fn run(order: Order, running: &Running, shard: Option<Shard>) -> Result<()> 
         format!("Memory: about {} MB{}.", thousands(used), more.unwrap_or_default())
     }));
     let each = if shards > 1 { format!(" for each of {shards} shards") } else { String::new() };
-    lines.push(format!(
-        "Time{each}, on {}:\n  {} to read and prepare the study",
-        described(&executor.device()),
-        duration(reading)
-    ));
+    lines.push(format!("Time{each}, on {}:", described(&executor.device())));
+    lines.push(format!("  {} to read and prepare the study", duration(reading)));
     if let Some(Forecast { stage, seconds, .. }) = forecast {
         let seconds = seconds / f64::from(shards);
         lines.push(format!("  about {} for “{stage}”", duration(seconds)));
         match estimate {
             Some(Estimate { at_most: Some(1.0), .. }) => {}
             Some(Estimate { at_most: Some(times), .. }) => {
-                lines.push(format!(
-                    "  up to about {} with the stages that may follow",
-                    duration(times * seconds)
-                ));
+                let longest = duration(times * seconds);
+                lines.push(format!("  up to about {longest} with the stages that may follow"));
             }
             Some(Estimate { pairs: Some(_), .. }) => {
                 lines.push("  and less than that again for each cause that is found".into())

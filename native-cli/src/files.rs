@@ -12,7 +12,7 @@ use interloci::formats::{Files, Input};
 #[derive(Clone, Default)]
 pub struct Disk {
     pub folder: PathBuf,
-    /// A pipe can be read only once, so what it gave is kept in a temporary file without a name.
+    /// A temporary copy of each pipe, since a pipe can be read only once.
     piped: Arc<Mutex<HashMap<String, Arc<Mutex<File>>>>>,
 }
 
@@ -39,7 +39,7 @@ impl Files for Disk {
     }
 }
 
-/// A file that others read too, each from a place of their own.
+/// A file that others read too, each at their own position.
 struct Shared {
     file: Arc<Mutex<File>>,
     position: u64,

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Seek, Write};
+use std::io::{self, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -20,14 +20,14 @@ struct Stamp {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Entry {
     stamp: Stamp,
-    /// Whether it was written with a study, which it describes.
+    /// Whether the file was written with a study, which it describes.
     pub is_of_study: bool,
 }
 
 pub struct Ledger {
     path: PathBuf,
     file: File,
-    /// By suffix.
+    /// The remembered files, by suffix.
     entries: BTreeMap<String, Entry>,
 }
 
@@ -37,15 +37,15 @@ fn stamp(path: &Path) -> io::Result<Stamp> {
 }
 
 impl Ledger {
-    /// Fails at once if another run has the prefix.
+    /// Locks a prefix, or fails at once if another run has it.
     pub fn lock(prefix: &str) -> Result<Self> {
         let start = Path::new(prefix).file_name().unwrap_or_default().display();
         let path = Path::new(prefix).with_file_name(format!(".{start}.interloci"));
-        let cannot = || format!("cannot write {prefix}.*");
+
         loop {
             let mut options = File::options();
-            let file =
-                options.read(true).write(true).create(true).open(&path).with_context(cannot)?;
+            let file = options.read(true).write(true).create(true).open(&path);
+            let file = file.with_context(|| format!("cannot write {prefix}.*"))?;
             // Some clusters' file systems have no locks, and a run must still be possible there.
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
                 bail!("another run is writing to {prefix}; wait for it, or choose another --out");
@@ -54,8 +54,7 @@ impl Ledger {
             let opened = same_file::Handle::from_file(file.try_clone()?)?;
             if same_file::Handle::from_path(&path).is_ok_and(|named| named == opened) {
                 // Nothing is known from a damaged ledger, so no file is then taken for interloci's.
-                let entries =
-                    serde_json::from_reader(io::BufReader::new(&file)).unwrap_or_default();
+                let entries = serde_json::from_reader(BufReader::new(&file)).unwrap_or_default();
                 return Ok(Self { path, file, entries });
             }
         }

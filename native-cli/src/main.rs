@@ -55,10 +55,9 @@ fn main() -> ExitCode {
                 word.to_lowercase().ends_with(".toml")
                     || SHIPPED.iter().any(|(name, _)| name == word)
             };
-            given.options.scenarios = given
-                .options
-                .scenarios
-                .or_else(|| given.input.words.extract_if(.., names_scenarios).next());
+            if given.options.scenarios.is_none() {
+                given.options.scenarios = given.input.words.extract_if(.., names_scenarios).next();
+            }
             analyse(given, Request::Power)
         }
         Command::Describe => describe::catalogue().and_then(|all| say(&all.to_string())),
@@ -96,14 +95,12 @@ fn start(order: Order, running: &Running, part: &Part) -> anyhow::Result<()> {
     match part {
         Part { list_inputs: true, .. } => order.inputs()?.iter().try_for_each(|name| say(name)),
         Part { dry_run: true, shard, .. } => dry_run::run(order, running, *shard),
-        Part { shard: Some(shard), from, .. } => {
-            shard::run(order, running, *shard, from.as_deref())
-        }
+        Part { shard: Some(one), from, .. } => shard::run(order, running, *one, from.as_deref()),
         Part { .. } => analyze::run(order, running),
     }
 }
 
-/// Without this variable, as on most clusters, Mesa's drivers print a harmless "error".
+/// Sets a variable that most clusters lack, without which Mesa's drivers print a harmless "error".
 #[expect(unsafe_code, reason = "the driver takes its settings only from the environment")]
 fn quiet_mesa() {
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use interloci::drivers::drive_merged;
 use interloci::formats::Fileset;
+use interloci::options::InputOptions;
 use interloci::report::{printable, some_of};
 use interloci::work::{Header, Journal, Saved, Step};
 
@@ -16,7 +17,7 @@ use crate::checkpoint::{self, Checkpoint};
 use crate::files::Disk;
 use crate::{draft, say, shard};
 
-/// No failure, and yet there is no report.
+/// The outcome of a merge that did not fail, but has no report yet.
 #[derive(Debug)]
 pub struct AnotherStage;
 
@@ -43,10 +44,9 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
         session.bar.warn(&checkpoint::outdated(&outdated.join(", ")));
     }
     let (mut job, checkpoint) = Checkpoint::resume(&session, prefix, journal)?;
+    let show = session.progress();
     let step =
-        pollster::block_on(drive_merged(&mut job, &session.executor(), *finish_within, |step| {
-            session.bar.show(&step)
-        }))?;
+        pollster::block_on(drive_merged(&mut job, &session.executor(), *finish_within, show))?;
     let stage = match step {
         Step::Done(results) => return session.finish(results, outputs, checkpoint),
         Step::Run(stage) => stage,
@@ -56,11 +56,7 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
             || header.part.and_then(|(_, stage)| stage).is_some_and(|done| done < stage.number()),
         "the version of interloci that wrote these shards divided the work in another way; merge them with that, or add --finish-within inf"
     );
-    draft::replace(
-        &next,
-        &Saved { header: (**session.header).clone(), journal: checkpoint.journal() }.to_bytes(),
-    )?;
-    checkpoint.discard();
+    checkpoint.save_as(&next, (**session.header).clone())?;
     session.bar.clear();
     say(&printable(&format!(
         "There is no result yet: another stage must run, “{}”.\nRun all {} shards again with --from {}, and then merge again.\nOr finish on this machine, with --finish-within inf.",
@@ -71,7 +67,7 @@ pub fn run(MergeOptions { prefixes, finish_within, run: running }: &MergeOptions
     bail!(AnotherStage)
 }
 
-/// The shards that were written with this `--out`, or the one that it is the name of.
+/// The shard files that were written with this `--out`, or the one file that `prefix` names.
 fn files_of(prefix: &str) -> Result<Vec<String>> {
     let path = Path::new(prefix);
     if path.is_file() && prefix.ends_with(".shard") {
@@ -101,7 +97,7 @@ fn join(names: &[String]) -> Result<(Header, Journal, Vec<String>)> {
     }
     // A current shard has a digest to check the others' data by, so it must lead if there is one.
     shards.sort_by_key(|shard| shard.1.is_outdated);
-    // The stranger is the one that differs from most.
+    // A majority vote picks the leader, so that the foreign shard is the one blamed.
     let (mut leader, mut lead) = (&shards[0], 0);
     for shard in &shards {
         leader = if lead == 0 { shard } else { leader };
@@ -133,20 +129,14 @@ fn join(names: &[String]) -> Result<(Header, Journal, Vec<String>)> {
     }
 }
 
-/// The input is where the shards found it, unless that was a node's own disk or has moved.
+/// The shards' order. Its input is where they found it, unless that was a node's disk or has moved.
 fn order_of(header: &Header) -> Order {
     let folder = PathBuf::from(&header.folder);
     let open = |name: &str| fs::File::open(folder.join(name));
     let is_there = Fileset::find(&header.input, &open).is_ok_and(|filesets| {
         folder.is_dir() && filesets.iter().flat_map(|one| &one.files).all(|name| open(name).is_ok())
     });
-    let mut options = header.input_options.clone();
-    options.memory = None;
-    let (request, names) = (header.options.clone(), header.input.clone());
-    Order {
-        request,
-        names,
-        options,
-        disk: Disk::at(if is_there { folder } else { PathBuf::new() }),
-    }
+    let options = InputOptions { memory: None, ..header.input_options.clone() };
+    let disk = Disk::at(if is_there { folder } else { PathBuf::new() });
+    Order { request: header.options.clone(), names: header.input.clone(), options, disk }
 }

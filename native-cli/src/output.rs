@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::draft::{Draft, cannot_write};
 use crate::ledger::Ledger;
 
-/// A prefix that this run alone writes to.
+/// An output prefix that is locked for this run.
 pub struct Destination {
     pub prefix: String,
     inputs: HashSet<PathBuf>,
@@ -51,7 +51,7 @@ impl Destination {
         fs::canonicalize(path).is_ok_and(|real| self.inputs.contains(&real))
     }
 
-    /// It fails before the work if the file could not be written after it.
+    /// The path with this suffix. Fails now, before the work, if it could not be written later.
     pub fn path(&self, suffix: &str) -> Result<PathBuf> {
         let path = self.named(suffix);
         if self.is_input(&path) {
@@ -66,17 +66,14 @@ impl Destination {
 
     /// Whether the file is there, and interloci wrote it.
     fn has_own(&self, file: ReportFile) -> bool {
-        let (path, mut start) = (self.named(file.suffix()), Vec::new());
-        match file.signature() {
-            None => self.ledger.entry(file.suffix(), &path).is_some(),
-            Some(signature) => {
-                path.is_file()
-                    && File::open(path)
-                        .and_then(|file| file.take(512).read_to_end(&mut start))
-                        .is_ok()
-                    && String::from_utf8_lossy(&start).contains(signature)
-            }
-        }
+        let path = self.named(file.suffix());
+        let Some(signature) = file.signature() else {
+            return self.ledger.entry(file.suffix(), &path).is_some();
+        };
+        let mut start = Vec::new();
+        path.is_file()
+            && File::open(path).and_then(|file| file.take(512).read_to_end(&mut start)).is_ok()
+            && String::from_utf8_lossy(&start).contains(signature)
     }
 
     /// Whether the report under this prefix wrote the file, for when the ledger was not copied with
@@ -95,9 +92,8 @@ impl Destination {
         let slack = Duration::from_millis(100 + facts.len() / 100_000);
         let is_unchanged =
             facts.modified().ok()? <= report.metadata().ok()?.modified().ok()? + slack;
-        let is_listed =
-            ReportFile::of(&asked.options, &asked.input_options.filters).contains(&file);
-        Some(is_listed && is_unchanged && !self.ledger.knows(file.suffix()))
+        let listed = ReportFile::of(&asked.options, &asked.input_options.filters);
+        Some(listed.contains(&file) && is_unchanged && !self.ledger.knows(file.suffix()))
     }
 }
 
@@ -118,13 +114,15 @@ impl Outputs {
                 && !self.destination.has_own(file)
                 && self.destination.is_of_report(file) != Some(true)
         };
-        match self.files.iter().find(is_foreign).filter(|_| !self.overwrites) {
-            None => Ok(()),
-            Some(&file) => bail!(
+        if !self.overwrites
+            && let Some(&file) = self.files.iter().find(is_foreign)
+        {
+            bail!(
                 "{} is not as interloci wrote it, and would be replaced; choose another --out, or say --overwrite",
                 self.path(file).display()
-            ),
+            );
         }
+        Ok(())
     }
 
     fn writes_study(&self) -> bool {
@@ -134,29 +132,26 @@ impl Outputs {
     /// An earlier run's tables that this one does not write again. Those that describe a study at
     /// this prefix stay as long as the study does.
     fn stale(&self) -> Vec<ReportFile> {
-        let (destination, study) =
-            (&self.destination, StudyFile::ALL.map(|file| self.path(ReportFile::Study(file))));
+        let destination = &self.destination;
+        let study = StudyFile::ALL.map(|file| self.path(ReportFile::Study(file)));
         let keeps_study = match self.writes_study() {
             true => study.iter().any(|path| destination.is_input(path)),
             false => study.iter().any(|path| path.exists()),
         };
         let is_stale = |&file: &ReportFile| {
-            let entry = destination.ledger.entry(file.suffix(), &self.path(file));
-            let is_of_study =
-                file == ReportFile::Truth || entry.is_some_and(|entry| entry.is_of_study);
-            !(self.files.contains(&file)
-                || destination.is_input(&self.path(file))
-                || (is_of_study && keeps_study))
-                && destination.has_own(file)
+            let path = self.path(file);
+            let entry = destination.ledger.entry(file.suffix(), &path);
+            let is_of_study = file == ReportFile::Truth || entry.is_some_and(|one| one.is_of_study);
+            let is_kept = self.files.contains(&file) || destination.is_input(&path);
+            !(is_kept || (is_of_study && keeps_study)) && destination.has_own(file)
         };
         ReportFile::RESULTS.into_iter().filter(is_stale).collect()
     }
 
-    /// No file takes its name until all are written. Gives the names of the stale ones that it removed.
+    /// Writes the files, and returns the names of the stale ones that it removed. No file takes
+    /// its name until all are written.
     pub fn write(&mut self, report: &Report, is_durable: bool) -> Result<Vec<String>> {
-        let draft = |&file: &ReportFile| {
-            Draft::new(&self.path(file), is_durable, |out| report.write(file, out))
-        };
+        let draft = |&file| Draft::new(&self.path(file), is_durable, |out| report.write(file, out));
         let drafts = self.files.par_iter().map(draft).collect::<Result<Vec<_>>>()?;
         // A long run leaves time for someone to save a file of the same name.
         self.check_none_is_foreign()?;

@@ -7,7 +7,7 @@ use crate::tell;
 
 const STEPS: u64 = 1_000_000;
 
-/// Clears itself when the last copy is dropped.
+/// A progress bar that clears itself when the last copy is dropped.
 #[derive(Clone)]
 pub struct Bar {
     bar: ProgressBar,
@@ -26,7 +26,7 @@ impl Bar {
         self.bar.finish_and_clear();
     }
 
-    /// Prints a line above the bar, unless all is to be quiet.
+    /// Prints a line above the bar, except under `--quiet`.
     pub fn note(&self, text: &str) {
         if !self.is_quiet {
             self.bar.suspend(|| tell(text));

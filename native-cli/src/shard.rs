@@ -10,7 +10,6 @@ use interloci::{Error, Request};
 use crate::analyze::Order;
 use crate::arguments::Running;
 use crate::checkpoint::{self, Checkpoint};
-use crate::draft;
 
 pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) -> Result<()> {
     if let Request::Qc(_) | Request::Simulate(_) | Request::Apply(_) | Request::Pair(_) =
@@ -18,32 +17,26 @@ pub fn run(order: Order, running: &Running, shard: Shard, from: Option<&str>) ->
     {
         bail!(Error::Usage("this command has no work to share; run it without --shard".into()));
     }
-    let destination =
-        order.destination(running, &format!(".{}-of-{}", shard.number, shard.count))?;
+    let Shard { number, count } = shard;
+    let destination = order.destination(running, &format!(".{number}-of-{count}"))?;
     let path = destination.path("shard")?;
-    let merged = from
-        .map(|name| read(name, "run `interloci merge` again").map(|saved| (name, saved)))
-        .transpose()?;
+    let merged = from.map(|name| read(name, "run `interloci merge` again")).transpose()?;
 
-    let session = order.read(running, shard.count)?;
-    if let Some((name, saved)) = &merged
-        && let Some(difference) = session.header.difference(&saved.header)
-    {
-        bail!("{name} is not of this analysis: it has {difference}");
+    let session = order.read(running, count)?;
+    if let (Some(name), Some(Saved { header, .. })) = (from, &merged) {
+        if let Some(difference) = session.header.difference(header) {
+            bail!("{name} is not of this analysis: it has {difference}");
+        }
+        if header.is_outdated {
+            session.bar.warn(&checkpoint::outdated(name));
+        }
     }
-    if let Some((name, _)) = merged.as_ref().filter(|(_, saved)| saved.header.is_outdated) {
-        session.bar.warn(&checkpoint::outdated(name));
-    }
-    let earlier = merged.map(|(_, saved)| saved.journal).unwrap_or_default();
+    let earlier = merged.map_or_default(|saved| saved.journal);
     let (mut job, checkpoint) = Checkpoint::resume(&session, &destination.prefix, earlier)?;
-    let stage = pollster::block_on(
-        shard.drive(&mut job, &session.executor(), |step| session.bar.show(&step)),
-    )?;
+    let stage = pollster::block_on(shard.drive(&mut job, &session.executor(), session.progress()))?;
 
-    let part = Some((shard.number, stage.as_ref().map(|stage| stage.number())));
-    let header = Header { part, ..(**session.header).clone() };
-    draft::replace(&path, &Saved { header, journal: checkpoint.journal() }.to_bytes())?;
-    checkpoint.discard();
+    let part = Some((number, stage.as_ref().map(|stage| stage.number())));
+    checkpoint.save_as(&path, Header { part, ..(**session.header).clone() })?;
     let of = stage.map_or("the analysis".into(), |stage| format!("“{}”", stage.label()));
     let outcome =
         format!("Did shard {shard} of {of}. When all are done, `interloci merge` joins them.");
