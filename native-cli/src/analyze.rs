@@ -54,8 +54,7 @@ pub fn run(order: Order, running: &Running) -> Result<()> {
 impl Order {
     /// Makes an order. Only a demo has no `input`.
     pub fn new(request: Request, input: Option<Input>) -> Self {
-        let (names, options) =
-            input.map(|input| (input.names(), input.options)).unwrap_or_default();
+        let (names, options) = input.map_or_default(|input| (input.names(), input.options));
         Self { request, names, options, disk: Disk::default() }
     }
 

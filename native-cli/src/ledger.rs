@@ -41,7 +41,6 @@ impl Ledger {
     pub fn lock(prefix: &str) -> Result<Self> {
         let start = Path::new(prefix).file_name().unwrap_or_default().display();
         let path = Path::new(prefix).with_file_name(format!(".{start}.interloci"));
-
         loop {
             let mut options = File::options();
             let file = options.read(true).write(true).create(true).open(&path);

@@ -129,7 +129,8 @@ fn join(names: &[String]) -> Result<(Header, Journal, Vec<String>)> {
     }
 }
 
-/// The shards' order. Its input is where they found it, unless that was a node's disk or has moved.
+/// The order that the shards ran. It reads from their folder, unless that was a node's own disk or
+/// has moved.
 fn order_of(header: &Header) -> Order {
     let folder = PathBuf::from(&header.folder);
     let open = |name: &str| fs::File::open(folder.join(name));

@@ -52,7 +52,7 @@ pub enum ReportFile {
 }
 
 impl ReportFile {
-    /// Every kind but the study's own files.
+    /// Every kind of file but the study's own files.
     pub const RESULTS: [Self; 16] = [
         Pairs,
         Singles,
@@ -121,9 +121,8 @@ impl ReportFile {
             }
         };
         files.extend((filters.pcs > Some(0)).then_some(Components));
-        let has_filters =
-            *filters != FilterOptions { pcs: filters.pcs, ..FilterOptions::default() };
-        let removes = has_filters || request.profile().marginal_filter.is_some();
+        let unfiltered = FilterOptions { pcs: filters.pcs, ..FilterOptions::default() };
+        let removes = *filters != unfiltered || request.profile().marginal_filter.is_some();
         files.extend(removes.then_some(Removed));
         files.extend([Json, Html]);
         files

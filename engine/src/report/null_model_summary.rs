@@ -30,12 +30,15 @@ pub fn fitted(request: &Request, adjustment: Option<&Adjustment>) -> Vec<String>
         lines.push(format!("  The share of cases follows {components} of ancestry."));
     }
     if adjustment.unequal_variance {
-        let cause = "differed with a covariate or with ancestry";
-        lines.push(format!("  The trait's variance {cause}, and was equalised."));
+        lines.push(
+            "  The trait's variance differed with a covariate or with ancestry, and was equalised."
+                .into(),
+        );
     }
     if let Some([before, after]) = adjustment.lambda {
-        let change = format!("from λ = {before:.2} to {after:.2}");
-        lines.push(format!("  It takes the inflation of the single SNPs {change}."));
+        lines.push(format!(
+            "  It takes the inflation of the single SNPs from λ = {before:.2} to {after:.2}."
+        ));
     }
     if !conditioned.is_empty() {
         let snps = format!("{}: {}", number_of(conditioned, "SNP"), some_of(conditioned));

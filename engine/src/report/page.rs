@@ -25,8 +25,8 @@ pub fn write(report: &Report) -> String {
     let mut finding: Vec<_> =
         report.text.finding.iter().filter(|one| !one.is_drawn).cloned().collect();
     let first = finding.first_mut().filter(|first| !first.lines.is_empty());
-    let (headline, figures) =
-        (first.map_or_default(|first| first.lines.remove(0)), report.figures());
+    let headline = first.map_or_default(|first| first.lines.remove(0));
+    let figures = report.figures();
     let pairs = report.findings().filter(|_| !matches!(report.options, Request::Pair(_)));
     let (prose, references) = methods::describe(report);
     let page = html! {

@@ -9,7 +9,7 @@ use super::paragraph::Paragraph;
 use super::words::{number_of, percent};
 use crate::methods::LdResults;
 
-/// Describes the input and the filters. Unless `always`, it takes a filter or a note to say anything.
+/// Describes the input and the filters. With no filter and no note it is empty, unless `always`.
 pub fn preparation(Preparation { input, filters, .. }: &Preparation, always: bool) -> Vec<String> {
     let input =
         input.as_ref().filter(|input| always || !filters.is_empty() || !input.notes.is_empty());

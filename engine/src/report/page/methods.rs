@@ -227,9 +227,11 @@ fn search(report: &Report) -> String {
         }
         Results::Model(findings) => {
             text += &findings.test.as_ref().map_or(" The model was not tested.".into(), |test| {
-                let permutations = number_of(&test.permuted, "permutation");
-format!(" We tested it at the level {alpha} against {permutations} of the trait {{maxt}}.")
-});
+                let shuffles = number_of(&test.permuted, "permutation");
+                format!(
+                    " We tested it at the level {alpha} against {shuffles} of the trait {{maxt}}."
+                )
+            });
         }
         Results::Pairs(_)
         | Results::Applied(_)
