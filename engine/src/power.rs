@@ -5,6 +5,7 @@ mod method;
 pub(crate) mod replicate;
 mod scenarios;
 
+use interloci_core::sort::Sort;
 use std::sync::Arc;
 
 use interloci_core::study::Study;
@@ -148,7 +149,7 @@ impl Runner {
             };
             samples = 2 * libm::round(next / 2.0) as u32;
         }
-        power.rows[first_row..].sort_by_key(|row| row.samples);
+        power.rows[first_row..].order_by_key(|row| row.samples);
         let fitted = estimates::samples_for(target, &power.rows[first_row..]);
         let samples = enough.map(|samples| fitted.unwrap_or(samples) as u32);
         let (scenario, method) = (scenario.name.clone(), self.plan.methods[method].name.clone());

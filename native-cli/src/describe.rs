@@ -38,10 +38,19 @@ pub fn catalogue() -> Result<Value> {
     let has_input =
         |command: &&Command| command.get_positionals().any(|word| word.get_id() == "words");
     let analyses = program.get_subcommands().filter(has_input);
-    let command = |command: &Command| {
-        let flags: Vec<_> = command.get_arguments().filter_map(flag).collect();
-        json!({ "name": command.get_name(), "about": command.get_about().map(ToString::to_string), "flags": flags })
+    // Most flags belong to many commands, so a command names its own by their places in one list.
+    let mut flags = Vec::new();
+    let mut place = |flag: Value| {
+        flags.iter().position(|known| *known == flag).unwrap_or_else(|| {
+            flags.push(flag);
+            flags.len() - 1
+        })
     };
+    let command = |command: &Command| {
+        let own: Vec<_> = command.get_arguments().filter_map(flag).map(&mut place).collect();
+        json!({ "name": command.get_name(), "about": command.get_about().map(ToString::to_string), "flags": own })
+    };
+    let commands: Vec<_> = analyses.map(command).collect();
     let class = |class: Pattern| {
         let members = (0..512).filter(|&bits| Pattern(bits).class() == class).count();
         (members > 0)
@@ -49,7 +58,8 @@ pub fn catalogue() -> Result<Value> {
     };
     Ok(json!({
         "models": STARTING_MODELS.map(causes).into_iter().collect::<Result<Vec<_>>>()?.concat(),
-        "commands": analyses.map(command).collect::<Vec<_>>(),
+        "commands": commands,
+        "flags": flags,
         "scenarios": SHIPPED.iter().map(|(name, _)| name).collect::<Vec<_>>(),
         "patterns": (0..512).map(Pattern).filter_map(class).collect::<Vec<_>>(),
     }))

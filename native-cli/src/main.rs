@@ -60,7 +60,7 @@ fn main() -> ExitCode {
             }
             analyse(given, Request::Power)
         }
-        Command::Describe => describe::catalogue().and_then(|all| say(&all.to_string())),
+        Command::Describe => describe::catalogue().and_then(|all| say(&format!("{all:#}"))),
         Command::Merge(options) => merge::run(&options),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -11,6 +11,7 @@ pub mod qc;
 pub mod random;
 pub mod scan;
 pub mod simulate;
+pub mod sort;
 pub mod stats;
 pub mod study;
 pub mod text;

@@ -1,5 +1,6 @@
 //! Random numbers that depend on the seed and on what they are for, never on who draws them.
 
+use crate::sort::Sort;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
@@ -40,7 +41,7 @@ pub fn donors<T: Copy>(
     stratum: impl Fn(T) -> u32,
     rng: &mut ChaCha8Rng,
 ) -> impl Iterator<Item = (T, T)> {
-    samples.sort_by_key(|&sample| stratum(sample));
+    samples.order_by_key(|&sample| stratum(sample));
     let mut donors = samples.clone();
     donors.chunk_by_mut(|&a, &b| stratum(a) == stratum(b)).for_each(|members| members.shuffle(rng));
     samples.into_iter().zip(donors)

@@ -1,5 +1,6 @@
 //! The covariates: which columns they are, and whether each holds numbers or categories.
 
+use interloci_core::sort::Sort;
 use std::collections::BTreeSet;
 
 use compact_str::{CompactString, format_compact};
@@ -36,7 +37,7 @@ pub fn read(
         }
     }
     places.extend(&categorical);
-    places.sort_unstable();
+    places.order_by(Ord::cmp);
     places.dedup();
     let read = |place @ (sheet, column): SheetPlace| {
         let column = sheets[sheet].column(column, options)?;

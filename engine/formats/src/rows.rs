@@ -1,5 +1,6 @@
 //! A table of text, with any separator between its cells.
 
+use interloci_core::sort::Sort;
 use interloci_core::Error;
 use interloci_core::text::quoted;
 
@@ -50,7 +51,7 @@ impl Rows {
     pub fn usual_width(&self) -> usize {
         let rows = self.from(usize::from(self.len() > 1)).step_by(self.len() / 1000 + 1);
         let mut widths: Vec<_> = rows.map(Row::len).collect();
-        widths.sort_unstable();
+        widths.order_by(Ord::cmp);
         widths.get(widths.len() / 2).copied().unwrap_or(0)
     }
 

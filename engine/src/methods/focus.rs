@@ -1,5 +1,6 @@
 //! Which pairs a scan tests, if not all.
 
+use interloci_core::sort::Sort;
 use std::collections::BTreeMap;
 
 use interloci_core::study::{Study, distinct};
@@ -51,7 +52,7 @@ impl Focus {
         }
         let Unmatched { absent, other_alleles, ambiguous } = &mut focus.unmatched;
         for names in [absent, other_alleles, ambiguous] {
-            names.sort_unstable();
+            names.order_by(Ord::cmp);
             names.dedup();
         }
         Ok(focus)
@@ -90,7 +91,7 @@ impl Focus {
             let (a, b) = (first.0, second.0);
             pairs.extend((a != b).then(|| [a.min(b), a.max(b)]));
         }
-        pairs.sort_unstable();
+        pairs.order_by(Ord::cmp);
         pairs.dedup();
         if pairs.is_empty() {
             return Err("it names no pair of the study's variants".into());

@@ -1,5 +1,6 @@
 //! Naming the genes of what was found.
 
+use interloci_core::sort::Sort;
 use std::collections::{BTreeMap, BTreeSet};
 
 use interloci_core::study::{Genes, Study};
@@ -32,7 +33,7 @@ pub fn add(findings: &mut Findings, genes: &Genes, study: &Study) {
             GeneInGroup { gene: gene.to_owned(), snps, partners }
         };
         group.genes = snps.into_iter().map(entry).collect();
-        group.genes.sort_by_key(|gene| std::cmp::Reverse(gene.snps.len()));
+        group.genes.order_by_key(|gene| std::cmp::Reverse(gene.snps.len()));
     }
 }
 

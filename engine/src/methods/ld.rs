@@ -8,7 +8,7 @@ use interloci_core::work::Planner;
 use serde::Serialize;
 
 use crate::options::LdOptions;
-use crate::report::thousands;
+use interloci_core::text::thousands;
 use crate::{Error, Result};
 
 /// The most pairs that may be asked for whatever their r²: 3 GB in memory, and 7 GB as a table.

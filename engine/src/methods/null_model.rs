@@ -7,6 +7,7 @@ mod fitter;
 mod kinship;
 pub(crate) mod setting;
 
+use interloci_core::sort::Sort;
 use std::sync::Arc;
 
 pub(super) use fitter::Fitter;
@@ -54,7 +55,7 @@ impl NullModel {
         let lambda = |singles: &[SnpStats]| {
             let mut ln_p: Vec<_> =
                 fitter.candidates.iter().map(|&at| singles[at as usize].score.ln_p).collect();
-            ln_p.sort_unstable_by(LnP::total_cmp);
+            ln_p.order_by(LnP::total_cmp);
             Some(Inflation::of(&ln_p, ln_p.len())?.lambda)
         };
         let last = conditioned.as_ref().unwrap_or(&first);
@@ -90,7 +91,7 @@ impl NullModel {
     }
 
     pub fn sort_by_p(&self, variants: &mut [u32]) {
-        variants.sort_by(|&a, &b| self.ln_p(a).total_cmp(&self.ln_p(b)));
+        variants.order_by(|&a, &b| self.ln_p(a).total_cmp(&self.ln_p(b)));
     }
 
     pub fn facts(&self) -> Option<Adjustment> {

@@ -1,5 +1,6 @@
 //! From trials to rates, means and comparisons.
 
+use interloci_core::sort::Sort;
 use interloci_core::stats::{ln_f_tail, normal_quantile};
 
 use super::Trial;
@@ -41,7 +42,7 @@ impl PowerRow {
         };
         let threshold = nulls.as_ref().map(|nulls| {
             let mut scores: Vec<_> = nulls.iter().map(|trial| trial.best_score).collect();
-            scores.sort_by(|a, b| b.total_cmp(a));
+            scores.order_by(|a, b| b.total_cmp(a));
             scores[(method.request.pair_options().alpha * scores.len() as f64) as usize]
         });
         let checks = || trials.iter().filter_map(|trial| trial.check);

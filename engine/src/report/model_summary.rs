@@ -1,5 +1,6 @@
 //! A tree, a rule set, a logic model, a forest or MDR, in plain words.
 
+use interloci_core::sort::Sort;
 use interloci_core::study::Study;
 use interloci_core::text::{counted, some_of, thousands};
 
@@ -86,7 +87,7 @@ pub fn ranked(fit: &FittedModel) -> Vec<(u32, &ModelRule)> {
         |rule: &ModelRule| rule.effect.unwrap_or(0.0).abs() * libm::sqrt(rule.support.into());
     let mut ranked: Vec<_> =
         (1..).zip(&fit.rules).filter(|(_, rule)| rule.effect.is_some()).collect();
-    ranked.sort_by(|a, b| strength(b.1).total_cmp(&strength(a.1)));
+    ranked.order_by(|a, b| strength(b.1).total_cmp(&strength(a.1)));
     ranked
 }
 

@@ -1,5 +1,6 @@
 //! What 2LOmb or a scan found, in plain words.
 
+use interloci_core::sort::Sort;
 use interloci_core::simulate::Cause;
 use interloci_core::text::{agree, counted, some_of, thousands};
 
@@ -150,7 +151,7 @@ fn clumps(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<String> {
     let mut lines = vec![format!("{pairs} {claim}{}{study_p}.", beyond(scan))];
     let is_shown = |pair: &&Pair| pair.test == scan.test && pair.is_finding();
     let mut leads: Vec<_> = findings.pairs.iter().filter(is_shown).collect();
-    leads.sort_by_key(|pair| pair.clump);
+    leads.order_by_key(|pair| pair.clump);
     leads.dedup_by_key(|pair| pair.clump);
     for pair in leads.iter().take(SHOWN) {
         lines.push(format!("  Clump {}: {}", pair.clump, evidence(pair)));

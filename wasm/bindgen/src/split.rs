@@ -91,6 +91,8 @@ impl Layout {
     fn cut(&self, mut module: Module, part: usize) -> Result<Vec<u8>> {
         let table = module.tables.main_function_table()?.context("there is no table")?;
         let ids = Vec::from_iter(module.funcs.iter().map(walrus::Function::id));
+        let sections = Vec::from_iter(module.customs.iter().map(|(id, _)| id));
+        sections.into_iter().for_each(|id| drop(module.customs.delete(id)));
         share_state(&mut module, part == BASE);
         for (&at, &slot) in self.slot_of.iter().filter(|(at, _)| self.parts[**at] != part) {
             let ty = module.funcs.get(ids[at]).ty();

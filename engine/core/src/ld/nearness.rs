@@ -1,6 +1,7 @@
 //! Which SNPs are near by their positions. SNPs in LD count as near too, but r² alone misses the
 //! neighbours of an untyped causal SNP.
 
+use crate::sort::Sort;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -72,7 +73,7 @@ impl Positions {
     fn in_order(&self, variants: &[u32]) -> Vec<(Place, u32)> {
         let used = variants.iter().filter(|_| self.are_used);
         let mut placed: Vec<_> = used.filter_map(|&at| Some((self.place(at)?, at))).collect();
-        placed.sort_unstable();
+        placed.order_by(Ord::cmp);
         placed
     }
 }

@@ -1,6 +1,7 @@
 //! Trees in the manner of C5.0, from Quinlan's accounts of C4.5 (1993, 1996) and Kuhn and Johnson's
 //! of C5.0 (2013): gain ratio, pessimistic pruning, winnowing and boosting.
 
+use crate::sort::Sort;
 use serde::{Deserialize, Serialize};
 
 use super::predictors::{GROUP, PredictorBits, Predictors};
@@ -179,7 +180,7 @@ impl C50 {
         let errors: f64 = nodes.iter().copied().filter(is_leaf).map(|at| risks[at]).sum();
         let link = |&at: &usize| Some((complexities[at], tree.saving(at, &risks)?));
         let mut links: Vec<_> = nodes.iter().filter_map(link).collect();
-        links.sort_by(|a, b| a.0.total_cmp(&b.0));
+        links.order_by(|a, b| a.0.total_cmp(&b.0));
         let mut allowance = libm::sqrt(errors * (1.0 - errors * unit / tree.0[0].weight));
         let mut price = -1.0;
         for equals in links.chunk_by(|a, b| a.0 == b.0) {

@@ -1,5 +1,6 @@
 //! A tree's paths as rules: each made simpler, the useless dropped, and the rest voting.
 
+use crate::sort::Sort;
 use std::collections::BTreeMap;
 use std::f64::consts::LN_2;
 
@@ -125,7 +126,7 @@ impl Training<'_> {
             conditions.remove(best.1);
             confidence = best.0;
         }
-        conditions.sort_unstable();
+        conditions.order_by(Ord::cmp);
         Rule { conditions, is_case, confidence }
     }
 }
@@ -144,7 +145,7 @@ pub fn from_tree(tree: &Tree, predictors: Predictors, rows: &[NodeSample], unit:
     let training = Training { planes, masks, weights: is_weighted.then(|| weights.clone()) };
     let simplified = |(at, path): (usize, _)| training.simplified(path, tree.0[at].is_case());
     let mut rules: Vec<_> = outline.into_iter().skip(1).map(simplified).collect();
-    rules.sort_by(|a, b| {
+    rules.order_by(|a, b| {
         b.confidence.total_cmp(&a.confidence).then(a.conditions.cmp(&b.conditions))
     });
     rules.dedup();

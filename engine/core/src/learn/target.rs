@@ -1,5 +1,6 @@
 //! The trait as a model sees it.
 
+use crate::sort::Sort;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
@@ -98,7 +99,7 @@ impl Target {
     pub fn folds(&self, count: u32, seed: u64) -> Vec<u8> {
         let (mut order, mut folds) = (self.members.clone(), vec![0; self.values.len()]);
         order.shuffle(&mut random::stream(seed, Purpose::Folds, 0));
-        order.sort_by_key(|&sample| self.class(sample));
+        order.order_by_key(|&sample| self.class(sample));
         for (fold, sample) in (0..count).cycle().zip(order) {
             folds[sample as usize] = fold as u8;
         }

@@ -1,5 +1,6 @@
 //! A binary tree: growing it, walking it and pruning it.
 
+use crate::sort::Sort;
 use serde::{Deserialize, Serialize};
 
 use super::predictors::PredictorBits;
@@ -121,7 +122,7 @@ impl Tree {
         for (at, node) in self.0.iter().enumerate().rev() {
             let Some([no, yes]) = node.children() else { continue };
             let mut below = [no, yes].map(|child| std::mem::take(&mut collapses[child])).concat();
-            below.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+            below.order_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
             let mut own = [risks[at] - risks[no] - risks[yes], 1.0];
             while let Some(last) = below.pop_if(|last| last[0] / last[1] >= own[0] / own[1]) {
                 own = [own[0] + last[0], own[1] + last[1]];

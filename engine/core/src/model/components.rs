@@ -1,5 +1,6 @@
 //! Ancestry, as the leading principal components of some markers.
 
+use crate::sort::Sort;
 use std::ops::Range;
 
 use nalgebra::DMatrix;
@@ -36,7 +37,7 @@ impl Components {
             |a: usize, b: usize| scores.iter().map(|row| f64::from(row.0[a] * row.0[b])).sum();
         let solved = DMatrix::<f64>::from_fn(LANES, LANES, entry).symmetric_eigen();
         let mut order: Vec<_> = (0..LANES).collect();
-        order.sort_by(|&a, &b| solved.eigenvalues[b].total_cmp(&solved.eigenvalues[a]));
+        order.order_by(|&a, &b| solved.eigenvalues[b].total_cmp(&solved.eigenvalues[a]));
         let turned = |row: &Lanes| {
             Lanes::from_fn(|lane| {
                 let weights = solved.eigenvectors.column(order[lane]);

@@ -1,5 +1,6 @@
 //! The trait as the tests see it: with its null model taken out, and rank-normalised.
 
+use crate::sort::Sort;
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
@@ -281,7 +282,7 @@ impl Response {
         let mut risks = vec![0.0; numbers.len()];
         self.regressors.add_to(&mut risks, null.slopes.iter().copied());
         let mut samples: Vec<_> = self.cohort.samples().collect();
-        samples.sort_by(|&a, &b| stratum(a).cmp(&stratum(b)).then(risks[a].total_cmp(&risks[b])));
+        samples.order_by(|&a, &b| stratum(a).cmp(&stratum(b)).then(risks[a].total_cmp(&risks[b])));
         let mut number = 0;
         for members in samples.chunk_by(|&a, &b| stratum(a) == stratum(b)) {
             let mut length = 0;

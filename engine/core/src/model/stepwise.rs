@@ -1,5 +1,6 @@
 //! Forward selection of the terms that a trait's residuals depend on.
 
+use crate::sort::Sort;
 use super::basis::Standardised;
 use crate::stats::vectors::{add_scaled, inner};
 use crate::stats::{LnP, ln_tail};
@@ -24,7 +25,7 @@ impl Standardised {
         let (ln_limit, variance) = (LnP::of(entry.p), self.variance());
         let tested = terms.into_iter().map(|term| (self.ln_p(columns(term), variance), term));
         let mut ranked: Vec<_> = tested.filter(|(ln_p, _)| *ln_p <= ln_limit).collect();
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ranked.order_by(|a, b| a.0.total_cmp(&b.0));
         let mut chosen = Vec::new();
         for (_, term) in ranked {
             let has_room = chosen.len() < entry.max_terms;

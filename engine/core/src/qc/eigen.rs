@@ -3,6 +3,7 @@
 //! The large products are written out, since a library's would fuse operations on some platforms
 //! and not on others.
 
+use crate::sort::Sort;
 use nalgebra::DMatrix;
 use rand::RngExt;
 use rayon::prelude::*;
@@ -51,7 +52,7 @@ pub fn leading(
         }
         let solved = small.clone().symmetric_eigen();
         let mut order: Vec<_> = (0..basis.len()).collect();
-        order.sort_by(|&a, &b| solved.eigenvalues[b].total_cmp(&solved.eigenvalues[a]));
+        order.order_by(|&a, &b| solved.eigenvalues[b].total_cmp(&solved.eigenvalues[a]));
         let restarts = basis.len() >= 5 * block;
         order.truncate(if restarts { 3 * block } else { block });
         let values: Vec<_> = order.iter().map(|&at| solved.eigenvalues[at]).collect();

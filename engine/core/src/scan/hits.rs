@@ -1,5 +1,6 @@
 //! The best of the pairs that a scan scores, and counts of all the significant ones.
 
+use crate::sort::Sort;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
@@ -106,7 +107,7 @@ impl Best {
 
     pub fn into_sorted(mut self) -> Vec<Hit> {
         self.trim();
-        self.hits.sort_unstable_by(Hit::rank);
+        self.hits.order_by(Hit::rank);
         self.hits
     }
 }

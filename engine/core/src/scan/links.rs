@@ -1,5 +1,6 @@
 //! The scan for SNPs in LD.
 
+use crate::sort::Sort;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -37,7 +38,7 @@ impl Task for LinkScan {
             }
         });
         // A kernel's order depends on the width of its vectors.
-        links.sort_unstable();
+        links.order_by(Ord::cmp);
         links
     }
 }

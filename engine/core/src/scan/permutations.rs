@@ -1,5 +1,6 @@
 //! Chosen pairs, tested again under permuted traits.
 
+use crate::sort::Sort;
 use serde::{Deserialize, Serialize};
 
 use super::cpu::{self, Permutations};
@@ -42,7 +43,7 @@ impl Task for Permutations {
                 terms.push(FisherTerm { pair: self.first_pair + pair as u32, permutation, value });
             }
         });
-        terms.sort_unstable_by_key(|term| (term.pair, term.permutation));
+        terms.order_by_key(|term| (term.pair, term.permutation));
         terms
     }
 }

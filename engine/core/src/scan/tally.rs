@@ -57,7 +57,7 @@ impl Merge for Tally {
                 (Accumulator::Minima(all), Accumulator::Minima(more)) => {
                     all.iter_mut().zip(more).for_each(|(all, more)| *all = all.min(more))
                 }
-                _ => unreachable!("the units of a stage have the same goals"),
+                _ => unreachable!("the units of a stage have the same tests"),
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The pairs of a scan, cut into rectangles.
 
+use crate::sort::Sort;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -123,7 +124,7 @@ impl Tiling {
         let (height, width) = self.shape(snps.len(), snps.len() / 2);
         let all = self.append(snps);
         // A pair costs as much as its row has carriers, so the rarer SNP should be the row.
-        self.snps[all.clone()].sort_by_cached_key(Snp::carriers);
+        self.snps[all.clone()].order_by_key(Snp::carriers);
         for columns in runs_from_end(all.clone(), width).rev() {
             for rows in runs_from_end(all.start..columns.end, height) {
                 self.spans.push([rows.clone(), rows.start.max(columns.start)..columns.end]);
@@ -187,7 +188,7 @@ impl Tiling {
 
 /// Groups SNPs by unevenness, so that only the tiles of uneven ones need a wider screen.
 fn by_unevenness(mut snps: Vec<Snp>) -> Vec<Vec<Snp>> {
-    snps.sort_by_key(|snp| snp.unevenness);
+    snps.order_by_key(|snp| snp.unevenness);
     snps.chunk_by(|a, b| a.unevenness == b.unevenness).map(<[Snp]>::to_vec).collect()
 }
 

@@ -42,7 +42,7 @@ pub struct Confounders {
     /// disease, it is the variance of the liability on the log-odds scale
     #[cfg_attr(feature = "clap", arg(long, value_name = "H2", default_value_t))]
     pub background: f64,
-    /// Leave the SNPs of the models out of the study, so that only linkage shows them
+    /// Leave the SNPs of the models out of the study, so that only LD shows them
     #[cfg_attr(feature = "clap", arg(long))]
     pub untyped: bool,
 }

@@ -1,5 +1,6 @@
 //! Simulated case/control traits.
 
+use crate::sort::Sort;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
@@ -106,7 +107,7 @@ pub fn ascertain(
     let key = |sample| (total(sample) * (1.0 / rng.random::<f64>() - 1.0), sample);
     let mut ranked: Vec<_> = (0..samples).map(key).collect();
     ranked.retain(|&(_, sample)| total(sample) > 0.0);
-    ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    ranked.order_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     let cases = simulation.cases.map_or(ranked.len() / 2, |cases| cases as usize);
     let most = ranked.len().min(samples - 1);
     let cause = format!("with these genotypes and models, --cases can be from 1 to {most}");

@@ -1,5 +1,6 @@
 //! Choosing the causal SNPs.
 
+use crate::sort::Sort;
 use std::ops::RangeInclusive;
 
 use rand::RngExt;
@@ -97,7 +98,7 @@ impl<'a> Loci<'a> {
                     (low - frequency).max(frequency - high).max(slack)
                 };
                 let mut order: Vec<_> = (0..self.free.len()).collect();
-                order.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+                order.order_by(|&a, &b| distance(a).total_cmp(&distance(b)));
                 let mut taken: Vec<Locus> = Vec::new();
                 for _ in 0..count {
                     let calls = |locus: &Locus| genotypes.calls(locus.variant);
@@ -114,7 +115,7 @@ impl<'a> Loci<'a> {
                 taken
             }
         };
-        taken.sort_unstable_by_key(|locus| locus.variant);
+        taken.order_by_key(|locus| locus.variant);
         taken
     }
 }

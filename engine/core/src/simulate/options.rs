@@ -57,7 +57,7 @@ pub struct Simulation {
     /// The share of calls that are missing
     #[cfg_attr(feature = "clap", arg(long, value_name = "RATE", default_value_t))]
     pub missing: f64,
-    /// Breed a population for so many generations, which gives linkage; 100 is like a SNP array.
+    /// Breed a population for so many generations, which gives LD; 100 is like a SNP array.
     /// With 0 the SNPs are independent
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t))]
     pub generations: u32,

@@ -1,5 +1,6 @@
 //! A study's background: variants that only its null model sees, numbered after its own.
 
+use crate::sort::Sort;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -48,7 +49,7 @@ impl Study {
         let (markers, others): (Vec<u32>, Vec<u32>) =
             variants.iter().partition(|at| self.kinship_variants().contains(at));
         let mut places: Vec<_> = markers.iter().chain(&others).map(place).collect();
-        places.sort_unstable();
+        places.order_by(Ord::cmp);
         places.into_iter().map(|(.., at)| at).collect()
     }
 }

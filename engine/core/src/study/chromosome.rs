@@ -1,5 +1,6 @@
 //! What chromosome names mean.
 
+use crate::sort::Sort;
 use std::collections::BTreeMap;
 
 use super::{GenotypeSource, Genotypes, Variant, mask};
@@ -131,7 +132,7 @@ pub fn in_genome_order(variants: &[Variant]) -> Vec<Vec<u32>> {
         chromosomes[number].extend(places.by_ref().take(run.len()));
     }
     for members in &mut chromosomes {
-        members.sort_by_key(|&at| variants[at as usize].position);
+        members.order_by_key(|&at| variants[at as usize].position);
     }
     chromosomes
 }

@@ -1,5 +1,6 @@
 //! Which genes a variant is in or near.
 
+use crate::sort::Sort;
 use std::collections::BTreeMap;
 
 use super::Chromosomes;
@@ -46,7 +47,7 @@ impl Genes {
             by_chromosome.entry(key).or_default().entry(length).or_default().push(reach);
         }
         for reaches in by_chromosome.values_mut().flat_map(BTreeMap::values_mut) {
-            reaches.sort_by_key(|reach| reach.from);
+            reaches.order_by_key(|reach| reach.from);
             let mut furthest = 0;
             for reach in reaches {
                 furthest = reach.to.max(furthest);
@@ -69,7 +70,7 @@ impl Genes {
     /// The names of the genes that cover a position, sorted and each once.
     pub fn at(&self, chromosome: &str, position: i64) -> Vec<&str> {
         let mut names: Vec<_> = self.covering(chromosome, position).collect();
-        names.sort_unstable();
+        names.order_by(Ord::cmp);
         names.dedup();
         names
     }

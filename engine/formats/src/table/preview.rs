@@ -1,5 +1,6 @@
 //! What the first rows of a table show: its header, its coding, and what each column could be.
 
+use interloci_core::sort::Sort;
 use interloci_core::{Error, Result};
 
 use super::cells::{SplitLine, Splitter, TableCall};
@@ -220,7 +221,7 @@ fn separator(lines: &[NumberedLine]) -> Option<(u8, usize)> {
     b"\t;, ".iter().find_map(|&separator| {
         let width = |line: &NumberedLine| cells.split(&line.1, separator).map_or(0, SplitLine::len);
         let mut widths: Vec<_> = lines.iter().map(width).collect();
-        widths.sort_unstable();
+        widths.order_by(Ord::cmp);
         let width = *widths.get(widths.len() / 2)?;
         (width >= 2 && lines.len() >= 2).then_some((separator, width))
     })

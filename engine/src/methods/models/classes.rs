@@ -1,5 +1,6 @@
 //! Cases and controls from a measurement.
 
+use interloci_core::sort::Sort;
 use interloci_core::model::{Response, TraitModel};
 use interloci_core::study::{Phenotype, Status, Study, Trait};
 
@@ -21,7 +22,7 @@ pub fn split(study: &Study, split_at: SplitAt) -> Result<Study> {
         cut
     } else {
         let mut all: Vec<_> = study.cohort.samples().map(value).collect();
-        all.sort_by(f64::total_cmp);
+        all.order_by(f64::total_cmp);
         all[(all.len() - 1) / 2]
     };
     let class = |sample| if value(sample) > cut { Status::Case } else { Status::Control };

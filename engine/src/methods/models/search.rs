@@ -1,5 +1,6 @@
 //! A study as the models see it, and the running of their fits.
 
+use interloci_core::sort::Sort;
 use std::sync::Arc;
 
 use interloci_core::learn::{
@@ -145,7 +146,7 @@ impl ModelSearch {
             let snp = &mut snps[feature as usize];
             (snp.importance, snp.z, snp.selected) = (importance, z, selected);
         }
-        snps.sort_by(|a, b| b.importance.total_cmp(&a.importance).then(a.variant.cmp(&b.variant)));
+        snps.order_by(|a, b| b.importance.total_cmp(&a.importance).then(a.variant.cmp(&b.variant)));
         let found =
             test.as_ref().map_or(snps.iter().any(|snp| snp.selected), |test| self.passes(test.p));
         let leads = |(at, snp): &(usize, &SnpImportance)| {

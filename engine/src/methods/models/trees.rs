@@ -1,5 +1,6 @@
 //! `cart` and `c50`.
 
+use interloci_core::sort::Sort;
 use std::collections::BTreeMap;
 
 use interloci_core::learn::{C50, Cart, Classifier, Condition, FitKind, Fitted, Grown, Tree};
@@ -87,7 +88,7 @@ pub(super) async fn cart(search: &ModelSearch, options: &CartOptions) -> Result<
     if folds > 0 {
         let mut levels: Vec<_> = complexities.iter().copied().filter(|&one| one > price).collect();
         levels.extend([f64::INFINITY, price]);
-        levels.sort_by(|a, b| b.total_cmp(a));
+        levels.order_by(|a, b| b.total_cmp(a));
         levels.dedup();
         let prices: Vec<_> =
             levels.windows(2).map(|ends| libm::sqrt(ends[0] * ends[1]).min(2.0)).collect();

@@ -1,5 +1,6 @@
 //! Choosing the null model's terms, and making a response of each choice.
 
+use interloci_core::sort::Sort;
 use std::sync::{Arc, OnceLock};
 
 use interloci_core::model::{
@@ -198,7 +199,7 @@ impl Fitter {
         if significant.is_empty() {
             return significant;
         }
-        significant.sort_by(|a, b| ln_p(a).total_cmp(&ln_p(b)));
+        significant.order_by(|a, b| ln_p(a).total_cmp(&ln_p(b)));
         // Each costs a pass over the samples, and the next round can find what this one leaves.
         significant.truncate((4_000_000 / self.cohort().size() as usize).max(100));
         let mut residuals = Standardised::of(response);
@@ -323,7 +324,7 @@ impl Fitter {
     fn has_many_ties(&self) -> bool {
         let all: Vec<_> = self.setting.study.phenotype.values.numbers().collect();
         let mut values: Vec<_> = self.cohort().samples().filter_map(|sample| all[sample]).collect();
-        values.sort_unstable_by(f64::total_cmp);
+        values.order_by(f64::total_cmp);
         let pairs = |count: usize| count as f64 * (count as f64 - 1.0);
         20.0 * values.chunk_by(|a, b| a == b).map(|alike| pairs(alike.len())).sum::<f64>()
             > pairs(values.len())
@@ -371,7 +372,7 @@ impl Fitter {
 /// and skew cancels out of each test. Ranks would then only hide interactions that lie in a tail.
 fn has_two_large_classes(single: &SnpStats) -> bool {
     let mut sizes = single.genotypes();
-    sizes.sort_unstable();
+    sizes.order_by(Ord::cmp);
     sizes[0] == 0 && sizes[1] >= 400 && 2 * sizes[1] >= sizes[2]
 }
 

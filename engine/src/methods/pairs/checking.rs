@@ -1,5 +1,6 @@
 //! Checking a round's significant pairs, and counting those that stand.
 
+use interloci_core::sort::Sort;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -65,7 +66,7 @@ fn choose(hits: &[Hit], most: usize) -> Vec<Hit> {
         (hit.linked, turns[0].max(turns[1]), *hit)
     };
     let mut ranked: Vec<_> = hits.iter().filter(|hit| hit.significant).map(with_turn).collect();
-    ranked.sort_by_key(|&(is_linked, turn, _)| (is_linked, turn));
+    ranked.order_by_key(|&(is_linked, turn, _)| (is_linked, turn));
     ranked.into_iter().take(most).map(|(.., hit)| hit).collect()
 }
 
@@ -176,7 +177,7 @@ fn settle(tested: &mut TestResult, rules: &RoundRules, alpha: f64, pairs: u64) {
     }
     for hits in [&mut tested.leading, &mut tested.requested] {
         hits.iter_mut().for_each(|hit| hit.significant &= hit.ln_p <= tested.threshold.significant);
-        hits.sort_unstable_by(Hit::rank);
+        hits.order_by(Hit::rank);
     }
 
     let mut counts =

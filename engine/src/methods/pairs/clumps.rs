@@ -1,5 +1,6 @@
 //! Pairs that tag the same two loci.
 
+use interloci_core::sort::Sort;
 use crate::methods::Verdict;
 
 /// Numbers the clump of each pair. The pairs come best first, and each joins the earliest lead
@@ -20,7 +21,7 @@ pub fn number(
     let mut lead_is_linked = Vec::new();
     let clump_of = |(pair, verdict): ([u32; 2], Verdict)| {
         let mut lists = pair.map(|variant| &reached_by[variant as usize]);
-        lists.sort_by_key(|list| list.len());
+        lists.order_by_key(|list| list.len());
         if let Some(&clump) = lists[0].iter().find(|clump| lists[1].binary_search(clump).is_ok()) {
             return clump;
         }

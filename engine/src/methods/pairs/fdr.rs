@@ -4,6 +4,7 @@
 //! p-values that might be below it. If the threshold falls within a bin, as when millions of
 //! pairs are significant, another pass looks at those bins alone.
 
+use interloci_core::sort::Sort;
 use interloci_core::scan::{Accumulator, Bin, PValueHistogram, TestSpec};
 use interloci_core::stats::LnP;
 
@@ -74,7 +75,7 @@ pub async fn thresholds(search: &PairSearch<'_>, samples: &[Vec<LnP>]) -> Result
 
 /// The threshold if only the pairs with these p-values may be discoveries. It is no looser than `of_all`.
 pub fn among(mut ln_p: Vec<LnP>, of_all: &Threshold, alpha: f64, pairs: u64) -> Threshold {
-    ln_p.sort_unstable_by(LnP::total_cmp);
+    ln_p.order_by(LnP::total_cmp);
     let ratio = |(ln_p, rank): (LnP, u32)| [ln_p, ln_p.times(pairs as f64 / f64::from(rank))];
     let ratios: Vec<_> = ln_p.into_iter().zip(1..).map(ratio).collect();
     let passes = ratios
@@ -145,7 +146,7 @@ impl Bracket {
     }
 
     fn into_threshold(mut self) -> Threshold {
-        self.ratios.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        self.ratios.order_by(|a, b| a[0].total_cmp(&b[0]));
         let mut least = LnP::ONE;
         for step in self.ratios.iter_mut().rev() {
             least = least.min(step[1]);

@@ -1,5 +1,6 @@
 //! What an analysis of pairs finds.
 
+use interloci_core::sort::Sort;
 use interloci_core::scan::HitCounts;
 use interloci_core::stats::{LnP, Pattern, Score};
 use serde::{Deserialize, Serialize};
@@ -221,7 +222,7 @@ impl Findings {
         }
         let (singles, first) = (single_tests(prepared, rounds), &rounds[0]);
         let mut ln_singles: Vec<_> = singles.iter().map(|single| single.score.ln_p).collect();
-        ln_singles.sort_unstable_by(LnP::total_cmp);
+        ln_singles.order_by(LnP::total_cmp);
         let mut single_inflation = Inflation::of(&ln_singles, singles.len());
         // Where kinship was measured, the fit has tested this far better than λ can: LD makes λ wander.
         let has_kinship =
@@ -260,7 +261,7 @@ impl ScanFacts {
             pairs,
         };
         let mut classes: Vec<_> = tested.counts.classes.iter().map(class).collect();
-        classes.sort_by_key(|class| std::cmp::Reverse(class.pairs));
+        classes.order_by_key(|class| std::cmp::Reverse(class.pairs));
         let HitCounts { significant, marginal, linked, .. } = tested.counts;
         let scale = tested.of_scale();
         Self {

@@ -1,5 +1,6 @@
 //! `pair`: every test of one pair, and every risk pattern.
 
+use interloci_core::sort::Sort;
 use std::sync::Arc;
 
 use interloci_core::model::{Depth, PairData};
@@ -40,7 +41,7 @@ pub async fn run(study: Arc<Study>, options: OnePairOptions, planner: Planner) -
             PatternTest { risk, stat: score.statistic, pearson, p, log10p }
         };
         findings.patterns = Split::all(&pair.table.cells()).into_iter().map(test).collect();
-        findings.patterns.sort_by(|a, b| b.stat.total_cmp(&a.stat));
+        findings.patterns.order_by(|a, b| b.stat.total_cmp(&a.stat));
     }
     Ok(findings)
 }

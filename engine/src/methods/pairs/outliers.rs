@@ -1,6 +1,7 @@
 //! Findings that rest on a few samples who share their genotypes at many SNPs not in LD. One badly
 //! called plate makes such a group, and so can one family.
 
+use interloci_core::sort::Sort;
 use interloci_core::model::{Depth, PairData, Response};
 use interloci_core::stats::{LnP, Statistic, association};
 use interloci_core::study::{Calls, GenotypeSource, distinct, mask};
@@ -79,7 +80,7 @@ fn group_size(
                 let codes = enriched(calls(variant), &group, &everyone);
                 sharing.extend(codes.map(|(ln_p, code)| (ln_p, variant, code)));
             }
-            sharing.sort_by(|a, b| a.0.total_cmp(&b.0));
+            sharing.order_by(|a, b| a.0.total_cmp(&b.0));
             let is_apart = |a, b| a != b && r2_in(cohort, &prepared.study, [a, b]) <= MAX_R2;
             let &(_, variant, code) =
                 sharing.iter().find(|(_, new, _)| shared.iter().all(|&old| is_apart(*new, old)))?;

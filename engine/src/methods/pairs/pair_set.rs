@@ -1,5 +1,6 @@
 //! The pairs of a round, and passes over them.
 
+use interloci_core::sort::Sort;
 use std::sync::{Arc, Mutex};
 
 use interloci_core::ld::Place;
@@ -149,7 +150,7 @@ fn too_close(snps: &[Snp], focus: &Focus) -> u64 {
     };
     let mut placed: Vec<_> =
         snps.iter().filter(|snp| snp.place.is_some()).map(|snp| (snp.place, sets(snp))).collect();
-    placed.sort_unstable();
+    placed.order_by(Ord::cmp);
     // The SNPs just behind the current one, by their sets.
     let (mut behind, mut first, mut count) = ([0_u64; 4], 0, 0);
     for &(place, sets) in &placed {

@@ -1,5 +1,6 @@
 //! Westfall and Young's correction: the whole search, repeated on permuted traits.
 
+use interloci_core::sort::Sort;
 use std::ops::Range;
 
 use interloci_core::random::{self, Purpose};
@@ -62,7 +63,7 @@ pub async fn thresholds(
         }
         done = most.min(done + BATCH);
         minima = drawn.iter().map(|all| all[..done as usize].to_vec()).collect();
-        minima.iter_mut().for_each(|some: &mut Vec<LnP>| some.sort_by(LnP::total_cmp));
+        minima.iter_mut().for_each(|some: &mut Vec<LnP>| some.order_by(LnP::total_cmp));
         if observed.iter().zip(&minima).all(|(tested, some)| is_clear(tested, some, search.alpha)) {
             break;
         }

@@ -1,5 +1,6 @@
 //! Running a round: its SNPs are chosen, its pairs scanned and corrected for, and its hits checked.
 
+use interloci_core::sort::Sort;
 use std::sync::Arc;
 
 use interloci_core::model::{Depth, TraitModel, Unevenness};
@@ -74,7 +75,7 @@ impl Round {
             (round.pairs, round.overlap) = (search.pair_set.count, overlap);
             round.tests.extend(tested);
         }
-        round.tests.sort_by_key(|tested| rules.tests.iter().position(|&test| test == tested.test));
+        round.tests.order_by_key(|tested| rules.tests.iter().position(|&test| test == tested.test));
         checking::apply(prepared, rules, &mut round).await?;
         Ok(round)
     }

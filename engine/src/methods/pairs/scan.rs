@@ -1,5 +1,6 @@
 //! `scan`: some tests of every pair.
 
+use interloci_core::sort::Sort;
 use std::sync::Arc;
 
 use interloci_core::error::require;
@@ -81,7 +82,7 @@ pub(super) async fn scan(
         entries.extend(hits.into_iter().map(|hit| ListedHit { hit, round, tested }));
         pairs_to_list += count;
     }
-    entries.sort_by(|a, b| a.hit.rank(&b.hit));
+    entries.order_by(|a, b| a.hit.rank(&b.hit));
 
     // Each test has its own level, but the study has had a chance with each.
     let ln_best =
@@ -100,7 +101,7 @@ pub(super) async fn scan(
 /// At most so many of the hits, which are best first. Significant linked pairs are the first to go.
 fn best(hits: &[Hit], most: usize) -> Vec<Hit> {
     let mut hits = hits.to_vec();
-    hits.sort_by_key(|hit| (!hit.significant, hit.significant && hit.linked));
+    hits.order_by_key(|hit| (!hit.significant, hit.significant && hit.linked));
     hits.truncate(most);
     hits
 }

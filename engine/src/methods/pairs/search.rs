@@ -1,5 +1,6 @@
 //! The passes that one round makes over its pairs: a sample, a correction's, and the scan itself.
 
+use interloci_core::sort::Sort;
 use std::sync::Arc;
 
 use interloci_core::model::{Depth, Response};
@@ -171,7 +172,7 @@ impl PairSearch<'_> {
                 counts.merge(refitted.counts);
                 leading.extend(refitted.leading.into_sorted());
             }
-            leading.sort_unstable_by(Hit::rank);
+            leading.order_by(Hit::rank);
         }
         Ok(TestResult {
             test,

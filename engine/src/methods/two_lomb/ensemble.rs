@@ -1,5 +1,6 @@
 //! The search for the best ensemble of pairs, by equations 1 to 3 of the paper.
 
+use interloci_core::sort::Sort;
 use std::collections::BTreeMap;
 
 use interloci_core::scan::{FisherTerm, PERMUTATIONS_PER_STREAM, Permutations, fisher_term};
@@ -99,7 +100,7 @@ fn grow(
     permutations: u32,
     alpha: f64,
 ) -> BestEnsemble {
-    terms.sort_by_key(|term| term.pair);
+    terms.order_by_key(|term| term.pair);
     let mut terms = terms.into_iter().peekable();
     let mut sums = vec![0.0; permutations as usize];
     let mut largest_sum = 0.0_f64;
@@ -117,7 +118,7 @@ fn grow(
         let mut rivals = Vec::new();
         if largest_sum >= fisher {
             rivals.extend(sums.iter().copied().enumerate().filter(|&(_, sum)| sum >= fisher));
-            rivals.sort_by(|a, b| b.1.total_cmp(&a.1));
+            rivals.order_by(|a, b| b.1.total_cmp(&a.1));
         }
         for &(permutation, sum) in &rivals {
             let others = rivals.partition_point(|rival| rival.1 >= sum) - 1;

@@ -1,5 +1,6 @@
 //! The rounds of 2LOmb, put together.
 
+use interloci_core::sort::Sort;
 use std::collections::{BTreeMap, BTreeSet};
 
 use interloci_core::stats::LnP;
@@ -81,9 +82,9 @@ fn candidates<'a>(
     let listed: BTreeSet<_> =
         candidates.iter().filter(|one| one.listed).map(|one| one.entry.hit.variants).collect();
     candidates
-        .sort_by_key(|one| (one.entry.hit.variants, !one.in_ensemble, !one.entry.hit.significant));
+        .order_by_key(|one| (one.entry.hit.variants, !one.in_ensemble, !one.entry.hit.significant));
     candidates.dedup_by_key(|one| one.entry.hit.variants);
-    candidates.sort_unstable_by(|a, b| a.entry.hit.rank(&b.entry.hit));
+    candidates.order_by(|a, b| a.entry.hit.rank(&b.entry.hit));
 
     let significant = candidates.iter().filter(|one| one.entry.hit.significant).count();
     let mut room =

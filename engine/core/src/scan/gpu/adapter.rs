@@ -1,5 +1,6 @@
 //! Finding and opening GPUs.
 
+use crate::sort::Sort;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -41,7 +42,7 @@ impl Adapter {
             instance.enumerate_adapters(wgpu::Backends::all()).await
         };
         let mut adapters: Vec<_> = found.into_iter().map(Self).collect();
-        adapters.sort_by_key(Self::kind);
+        adapters.order_by_key(Self::kind);
         adapters
     }
 
