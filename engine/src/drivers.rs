@@ -39,11 +39,6 @@ pub trait Executor {
         async { Ok(work()) }
     }
 
-    /// Runs before a GPU is looked for. A browser fetches the code for GPUs only then.
-    fn prepare_for_gpus(&self) -> impl Future<Output = ()> {
-        async {}
-    }
-
     /// The device that runs the units.
     fn device(&self) -> Device;
 }

@@ -5,7 +5,6 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import path from "node:path";
-import { gzipSync } from "node:zlib";
 import { interloci, launch, repository, serve } from "../browser/harness.js";
 
 /** PLINK would take a quarter of an hour for 100,000 SNPs. */
@@ -67,9 +66,6 @@ function scan(settings = async () => {}) {
 }
 
 const site = path.join(repository, "web-demo/dist");
-console.log(
-  `engine.wasm: ${Math.round(gzipSync(readFileSync(`${site}/engine.wasm`), { level: 9 }).length / 1000)} KB gzipped`,
-);
 for (const name of readdirSync(site).filter((name) => name.endsWith(".html"))) {
   for (const [at] of [
     ...readFileSync(`${site}/${name}`, "utf8").matchAll(/<interloci-[^a]/g),

@@ -38,10 +38,10 @@ test("several work on one page, and share an engine that is fetched at the first
     context,
     `${SCRIPT}<interloci-lab></interloci-lab><interloci-lab seed="2"></interloci-lab><interloci-patterns></interloci-patterns>`,
   );
-  const fetched = () => site.requests.filter((request) => request.endsWith(".wasm")).length;
+  const fetched = () => site.requests.filter((request) => request.endsWith(".wasm"));
   await page.waitForLoadState("networkidle");
   assert.equal(await page.getByRole("radio").count(), 51);
-  assert.equal(fetched(), 0);
+  assert.deepEqual(fetched(), []);
 
   const labs = await page.locator("interloci-lab").all();
   const [first, second] = [await run(labs[0]), await run(labs[1])];
@@ -51,7 +51,8 @@ test("several work on one page, and share an engine that is fetched at the first
   await page.getByLabel("M78, XOR").check();
   await run(page.locator("interloci-patterns"));
   assert.match(await page.locator("interloci-patterns code").textContent(), /pattern:78/);
-  assert.equal(fetched(), 1);
+  assert.ok(fetched().length > 0);
+  assert.deepEqual(fetched(), [...new Set(fetched())]);
 });
 
 test("the host's styles change nothing inside", async (context) => {

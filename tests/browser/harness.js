@@ -6,6 +6,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import path from "node:path";
+import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
 export const repository = path.resolve(import.meta.dirname, "../..");
@@ -46,6 +47,19 @@ export async function serve(folders = BUILT, home = '<!doctype html><input type=
     requests,
     close: () => server.close().closeAllConnections(),
   };
+}
+
+/** The kilobytes that these requests to `serve()` take, with each file gzipped and counted once. */
+export function kilobytes(requests) {
+  const files = [...new Set(requests)].flatMap((request) => {
+    const [, folder, ...rest] = request.replace("GET ", "").split("/");
+    return folder in BUILT
+      ? path.join(repository, BUILT[folder], rest.join("/") || "index.html")
+      : [];
+  });
+  return Math.ceil(
+    files.reduce((sum, file) => sum + gzipSync(readFileSync(file), { level: 9 }).length, 0) / 1000,
+  );
 }
 
 function onPath(...names) {

@@ -49,7 +49,7 @@ test("an analysis asks only for the site's own files, and sends nothing", async 
   await page.locator(".opened svg").waitFor();
 
   const own = ["", ...files].map((name) => `/site/${name}`);
-  assert.ok(server.requests.includes("GET /site/engine.wasm"));
+  assert.ok(server.requests.includes("GET /site/engine.base.wasm"));
   for (const request of server.requests)
     assert.ok(own.includes(request.replace(/^GET /, "")), request);
   for (const request of seen.filter((request) => !request.url().startsWith("blob:"))) {

@@ -106,3 +106,12 @@ fn every_command_has_an_example_that_parses_and_is_completed() {
         );
     }
 }
+
+#[test]
+fn the_browsers_forms_have_the_commands_options() {
+    let described = Folder::default().interloci("describe");
+    assert!(
+        page("wasm/client/elements/catalogue.json") == described,
+        "Run: interloci describe > wasm/client/elements/catalogue.json"
+    );
+}

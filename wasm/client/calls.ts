@@ -26,7 +26,7 @@ export function callWithFiles(
       throw new TypeError(`${key} is ${String(value)}`);
     return value instanceof File ? add(value) : value;
   });
-  return perform({ ...task, options: json, study }, partsFor(options, study), all, control);
+  return perform({ ...task, options: json, study }, partsFor(options.method), all, control);
 }
 
 /** What some files hold, with each one's own error, even if they make no study. */

@@ -1,4 +1,4 @@
-import { forWorkers, type Modules } from "./parts.js";
+import type { Engine } from "./parts.js";
 import type { FromCoordinator, Thread, ToCoordinator } from "./protocol.js";
 import type { Pair, Progress } from "./types.js";
 
@@ -7,19 +7,13 @@ export interface Answer {
   isReusable: boolean;
 }
 
-/** The engine called a part of itself that was not loaded. */
-export class MissingPart extends Error {}
-
 /** A coordinator, and the workers that it has asked for. */
 export class Crew {
   readonly #coordinator: Thread;
   readonly #workers: Thread[] = [];
   #fail?: (message: string) => void;
 
-  constructor(
-    private readonly start: () => Thread,
-    private readonly loadGpu: () => Promise<Modules>,
-  ) {
+  constructor(private readonly start: () => Thread) {
     this.#coordinator = start();
   }
 
@@ -29,9 +23,9 @@ export class Crew {
     onProgress?: (progress: Progress) => void,
   ): Promise<Answer> {
     const pairs: Pair[] = [];
-    const modules = forWorkers(question.modules);
+    const { engine } = question;
     for (const worker of this.#workers) {
-      worker.post({ modules }, []);
+      worker.post({ engine }, []);
       worker.rest();
     }
     return new Promise((resolve, reject) => {
@@ -40,9 +34,7 @@ export class Crew {
       });
       this.#coordinator.listen((message: FromCoordinator) => {
         if ("progress" in message) onProgress?.(message.progress);
-        else if ("port" in message) this.#hire(modules, message.port);
-        else if ("wantsGpu" in message)
-          this.loadGpu().then((more) => { message.wantsGpu.postMessage(more); }, reject);
+        else if ("port" in message) this.#hire(engine, message.port);
         else if ("pairs" in message) pairs.push(...(JSON.parse(message.pairs) as Pair[]));
         else if ("error" in message) fail(message.error);
         else
@@ -56,13 +48,13 @@ export class Crew {
     });
   }
 
-  #hire(modules: Modules, port: MessagePort): void {
+  #hire(engine: Engine, port: MessagePort): void {
     const worker = this.start();
     worker.listen(
       () => undefined,
       (message) => this.#fail?.(message),
     );
-    worker.post({ modules, port }, [port]);
+    worker.post({ engine, port }, [port]);
     worker.rest();
     this.#workers.push(worker);
   }
@@ -84,7 +76,11 @@ export class Crew {
 
 /** WebAssembly that runs out of memory says only that it reached "unreachable" code. */
 function explained(message: string): Error {
-  if (/^(Uncaught )?RuntimeError: (?!.*unreachable)/.test(message)) return new MissingPart(message);
-  const advice = "the engine stopped, most likely because the job is too large for WebAssembly's memory. Use the command line.";
-  return new Error(/^(Uncaught )?(Runtime|Range)Error: /.test(message) ? `${advice} (${message})` : message);
+  const advice =
+    "the engine stopped, most likely because the job is too large for WebAssembly's memory. Use the command line.";
+  return new Error(
+    /^(Uncaught )?(Runtime|Range)Error: /.test(message)
+      ? `${advice} (${message})`
+      : message.replace(/^(Uncaught )?Error: /, ""),
+  );
 }

@@ -1,5 +1,5 @@
 import { callWithFiles, examine } from "./calls.js";
-import { ALL, PAIRS } from "./parts.js";
+import { ALL, COHORTS, PAIRS } from "./parts.js";
 import { load, perform } from "./tasks.js";
 import type {
   AnalysisOptions,
@@ -40,6 +40,6 @@ export async function drawPair(pair: Pair): Promise<string> {
 
 /** Fetches the whole engine now, first what a scan needs. After that, nothing needs the network. */
 export async function preload(): Promise<void> {
-  await load(PAIRS);
+  await load(COHORTS);
   await load(ALL);
 }

@@ -1,7 +1,7 @@
 // What the page, the coordinator and the pool's workers send each other, and what they need of a platform.
 
 import type { Calls, Progress } from "../generated/engine.js";
-import type { Modules } from "./parts.js";
+import type { Engine } from "./parts.js";
 
 export type Task =
   | { call: "analyze"; options: string; study: string[] }
@@ -9,7 +9,7 @@ export type Task =
   | { call: "drawPair"; pair: string };
 
 export interface ToCoordinator {
-  modules: Modules;
+  engine: Engine;
   task: Task;
   /** What `Platform.share` made of the files. */
   shared: unknown;
@@ -21,13 +21,11 @@ export type FromCoordinator =
   | { pairs: string }
   /** Asks for a worker to serve this port. */
   | { port: MessagePort }
-  /** Asks for the parts that a GPU needs to be sent to this port. */
-  | { wantsGpu: MessagePort }
   | { answer: unknown; isReusable: boolean }
   | { error: string };
 
 export interface ToWorker {
-  modules: Modules;
+  engine: Engine;
   /** Brings units with their calls, and takes back their outcomes. The first message has it. */
   port?: MessagePort;
 }
@@ -59,4 +57,6 @@ export interface Surroundings {
   cores: number;
   reply: (message: FromCoordinator, transfer?: Transferable[]) => void;
   read: (shared: never, name: string, start: number, end: number) => ArrayBuffer;
+  /** Fetches a part of the engine, and blocks until it has come. */
+  fetchPart: (address: string) => BufferSource;
 }

@@ -1,12 +1,15 @@
 // Giving a task to a crew of workers.
 
-import { Crew, MissingPart } from "./crew.js";
-import { ADDRESSES, ALL, GPU, type Modules, type Part } from "./parts.js";
+import { Crew } from "./crew.js";
+import { ADDRESSES, type Engine, type Part } from "./parts.js";
 import { platform } from "./platform.js";
-import type { Task } from "./protocol.js";
+import type { Task, Thread } from "./protocol.js";
 import type { Control } from "./types.js";
 
 const fetched = new Map<string, Promise<unknown>>();
+const engine = Object.fromEntries(
+  Object.entries(ADDRESSES).map(([part, address]) => [part, address.href]),
+) as Engine;
 /** A crew that a small task has left warm. */
 let spare: Crew | undefined;
 
@@ -18,13 +21,16 @@ function once<Thing>(name: string, fetch: () => Promise<Thing>): Promise<Thing> 
   return thing;
 }
 
-export async function load(parts: Part[]) {
-  const compile = async (part: Part) => WebAssembly.compile(await platform.read(ADDRESSES[part]));
-  const [start, ...modules] = await Promise.all([
+/** Fetches parts of the engine ahead of their use, and gives a function that starts a worker. */
+export async function load(parts: Part[]): Promise<() => Thread> {
+  const compile = async (part: Part) => {
+    engine[part] = await WebAssembly.compile(await platform.read(ADDRESSES[part]));
+  };
+  const [start] = await Promise.all([
     once("worker", () => platform.starter()),
-    ...parts.map(async (part) => [part, await once(part, () => compile(part))] as const),
+    ...parts.map((part) => once(part, () => compile(part))),
   ]);
-  return { start, modules: Object.fromEntries(modules) as Modules };
+  return start;
 }
 
 export async function perform(
@@ -46,12 +52,12 @@ export async function perform(
   });
   let crew: Crew | undefined;
   try {
-    const { start, modules } = await Promise.race([load(parts), aborted]);
-    [crew, spare] = [spare ?? new Crew(start, async () => (await load(GPU)).modules), undefined];
+    const start = await Promise.race([load(parts), aborted]);
+    [crew, spare] = [spare ?? new Crew(start), undefined];
     const [shared, transfer] = platform.share(files, ended.signal);
     const sizes = new Map([...files].map(([name, file]) => [name, file.size]));
     const { answer, isReusable } = await Promise.race([
-      crew.ask({ modules, task, shared, sizes }, transfer, onProgress),
+      crew.ask({ engine, task, shared, sizes }, transfer, onProgress),
       aborted,
     ]);
     if (isReusable) {
@@ -59,11 +65,8 @@ export async function perform(
       [spare, crew] = [crew, spare];
     }
     return answer;
-  } catch (error) {
-    if (!(error instanceof MissingPart) || parts === ALL) throw error;
   } finally {
     ended.abort();
     crew?.close();
   }
-  return perform(task, ALL, files, { onProgress, signal });
 }

@@ -20,6 +20,19 @@ use workers::{Pool, Workers};
 /// A study must fit one allocation, which in WebAssembly is under 2 GiB.
 const MAX_MEGABYTES: u64 = 1500;
 
+#[wasm_bindgen]
+extern "C" {
+    /// Links the part of the engine that fills a slot of the table. `bindgen` adds the calls of it.
+    #[wasm_bindgen(js_name = linkPart)]
+    fn link_part(slot: u32);
+}
+
+/// Keeps that import in the module until then.
+#[wasm_bindgen(skip_typescript)]
+pub fn fill_slot(slot: u32) {
+    link_part(slot);
+}
+
 fn parse(json: &str) -> interloci::Result<AllOptions> {
     let mut options: AllOptions = from_json(json)?;
     options.input.memory = Some(options.input.memory.unwrap_or(u64::MAX).min(MAX_MEGABYTES));

@@ -22,7 +22,6 @@ const POOL: &str = "export interface Calls {
 export interface Pool {
     readonly cores: number;
     hire(count: number): void;
-    loadGpu(): Promise<void>;
     copy(variants: Uint32Array, words: BigUint64Array, isWhole: boolean): Calls;
     run(unit: Uint8Array, calls: Calls, maxWorkers: number): Promise<Uint8Array>;
 }";
@@ -38,9 +37,6 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn hire(this: &Pool, count: u32);
-
-    #[wasm_bindgen(method, js_name = loadGpu)]
-    async fn load_gpu(this: &Pool);
 
     #[wasm_bindgen(method)]
     fn copy(this: &Pool, variants: &[u32], words: &[u64], is_whole: bool) -> JsValue;
@@ -107,10 +103,6 @@ impl Executor for Workers {
         let answer = answer
             .map_err(|cause| failed(cause.unchecked_into::<js_sys::Error>().message().into()))?;
         unit.read_outcome(&answer.unchecked_into::<Uint8Array>().to_vec())
-    }
-
-    async fn prepare_for_gpus(&self) {
-        self.pool.load_gpu().await;
     }
 
     fn device(&self) -> Device {

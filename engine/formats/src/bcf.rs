@@ -17,6 +17,7 @@ use crate::{lines, stream};
 
 const DAMAGED: &str = "it is damaged";
 
+#[inline(never)]
 pub fn read(reader: &Reader, file: &str) -> Result<Loaded> {
     let mut source = stream::decompressed(reader.open(file)?).map_err(Error::read(file))?;
     let longest = lines::longest(reader.rules.options);

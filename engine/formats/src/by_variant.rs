@@ -21,6 +21,7 @@ struct LineScratch {
     cells: Splitter,
 }
 
+#[inline(never)]
 pub fn read_tped(reader: &Reader, [tped, tfam]: [&str; 2]) -> Result<Loaded> {
     let (samples, own) = samples::read(reader, tfam)?;
     let (rules, count, alleles) = (reader.rules, samples.len(), Alleles::new(reader.rules));
@@ -85,6 +86,7 @@ fn read_site<'a>(text: &'a [u8], coding: &Alleles, calls: &mut SiteCalls) -> Opt
     Some(seen)
 }
 
+#[inline(never)]
 pub fn read_traw(reader: &Reader, file: &str) -> Result<Loaded> {
     let mut lines = reader.lines(file)?;
     let (number, header) = lines.next_if(|_| true)?.unwrap_or((1, Vec::new()));

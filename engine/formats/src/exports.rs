@@ -21,6 +21,7 @@ fn sample_names(study: &Study) -> Vec<String> {
     study.samples().iter().map(name).collect()
 }
 
+#[inline(never)]
 pub fn write_vcf(study: &Study, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "##fileformat=VCFv4.3")?;
     let mut named = HashSet::new();
@@ -50,6 +51,7 @@ pub fn write_trait(study: &Study, out: &mut impl Write) -> io::Result<()> {
     rows.try_for_each(|(name, value)| writeln!(out, "{name}\t{value}"))
 }
 
+#[inline(never)]
 pub fn write_table(study: &Study, out: &mut impl Write) -> io::Result<()> {
     let names = study.variants().iter().map(|variant| &*variant.id).chain(["Class"]);
     write_names(names, out)?;

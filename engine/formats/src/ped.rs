@@ -77,6 +77,7 @@ pub fn letters_at(text: &[u8], at: usize) -> [&[u8]; 2] {
     [1, 3].map(|offset| &text[4 * at + offset..][..1])
 }
 
+#[inline(never)]
 pub fn read(reader: &Reader, [ped, map]: [&str; 2]) -> Result<Loaded> {
     let variants = variants::read(reader, map, true)?.variants;
     let (rules, count, alleles) = (reader.rules, variants.len(), Alleles::new(reader.rules));

@@ -21,6 +21,7 @@ use crate::{bed, samples, variants};
 /// The rough number of words that one thread decodes at a time.
 const RUN_WORDS: usize = 1 << 14;
 
+#[inline(never)]
 pub fn read(reader: &Reader, names @ [pgen, pvar, psam]: [&str; 3]) -> Result<Loaded> {
     let (mut file, mut start) = (reader.open(pgen)?, Vec::new());
     file.by_ref().take(3).read_to_end(&mut start).map_err(Error::read(pgen))?;

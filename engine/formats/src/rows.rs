@@ -1,7 +1,7 @@
 //! A table of text, with any separator between its cells.
 
-use interloci_core::sort::Sort;
 use interloci_core::Error;
+use interloci_core::sort::Sort;
 use interloci_core::text::quoted;
 
 use crate::text;

@@ -36,6 +36,7 @@ static BYTES: [u8; 256] = {
     bytes
 };
 
+#[inline(never)]
 pub fn read(reader: &Reader, file: &str, is_raw: bool) -> Result<Loaded> {
     let rules = reader.rules;
     let preview = Preview::of(rules, file, reader.lines(file)?)?;

@@ -53,6 +53,7 @@ pub fn has_failed(filter: &str) -> bool {
         && !filter.split(';').all(is_remark)
 }
 
+#[inline(never)]
 pub fn read(reader: &Reader, file: &str) -> Result<Loaded> {
     let mut lines = reader.lines(file)?;
     // Nothing here depends on the meta lines, so those that break the specification do no harm.

@@ -38,7 +38,6 @@ impl Analysis {
         if !is_wanted && options.gpus.is_empty() {
             return Ok(gpus);
         }
-        cpu.prepare_for_gpus().await;
         let adapters = match &options.gpus[..] {
             [] => Adapter::distinct().await,
             numbers => Adapter::numbered(numbers).await?,

@@ -146,6 +146,7 @@ fn conditioned(request: &Request) -> Option<Vec<String>> {
 }
 
 /// Simulates a whole study, or a trait on top of `genotypes`.
+#[inline(never)]
 fn simulate(
     simulation: &Simulation,
     genotypes: Option<Study>,

@@ -14,6 +14,7 @@ use crate::report::FORMAT_VERSION;
 use crate::{Error, Result};
 
 /// The model of a report, with its SNPs found in `study`.
+#[inline(never)]
 pub fn read(
     (files, input): (&dyn Files, &InputOptions),
     file: &str,

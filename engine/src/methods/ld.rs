@@ -8,8 +8,8 @@ use interloci_core::work::Planner;
 use serde::Serialize;
 
 use crate::options::LdOptions;
-use interloci_core::text::thousands;
 use crate::{Error, Result};
+use interloci_core::text::thousands;
 
 /// The most pairs that may be asked for whatever their r²: 3 GB in memory, and 7 GB as a table.
 const MAX_PAIRS: u64 = 100_000_000;

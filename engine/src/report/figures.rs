@@ -76,6 +76,7 @@ impl Report {
         figures
     }
 
+    #[inline(never)]
     fn of_model(&self, findings: &ModelFindings) -> Vec<Option<Figure>> {
         use Request::*;
         let mut figures = Vec::new();

@@ -21,6 +21,7 @@ fn is_published(request: &Request) -> bool {
     request.model_options().is_some_and(|options| options.is_published())
 }
 
+#[inline(never)]
 pub fn write(request: &Request, findings: &ModelFindings) -> Vec<Paragraph> {
     let named = |snp: &SnpImportance| match snp.genes.as_deref() {
         Some(genes) if !genes.is_empty() => format!("{} ({genes})", snp.snp),
@@ -55,6 +56,7 @@ pub fn is_shown(findings: &ModelFindings) -> bool {
     findings.found || findings.test.is_none()
 }
 
+#[inline(never)]
 pub fn how(request: &Request, findings: &ModelFindings) -> Vec<String> {
     let mut how = search_summary::study(request, &findings.study);
     if let Some(point) = findings.validation.iter().find(|point| point.chosen) {
@@ -145,6 +147,7 @@ fn forest(findings: &ModelFindings) -> Paragraph {
     Paragraph::table(lines, &["SNP", "Importance", "z", "Selected"], rows)
 }
 
+#[inline(never)]
 pub fn applied(
     Applied { fit, compared, accuracy, r2, .. }: &Applied,
     study: &Study,

@@ -9,6 +9,7 @@ use interloci_core::text::tsv::{self, Column};
 use super::tables::named;
 use crate::methods::models::{FittedModel, ModelFindings, ModelRule, SnpImportance};
 
+#[inline(never)]
 pub fn snps(findings: &ModelFindings, out: &mut impl Write) -> io::Result<()> {
     let mut columns: Vec<Column<&SnpImportance>> = vec![
         ("snp", |snp| Text(&snp.snp)),
@@ -29,6 +30,7 @@ pub fn snps(findings: &ModelFindings, out: &mut impl Write) -> io::Result<()> {
     tsv::write(&columns, &findings.snps, out)
 }
 
+#[inline(never)]
 pub fn rules(fit: &FittedModel, out: &mut impl Write) -> io::Result<()> {
     let columns: &[Column<(i64, &ModelRule)>] = &[
         ("rule", |(number, _)| Count(*number)),
@@ -45,6 +47,7 @@ pub fn rules(fit: &FittedModel, out: &mut impl Write) -> io::Result<()> {
 }
 
 /// Writes each sample's prediction, and a column of 0 and 1 for each rule.
+#[inline(never)]
 pub fn predictions(fit: &FittedModel, study: &Study, out: &mut impl Write) -> io::Result<()> {
     let (masks, predictions) = fit.predict(study);
     let names: Vec<_> = (1..=masks.len()).map(|number| format!("rule{number}")).collect();

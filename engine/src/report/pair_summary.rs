@@ -10,6 +10,7 @@ use crate::options::PairTest;
 
 const PATTERNS_SHOWN: usize = 5;
 
+#[inline(never)]
 pub fn write(findings: &Findings) -> Vec<Paragraph> {
     let pair @ Pair { snp1, snp2, r2, dprime, .. } = &findings.pairs[0];
     let significant = || findings.pairs.iter().filter(|pair| pair.significant);

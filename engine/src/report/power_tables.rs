@@ -21,6 +21,7 @@ macro_rules! with_interval {
     };
 }
 
+#[inline(never)]
 pub fn rows(power: &Power, out: &mut impl Write) -> io::Result<()> {
     let columns: [&[Column<&PowerRow>]; 7] = [
         &[
@@ -49,6 +50,7 @@ pub fn rows(power: &Power, out: &mut impl Write) -> io::Result<()> {
     tsv::write(&columns.concat(), &power.rows, out)
 }
 
+#[inline(never)]
 pub fn comparisons(power: &Power, out: &mut impl Write) -> io::Result<()> {
     let columns: &[Column<&Comparison>] = &[
         ("scenario", |one| Text(&one.scenario)),
@@ -65,6 +67,7 @@ pub fn comparisons(power: &Power, out: &mut impl Write) -> io::Result<()> {
     tsv::write(columns, &power.comparisons, out)
 }
 
+#[inline(never)]
 pub fn replicates(power: &Power, out: &mut impl Write) -> io::Result<()> {
     let columns: &[Column<(&PowerRow, &Trial)>] = &[
         ("scenario", |(row, _)| Text(&row.scenario)),

@@ -1,7 +1,7 @@
 //! What 2LOmb or a scan found, in plain words.
 
-use interloci_core::sort::Sort;
 use interloci_core::simulate::Cause;
+use interloci_core::sort::Sort;
 use interloci_core::text::{agree, counted, some_of, thousands};
 
 use super::null_model_summary::{inflation_warning, outlier_warning};

@@ -8,6 +8,7 @@ use super::words::{and_more, figure, only_if, p_text};
 use crate::power::{Power, PowerRow, Share};
 
 /// A paragraph for each cause, and one for the confounders if there are any.
+#[inline(never)]
 pub fn truth(simulation: &Simulation, truth: &[Cause]) -> Vec<Vec<String>> {
     let none = match simulation.confounders.background > 0.0 {
         true => "The trait has no genetic cause but its polygenic background.",
@@ -83,6 +84,7 @@ fn cause((number, cause): (u32, &Cause)) -> Vec<String> {
     lines
 }
 
+#[inline(never)]
 pub fn power(power: &Power, target: Option<f64>) -> Vec<Paragraph> {
     const MAX_ROWS: usize = 80;
     fn share(share: Option<Share>) -> Option<String> {

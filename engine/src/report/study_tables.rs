@@ -28,6 +28,7 @@ pub fn removed(preparation: &Preparation, out: &mut impl Write) -> io::Result<()
     tsv::write(columns, rows, out)
 }
 
+#[inline(never)]
 pub fn components(vectors: &[Vec<f64>], study: &Study, out: &mut impl Write) -> io::Result<()> {
     let names: Vec<_> = (1..=vectors.len()).map(|number| format!("PC{number}")).collect();
     tsv::write_names(["FID", "IID"].into_iter().chain(names.iter().map(String::as_str)), out)?;
@@ -38,6 +39,7 @@ pub fn components(vectors: &[Vec<f64>], study: &Study, out: &mut impl Write) -> 
 }
 
 /// Writes the lower triangle as PLINK does: a row for each sample of the .fam, and no header.
+#[inline(never)]
 pub fn relationships(matrix: &RelationshipMatrix, out: &mut impl Write) -> io::Result<()> {
     let RelationshipMatrix { samples, values } = matrix;
     let rows: Vec<_> = values.chunks(*samples).enumerate().map(|(at, row)| &row[..=at]).collect();

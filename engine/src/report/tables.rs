@@ -163,6 +163,7 @@ pub fn singles(
     tsv::write(&columns[..columns.len() - usize::from(genes.is_none())], rows, out)
 }
 
+#[inline(never)]
 pub fn truth(causes: &[Cause], out: &mut impl Write) -> io::Result<()> {
     let columns: &[Column<(&String, i64)>] =
         &[("snp", |(snp, _)| Text(snp)), ("cause", |&(_, cause)| Count(cause))];

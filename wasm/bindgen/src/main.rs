@@ -5,6 +5,7 @@
 mod parts;
 mod references;
 mod split;
+mod usage;
 
 use std::path::Path;
 
@@ -20,7 +21,9 @@ fn main() -> Result<()> {
     let whole = std::fs::read(folder.join("engine_bg.wasm"))?;
     let references = references::references(&std::fs::read(module)?)?;
     let keeps_names = std::env::var_os("INTERLOCI_KEEP_NAMES").is_some();
-    for (name, bytes) in split::split(&whole, references, keeps_names)? {
+    for (name, bytes) in
+        split::split(&whole, references, &usage::usage(&whole, folder)?, keeps_names)?
+    {
         std::fs::write(folder.join(format!("engine.{name}.wasm")), bytes)?;
     }
     Ok(())

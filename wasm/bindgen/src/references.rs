@@ -31,7 +31,8 @@ pub fn references(bytes: &[u8]) -> Result<References> {
                 for segment in section {
                     let segment = segment?;
                     if let DataKind::Active { offset_expr, .. } = segment.kind
-                        && let Operator::I32Const { value } = offset_expr.get_operators_reader().read()?
+                        && let Operator::I32Const { value } =
+                            offset_expr.get_operators_reader().read()?
                     {
                         segments.push((value as usize, segment.range.end - segment.data.len()));
                     }
@@ -65,7 +66,10 @@ pub fn references(bytes: &[u8]) -> Result<References> {
             SymbolInfo::Data { symbol: Some(data), .. } => {
                 let (offset, size) = (data.offset as usize, data.size as usize);
                 let (address, start) = segments.get(data.index as usize)?;
-                Some((Symbol::Data(address + offset, address + offset + size), start + offset..start + offset + size))
+                Some((
+                    Symbol::Data(address + offset, address + offset + size),
+                    start + offset..start + offset + size,
+                ))
             }
             _ => None,
         }

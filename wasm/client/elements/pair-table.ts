@@ -136,8 +136,7 @@ export class PairTable extends LitElement {
       <div class="row">
         <p class="note" role="status">
           ${thousands(this.#rows.length)} of ${thousands(this.#matches)} shown. Choose a pair to see
-          its table.
-          ${hasMore && count >= MAX_ROWS ? "The rest are in the download of pairs." : ""}
+          its table. ${hasMore && count >= MAX_ROWS ? "The rest are in the download of pairs." : ""}
         </p>
         ${
           hasMore && count < MAX_ROWS

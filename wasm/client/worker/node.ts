@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { parentPort, receiveMessageOnPort } from "node:worker_threads";
 import type { Reading } from "../platform.node.js";
@@ -18,5 +19,6 @@ parentPort?.on(
     cores: availableParallelism(),
     reply: (message, transfer) => parentPort?.postMessage(message, transfer as ArrayBuffer[]),
     read,
+    fetchPart: (address) => readFileSync(new URL(address)),
   }),
 );

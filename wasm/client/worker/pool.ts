@@ -1,7 +1,5 @@
 import type { Calls, Pool } from "../../generated/engine.js";
-import type { Modules } from "../parts.js";
 import type { Assignment, Surroundings } from "../protocol.js";
-import { link } from "./linking.js";
 
 /** Plain workers, asked for as they are needed. They share no memory, so a page needs no COOP or COEP header. */
 export class WorkerPool implements Pool {
@@ -19,13 +17,6 @@ export class WorkerPool implements Pool {
 
   hire(count: number): void {
     while (this.#busy + this.#idle.length < count) this.#idle.push(this.#hire());
-  }
-
-  async loadGpu(): Promise<void> {
-    const { port1: own, port2: wantsGpu } = new MessageChannel();
-    this.#reply({ wantsGpu }, [wantsGpu]);
-    link((await new Promise<MessageEvent<Modules>>((resolve) => (own.onmessage = resolve))).data);
-    own.close();
   }
 
   copy(variants: Uint32Array, words: BigUint64Array, isWhole: boolean): Calls {

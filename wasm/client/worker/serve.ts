@@ -22,7 +22,7 @@ export function serve(surroundings: Surroundings): (message: ToCoordinator | ToW
   const { reply } = surroundings;
   let pool: WorkerPool | undefined;
   return (message) => {
-    const memory = link(message.modules);
+    const memory = link(message.engine, surroundings.fetchPart);
     if (!("task" in message)) {
       const { port } = message;
       if (!port) return;

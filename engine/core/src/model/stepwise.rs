@@ -1,7 +1,7 @@
 //! Forward selection of the terms that a trait's residuals depend on.
 
-use crate::sort::Sort;
 use super::basis::Standardised;
+use crate::sort::Sort;
 use crate::stats::vectors::{add_scaled, inner};
 use crate::stats::{LnP, ln_tail};
 

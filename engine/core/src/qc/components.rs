@@ -19,11 +19,8 @@ const MAX_PASSES_OVER_GENOTYPES: usize = 20;
 /// A pass is cut into this many parts, whatever the number of threads, and they are summed in order.
 const PARTS: usize = 32;
 
-pub fn apply(work: &mut Filtering, wants_matrix: bool) -> Result<()> {
-    let count = work.filters().pcs.unwrap_or(0) as usize;
-    if count == 0 && !wants_matrix {
-        return Ok(());
-    }
+#[inline(never)]
+pub fn apply(work: &mut Filtering, count: usize, wants_matrix: bool) -> Result<()> {
     let (genotypes, on_progress) = (ScaledGenotypes::of(work)?, work.on_progress);
     let (samples, variants) = (genotypes.samples, genotypes.variants);
     let of_samples = counted(samples as u64, "sample");

@@ -7,6 +7,7 @@ use crate::study::{Gene, Genes, Variant};
 use crate::text::{counted, quoted};
 use crate::{Error, Result};
 
+#[inline(never)]
 pub fn apply(work: &mut Filtering, genes: Option<Vec<Gene>>) -> Result<()> {
     let (filters, study) = (work.filters(), &work.study);
     let (Some(file), Some(genes)) = (&filters.genes, genes) else { return Ok(()) };

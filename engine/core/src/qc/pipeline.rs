@@ -40,8 +40,13 @@ pub fn prepare(
     counts::filter_samples(&mut work)?;
     counts::filter_variants(&mut work)?;
     pruning::apply(&mut work)?;
-    relatedness::apply(&mut work)?;
-    components::apply(&mut work, needs.relationship_matrix)?;
+    if let Some(cutoff) = options.filters.rel_cutoff {
+        relatedness::apply(&mut work, cutoff)?;
+    }
+    let components = options.filters.pcs.unwrap_or(0) as usize;
+    if components > 0 || needs.relationship_matrix {
+        components::apply(&mut work, components, needs.relationship_matrix)?;
+    }
     // Genes hold few variants, so ancestry is not judged from what they leave.
     let named = needs.null_model.filter(|_| work.study.check_trait().is_ok());
     let background = named.map_or(Ok(None), |named| background::of(&work, source, named))?;

@@ -8,8 +8,8 @@ use super::standardised::ScaledGenotypes;
 use crate::Result;
 use crate::text::counted;
 
-pub fn apply(work: &mut Filtering) -> Result<()> {
-    let Some(cutoff) = work.filters().rel_cutoff else { return Ok(()) };
+#[inline(never)]
+pub fn apply(work: &mut Filtering, cutoff: f64) -> Result<()> {
     let genotypes = ScaledGenotypes::of(work)?;
     let (mut relatives, mut pairs) = (vec![Vec::new(); genotypes.samples], 0_u64);
     let related = |panel: ColumnBand| -> Vec<[u32; 2]> {

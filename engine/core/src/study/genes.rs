@@ -33,6 +33,7 @@ pub struct Genes {
 }
 
 impl Genes {
+    #[inline(never)]
     pub fn new(genes: Vec<Gene>, [upstream, downstream]: [i64; 2], numbering: Chromosomes) -> Self {
         let mut by_chromosome = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
         for Gene { name, chromosome, span: [start, end], strand } in genes {

@@ -1,7 +1,7 @@
 //! Cases and controls from a measurement.
 
-use interloci_core::sort::Sort;
 use interloci_core::model::{Response, TraitModel};
+use interloci_core::sort::Sort;
 use interloci_core::study::{Phenotype, Status, Study, Trait};
 
 use crate::options::{SplitAt, Transform};

@@ -1,7 +1,7 @@
 //! Pairs that tag the same two loci.
 
-use interloci_core::sort::Sort;
 use crate::methods::Verdict;
+use interloci_core::sort::Sort;
 
 /// Numbers the clump of each pair. The pairs come best first, and each joins the earliest lead
 /// pair that both of its SNPs are in LD with, or else leads a clump of its own. Clumps led by a

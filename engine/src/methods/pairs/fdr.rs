@@ -4,8 +4,8 @@
 //! p-values that might be below it. If the threshold falls within a bin, as when millions of
 //! pairs are significant, another pass looks at those bins alone.
 
-use interloci_core::sort::Sort;
 use interloci_core::scan::{Accumulator, Bin, PValueHistogram, TestSpec};
+use interloci_core::sort::Sort;
 use interloci_core::stats::LnP;
 
 use super::search::PairSearch;

@@ -1,7 +1,7 @@
 //! What an analysis of pairs finds.
 
-use interloci_core::sort::Sort;
 use interloci_core::scan::HitCounts;
+use interloci_core::sort::Sort;
 use interloci_core::stats::{LnP, Pattern, Score};
 use serde::{Deserialize, Serialize};
 

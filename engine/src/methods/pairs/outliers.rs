@@ -1,8 +1,8 @@
 //! Findings that rest on a few samples who share their genotypes at many SNPs not in LD. One badly
 //! called plate makes such a group, and so can one family.
 
-use interloci_core::sort::Sort;
 use interloci_core::model::{Depth, PairData, Response};
+use interloci_core::sort::Sort;
 use interloci_core::stats::{LnP, Statistic, association};
 use interloci_core::study::{Calls, GenotypeSource, distinct, mask};
 

@@ -76,6 +76,7 @@ pub fn validation(points: &[ValidationPoint]) -> Option<Figure> {
     Some(plot.canvas.figure("validation", "Cross-validation of the model's size", caption))
 }
 
+#[inline(never)]
 pub fn components(vectors: &[Vec<f64>]) -> Option<Figure> {
     let [first, second, ..] = vectors else { return None };
     let [x, y] = [("PC1", first), ("PC2", second)]
@@ -88,6 +89,7 @@ pub fn components(vectors: &[Vec<f64>]) -> Option<Figure> {
 }
 
 /// Plots the mean r² of the listed pairs by distance.
+#[inline(never)]
 pub fn decay(pairs: &[LdPair], study: &Study) -> Option<Figure> {
     const BINS: usize = 30;
     let kilobases = |pair: &LdPair| {
