@@ -8,7 +8,7 @@ const folder = pathToFileURL(`${process.argv[2]}/`);
 const module = new WebAssembly.Module(readFileSync(new URL("traced.wasm", folder)));
 
 /** A bit for each kind of task, and one for the units of work of a scan or of a cohort's null model. */
-const [SCANS, COHORTS, UNITS, SIMULATION, DEMO, TREES, POWER] = [1, 2, 4, 8, 16, 32, 64];
+const [SCANS, COHORTS, UNITS, SIMULATION, DEMO, TREES, POWER, LOMB] = [1, 2, 4, 8, 16, 32, 64, 128];
 const users = new Uint8Array(1 << 20);
 let user = SCANS;
 globalThis.linkPart = (index) => (users[index] |= user);
@@ -17,8 +17,10 @@ globalThis.linkPart = (index) => (users[index] |= user);
 function partOf(kinds) {
   const isShared = kinds & (SIMULATION | TREES);
   if (kinds & UNITS) return isShared ? "base" : "kernel";
-  if (kinds & (SCANS | COHORTS) && isShared) return "analysis";
-  if (kinds & SCANS || (kinds & COHORTS && kinds & (DEMO | POWER))) return "pairs";
+  const isOfPairs = kinds & (SCANS | LOMB | COHORTS);
+  if (isOfPairs && isShared) return "analysis";
+  if (kinds & SCANS || (isOfPairs && kinds & POWER)) return "pairs";
+  if (kinds & LOMB || (isOfPairs && kinds & DEMO)) return "2lomb";
   if (kinds & COHORTS) return "cohorts";
   if (kinds & (SIMULATION | DEMO) || (kinds & TREES && kinds & POWER)) return "simulation";
   return kinds & TREES ? "trees" : "power";
@@ -50,7 +52,7 @@ async function analyze(kind, options, study = []) {
     hire() {},
     copy: (variants, words) => ({ variants: variants.slice(), words: words.slice() }),
     async run(unit, { variants, words }) {
-      user = kind & (SCANS | COHORTS) ? UNITS : kind;
+      user = kind & (SCANS | LOMB | COHORTS) ? UNITS : kind;
       const held = new worker.Held(variants, words);
       const outcome = held.run(unit);
       held.free();
@@ -58,15 +60,18 @@ async function analyze(kind, options, study = []) {
       return outcome;
     },
   };
-  const json = JSON.stringify({ backend: "cpu", ...options });
+  const json = JSON.stringify({ seed: 1, ...options });
   if (kind === COHORTS) coordinator.inspect('{"method":"qc"}', "{}", study, store);
   await coordinator.analyze(json, study, store, pool, () => {});
 }
 
 async function simulate(kind, options) {
   files.clear();
-  // A cohort comes from a file, so its simulation counts for nothing.
-  await analyze(kind === COHORTS ? 0 : SIMULATION, { method: "simulate", seed: 7, ...options });
+  // A cohort comes from a file, and only the lesson on trees simulates a measurement.
+  await analyze({ [COHORTS]: 0, [TREES]: TREES }[kind] ?? SIMULATION, {
+    method: "simulate",
+    ...options,
+  });
   return ["made.bed", "made.bim", "made.fam"];
 }
 
@@ -75,32 +80,29 @@ async function scans(kind, study, ...tasks) {
   for (const task of tasks) await analyze(kind, { method: "scan", ...task }, bed);
 }
 
-// The lessons.
-const size = { snps: 300, samples: 1600 };
+// The lessons of web-demo/pages, with their options in the forms that the elements send.
 const [alone, lomb] = [{ test: "association" }, { method: "2lomb" }];
-const threeTests = { test: ["association", "interaction", "compositional"] };
-for (const snps of [20, 1000]) await scans(SCANS, { ...size, model: "null", snps }, alone);
-for (const model of ["pattern:27", "pattern:78"])
-  await scans(SCANS, { ...size, model }, threeTests);
-await scans(SCANS, { ...size, model: "pure2+pure2", ratio: "1:3" }, lomb, { ...lomb, rounds: 1 });
-for (const model of [
-  "table:0,0.1,0,0.1,0,0.1,0,0.1,0",
-  "table:0.1,0.1,0.1,0.1,0.2,0.3,0.1,0.3,0.5",
-]) {
-  await analyze(DEMO, { method: "demo", ...size, model, causalMaf: 0.5, marginalP: 0, rounds: 1 });
+for (const snps of [20, 200, 1000]) {
+  await scans(SCANS, { model: ["null"], snps, samples: 1600 }, alone);
 }
-for (const model of ["2snp-strong", "polygenic+2snp-weak", "polygenic"]) {
+for (const model of [["pattern:27"], ["pattern:78"]]) {
+  const test = "association,interaction,compositional";
+  await scans(SCANS, { model, snps: 200, samples: 1600 }, { test });
+}
+for (const ratio of ["1:1", "1:3"]) {
+  const study = { model: ["pure2", "pure2"], ratio, snps: 1000, samples: 1200 };
+  await scans(LOMB, study, { ...lomb, rounds: 1 }, { ...lomb, rounds: 3 });
+}
+for (const risks of ["0,0,0.0199,0,0.00995,0,0.0199,0,0", "0.1,0.1,0.1,0.1,0.2,0.3,0.1,0.3,0.5"]) {
+  const study = { model: [`table:${risks}`], causalMaf: "0.5", snps: 500, samples: 1600 };
+  await analyze(DEMO, { method: "demo", ...study, marginalP: 0, rounds: 1 });
+}
+for (const model of [["2snp-strong"], ["polygenic", "2snp-weak"], ["polygenic"]]) {
   await scans(TREES, { model, snps: 500, samples: 5000 }, { method: "cart", permutations: 19 });
 }
 const methods = "compositional:rules=published,compositional";
-await analyze(POWER, {
-  method: "power",
-  model: "null",
-  methods,
-  snps: 100,
-  samples: 400,
-  replicates: 30,
-});
+const noise = { model: ["null"], snps: 100, samples: 400 };
+await analyze(POWER, { method: "power", ...noise, methods, replicates: 100 });
 
 // Studies with LD, missing calls, relatives, and a file of traits and covariates.
 const related = { snps: 2500, samples: 300, familySize: 4, background: 0.5, missing: 0.02 };

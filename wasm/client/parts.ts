@@ -9,6 +9,7 @@ export const ADDRESSES = {
   analysis: new URL("./engine.analysis.wasm", import.meta.url),
   kernel: new URL("./engine.kernel.wasm", import.meta.url),
   pairs: new URL("./engine.pairs.wasm", import.meta.url),
+  "2lomb": new URL("./engine.2lomb.wasm", import.meta.url),
   cohorts: new URL("./engine.cohorts.wasm", import.meta.url),
   simulation: new URL("./engine.simulation.wasm", import.meta.url),
   trees: new URL("./engine.trees.wasm", import.meta.url),
@@ -27,14 +28,14 @@ export const ALL = Object.keys(ADDRESSES) as Part[];
 export const COMMON: Part[] = ["base", "analysis"];
 export const PAIRS: Part[] = [...COMMON, "kernel", "pairs"];
 /** What a scan of a real study needs. */
-export const COHORTS: Part[] = [...PAIRS, "cohorts"];
+export const COHORTS: Part[] = [...PAIRS, "2lomb", "cohorts"];
 const MODELS: Part[] = [...COMMON, "trees", "models"];
 
 const OF_METHOD: Record<Method, Part[]> = {
   scan: PAIRS,
-  "2lomb": PAIRS,
+  "2lomb": [...PAIRS, "2lomb"],
   pair: PAIRS,
-  demo: [...PAIRS, "simulation"],
+  demo: [...PAIRS, "2lomb", "simulation"],
   power: [...PAIRS, "simulation", "power"],
   simulate: [...COMMON, "simulation"],
   cart: [...COMMON, "trees"],

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::references::{References, Symbol};
 
 /// Those before `rare` have what the usual tasks run. `wasm/client/parts.ts` lists them all again.
-pub const PARTS: [&str; 12] = [
+pub const PARTS: [&str; 13] = [
     "base",
     "analysis",
     "kernel",
     "pairs",
+    "2lomb",
     "cohorts",
     "simulation",
     "trees",
@@ -24,8 +25,8 @@ pub const BASE: usize = 0;
 const ANALYSIS: usize = 1;
 const KERNEL: usize = 2;
 /// What real studies may need and no lesson does.
-const COHORTS: usize = 4;
-const RARE: usize = 8;
+const COHORTS: usize = 5;
+const RARE: usize = 9;
 
 /// Parts, as a bit for each.
 pub type PartSet = u16;
