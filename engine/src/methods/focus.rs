@@ -25,6 +25,7 @@ pub struct Focus {
 }
 
 impl Focus {
+    #[inline(never)]
     pub fn read(
         options: &FocusOptions,
         (files, input): (&dyn Files, &InputOptions),

@@ -40,6 +40,7 @@ impl Report {
         figures.into_iter().flatten().collect()
     }
 
+    #[inline(never)]
     fn of_pairs(&self, findings: &Findings) -> Vec<Option<Figure>> {
         let is_hit = |pair: &&Pair| pair.significant && pair.verdict != Verdict::Marginal;
         let hits: Vec<_> = findings.pairs.iter().filter(is_hit).collect();
@@ -110,6 +111,7 @@ impl Report {
     }
 }
 
+#[inline(never)]
 fn rules(fit: &FittedModel, chose_them: bool) -> Option<Figure> {
     let mut figure = rankings::rules(fit)?;
     if chose_them && fit.rules.iter().any(|rule| rule.interaction_p.is_some()) {

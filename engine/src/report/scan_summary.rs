@@ -12,6 +12,7 @@ use crate::options::PairTest;
 /// The most groups or clumps that a summary describes.
 const SHOWN: usize = 5;
 
+#[inline(never)]
 pub fn two_lomb(findings: &Findings, truth: Option<&[Cause]>) -> Vec<Vec<String>> {
     let lines = match findings.found {
         true => groups(findings),
@@ -66,6 +67,7 @@ fn nothing_found(findings: &Findings, scan: &ScanFacts, study_p: &str) -> Vec<St
 }
 
 /// A paragraph for each test, after one on all of them if there are several.
+#[inline(never)]
 pub fn scans(findings: &Findings, truth: Option<&[Cause]>) -> Vec<Vec<String>> {
     let (mut paragraphs, mut study_p) = (Vec::new(), study_p(findings));
     if let tests @ 2.. = findings.scans.len() {

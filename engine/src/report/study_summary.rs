@@ -38,6 +38,7 @@ pub fn size(verb: &str, study: &Study) -> String {
     format!("{verb} {samples}{classes} and {}.", number_of(&study.variants, "variant"))
 }
 
+#[inline(never)]
 pub fn kept(study: &Study) -> Paragraph {
     let (samples, variants) = (study.samples.len(), study.variants.len() as u32);
     let everyone = mask::everyone(samples);
@@ -48,6 +49,7 @@ pub fn kept(study: &Study) -> Paragraph {
     vec![first, format!("Trait: {}.", study.phenotype.origin)].into()
 }
 
+#[inline(never)]
 pub fn ld(ld: &LdResults, min_r2: f64) -> Paragraph {
     let listed = format!("{} with r² of at least {min_r2}", counted(ld.pairs_listed, "pair"));
     let (measured, samples) = (thousands(ld.pairs_measured), counted(ld.measured_in, "sample"));

@@ -9,6 +9,7 @@ use interloci_core::text::tsv::Value::{Absent, Count, Measure, Real, Text};
 use interloci_core::text::tsv::{self, Column};
 use rayon::prelude::*;
 
+#[inline(never)]
 pub fn removed(preparation: &Preparation, out: &mut impl Write) -> io::Result<()> {
     let Preparation { filters, removed, .. } = preparation;
     type Removal<'a> = (&'a str, Result<&'a Sample, &'a Variant>);
@@ -48,6 +49,7 @@ pub fn relationships(matrix: &RelationshipMatrix, out: &mut impl Write) -> io::R
     })
 }
 
+#[inline(never)]
 pub fn ld(pairs: &[LdPair], study: &Study, out: &mut impl Write) -> io::Result<()> {
     let columns: &[Column<([&Variant; 2], &LdPair)>] = &[
         ("snp1", |([first, _], _)| Text(&first.id)),

@@ -10,6 +10,7 @@ use interloci_core::text::tsv::{self, Column};
 use crate::methods::{Findings, Pair, PatternTest, RiskPattern, SingleTest};
 use crate::options::{PairTest, Request};
 
+#[inline(never)]
 pub fn pairs(
     findings: &Findings,
     request: &Request,
@@ -87,6 +88,7 @@ pub fn named(name: &str) -> Value<'_> {
     if name.is_empty() { Absent } else { Text(name) }
 }
 
+#[inline(never)]
 pub fn patterns(patterns: &[PatternTest], out: &mut impl Write) -> io::Result<()> {
     let test: &[Column<&PatternTest>] = &[
         ("stat", |one| Real(one.stat)),
@@ -133,6 +135,7 @@ fn risk_columns<R: HasRisk>() -> [Column<R>; 8] {
     ]
 }
 
+#[inline(never)]
 pub fn singles(
     singles: &[SingleTest],
     study: &Study,

@@ -21,7 +21,7 @@ use crate::references::{References, Symbol};
 use crate::usage::{Usage, link_part};
 
 /// A function of no more instructions is not worth a request, so it stays with all its callers.
-const SMALL: u64 = 24;
+const SMALL: u64 = 16;
 
 #[derive(Default)]
 struct Callees(BTreeSet<usize>);

@@ -165,6 +165,7 @@ fn draw_means(canvas: &mut Canvas, pair: &Pair) -> String {
 }
 
 /// The true model of a simulated cause, if it has two SNPs.
+#[inline(never)]
 pub fn cause(cause: &Cause) -> Option<Figure> {
     let ([first, second], [rows, columns]) = (&cause.snps[..], &cause.marginals[..]) else {
         return None;

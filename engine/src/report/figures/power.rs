@@ -32,6 +32,7 @@ fn share(row: &PowerRow) -> Share {
 }
 
 /// Curves over the number of samples for the scenarios that vary it, and one chart of the rest.
+#[inline(never)]
 pub fn curves(rows: &[PowerRow]) -> Vec<Option<Figure>> {
     let rows: Vec<_> = rows.iter().collect();
     let methods = parted(&rows, |row| row.method.clone());
