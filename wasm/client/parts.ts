@@ -29,7 +29,7 @@ export const COMMON: Part[] = ["base", "analysis"];
 export const PAIRS: Part[] = [...COMMON, "kernel", "pairs"];
 /** What a scan of a real study needs. */
 export const COHORTS: Part[] = [...PAIRS, "2lomb", "cohorts"];
-const MODELS: Part[] = [...COMMON, "trees", "models"];
+const MODELS: Part[] = [...COMMON, "cohorts", "trees", "models", "rare"];
 
 const OF_METHOD: Record<Method, Part[]> = {
   scan: PAIRS,

@@ -151,6 +151,7 @@ fn in_camel_case(fields: Fields) -> Fields {
     fields.into_iter().map(|(key, value)| (settings::key(&key), value)).collect()
 }
 
+#[inline(never)]
 fn read_toml(file: &str, files: &dyn Files) -> Result<Fields> {
     let text = match SHIPPED.iter().find(|(name, _)| *name == file) {
         Some((_, text)) => text.to_string(),

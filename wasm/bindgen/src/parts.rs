@@ -44,7 +44,7 @@ const UNUSED: [(&str, &[&str]); 6] = [
         "::qc::", "::simulate::", "::options::", "::ld::", "::focus", "::permut", "::trials",
         "genes", "gene_names", "finder", "digest", "fdr", "one_pair", "pair_summary", "study_tables",
         "retain_samples", "Split>::all", "serde", "rayon", "crossbeam",
-        "rem_pio2_large", "median_of_medians", "heapsort",
+        "distributions::decay", "distributions::components", "rem_pio2_large", "median_of_medians", "heapsort",
     ]),
 ];
 
