@@ -59,6 +59,10 @@ pub fn split(
             .extend(callees.0.iter().map(|&at| symbols[at].clone()));
         calls.extend(callees.0.into_iter().map(|at| (Some(id.index()), at)));
     }
+    // The bindings rename what they export, and its data is listed under the name that it had.
+    let named = BTreeSet::from_iter(&symbols);
+    let is_renamed = |one: &&Symbol| matches!(one, Symbol::Function(_)) && !named.contains(one);
+    roots.extend(references.keys().filter(is_renamed).cloned());
     let used = usage.iter().map(|(&at, &part)| (&symbols[at], part));
     let placed = used.chain(roots.iter().map(|root| (root, BASE))).collect();
     let large = whole.funcs.iter_local().filter(|(_, body)| body.size() > SMALL);

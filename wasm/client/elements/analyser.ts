@@ -27,7 +27,7 @@ const METHODS: Record<string, [Method, string][]> = {
   ],
   Data: [
     ["qc", "Quality control"],
-    ["ld", "LdResults"],
+    ["ld", "Linkage disequilibrium"],
   ],
   Planning: [
     ["simulate", "Simulate a study"],

@@ -132,12 +132,14 @@ impl Planner {
         /// What a journal has here in place of the hash of a stage's plan.
         const PLAN: u64 = 0;
         let stage = self.state().next_number();
-        let is_own = |entry: &mut JournalEntry| entry.stage == stage;
-        let earlier: Vec<_> = self.state().ahead.extract_if(.., is_own).collect();
-        let saved = earlier.iter().find(|entry| entry.plan == PLAN);
+        let is_own = |entry: &&JournalEntry| (entry.stage, entry.plan) == (stage, PLAN);
+        let saved = self.state().ahead.iter().find(is_own).cloned();
         let saved = saved.and_then(|entry| postcard::from_bytes_exact(&entry.outcome).ok());
         let value = if let Some(value) = saved { value } else { work.await? };
-        if let Some(behind) = &mut self.state().behind {
+        // The entry moves under one lock, or a checkpoint that is written meanwhile would lack it.
+        let mut state = self.state();
+        state.ahead.retain(|entry| entry.stage != stage);
+        if let Some(behind) = &mut state.behind {
             let outcome = postcard::to_vec(&value).expect("it is plain data").into();
             behind.push(JournalEntry { stage, plan: PLAN, units: vec![0], outcome });
         }
